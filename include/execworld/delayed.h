@@ -1,0 +1,6 @@
+#ifndef EXECWORLD_DELAYED_H
+#define EXECWORLD_DELAYED_H
+
+#include <execworld/base.h>
+
+#endif

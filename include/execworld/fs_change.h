@@ -1,0 +1,144 @@
+/* Changing files. Paths are as in fs.h, and `policy` narrows the world's for one call.
+ *
+ * New content is published atomically and durably: whatever happens, the file holds the old content
+ * or the new. Mode, extended attributes and, where allowed, owner are kept. A symlink stays and its
+ * target changes. Changes to one file from one world take turns, through whichever alias.
+ */
+#ifndef EXECWORLD_FS_CHANGE_H
+#define EXECWORLD_FS_CHANGE_H
+
+#include <execworld/policy.h>
+
+typedef struct ew_write_args {
+    uint32_t size;
+    uint32_t if_absent; /* else EW_EXISTS; atomic against other processes */
+    const char *path;
+    const char *cwd;
+    const ew_policy *policy;
+    const char *text; /* the content as UTF-8 text, or ... */
+    const void *data; /* ... as exact bytes */
+    size_t length;
+    const char *encoding;   /* store `text` in this iconv encoding; default UTF-8 */
+    const char *if_version; /* else EW_STALE_VERSION */
+    uint32_t bom;           /* put a BOM before `text` */
+    uint32_t in_place;      /* keep the inode: not atomic, but the space is reserved first */
+    uint32_t no_sync;       /* still atomic, but perhaps lost with the power */
+    uint32_t mode;          /* of a new file, before the umask; default 0666 */
+} ew_write_args;
+
+/* A span of the new text that an edit wrote. Offsets count the UTF-8 that a read gives. */
+typedef struct ew_range {
+    uint32_t size;
+    uint32_t reserved;
+    uint64_t line; /* 1-based line of its start */
+    uint64_t offset;
+    uint64_t length;
+    uint64_t old_length;
+} ew_range;
+
+typedef struct ew_change {
+    uint32_t size;
+    uint32_t created;    /* the file did not exist */
+    const char *version; /* with a content hash */
+    uint64_t replacements;
+    const ew_range *const *ranges;
+    size_t count;
+    uint32_t link_split; /* other hard links keep the old content */
+    uint32_t owner_lost; /* the old owner or group could not be kept */
+} ew_change;
+
+/* Creates or replaces a file, and creates its parents. Result: ew_op_change. */
+EW_API ew_op *ew_fs_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel);
+EW_API const ew_change *ew_op_change(const ew_op *op);
+
+/* The same with the bytes coming from a stream, for ew_op_take_stream. ew_stream_end checks the
+ * guards and publishes. Closing the stream before that leaves the file as it was. */
+EW_API ew_op *ew_fs_open_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel);
+
+typedef struct ew_replacement {
+    uint32_t size;
+    uint32_t all;         /* every match, in place of exactly one */
+    const char *old_text; /* literal UTF-8; LF also matches CRLF */
+    const char *new_text; /* takes the line endings of what it replaces */
+} ew_replacement;
+
+typedef struct ew_edit_args {
+    uint32_t size;
+    uint32_t in_place;
+    const char *path;
+    const char *cwd;
+    const ew_policy *policy;
+    const char *old_text; /* one replacement, with `all`, or ... */
+    const char *new_text;
+    const ew_replacement *const *replacements; /* ... several, each matched in the old content */
+    const char *encoding;
+    const char *if_version; /* checked before matching */
+    uint64_t max_bytes;     /* a larger file is EW_TOO_LARGE; default 256 MiB */
+    uint32_t all;
+    uint32_t no_sync;
+} ew_edit_args;
+
+/* Literal replacements, all or nothing. No byte outside a match changes. Errors: EW_NO_MATCH, and
+ * EW_AMBIGUOUS with the count and lines. Result: ew_op_change. */
+EW_API ew_op *ew_fs_edit(ew_world *world, const ew_edit_args *args, ew_cancel *cancel);
+
+typedef struct ew_mkdir_args {
+    uint32_t size;
+    uint32_t if_absent; /* an existing directory is EW_EXISTS, in place of success */
+    const char *path;
+    const char *cwd;
+    const ew_policy *policy;
+    uint32_t mode; /* before the umask; default 0777 */
+    uint32_t reserved;
+} ew_mkdir_args;
+
+/* Creates a directory and its parents. */
+EW_API ew_op *ew_fs_mkdir(ew_world *world, const ew_mkdir_args *args, ew_cancel *cancel);
+
+typedef struct ew_remove_args {
+    uint32_t size;
+    uint32_t recursive;
+    const char *path;
+    const char *cwd;
+    const ew_policy *policy;
+} ew_remove_args;
+
+/* Removes a file, a link or a directory. It never follows a link. */
+EW_API ew_op *ew_fs_remove(ew_world *world, const ew_remove_args *args, ew_cancel *cancel);
+
+typedef struct ew_move_args {
+    uint32_t size;
+    uint32_t no_replace; /* an existing `to` is EW_EXISTS */
+    const char *from;
+    const char *to;
+    const char *cwd;
+    const ew_policy *policy;
+} ew_move_args;
+
+EW_API ew_op *ew_fs_rename(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
+
+/* Copies a regular file, publishing `to` as a write does. Result: ew_op_change. */
+EW_API ew_op *ew_fs_copy(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
+
+typedef struct ew_chmod_args {
+    uint32_t size;
+    uint32_t mode; /* permission bits, taken as they are: 0 is no access */
+    const char *path;
+    const char *cwd;
+    const ew_policy *policy;
+} ew_chmod_args;
+
+EW_API ew_op *ew_fs_chmod(ew_world *world, const ew_chmod_args *args, ew_cancel *cancel);
+
+typedef struct ew_symlink_args {
+    uint32_t size;
+    uint32_t reserved;
+    const char *path;   /* the link to create */
+    const char *target; /* stored as given */
+    const char *cwd;
+    const ew_policy *policy;
+} ew_symlink_args;
+
+EW_API ew_op *ew_fs_symlink(ew_world *world, const ew_symlink_args *args, ew_cancel *cancel);
+
+#endif

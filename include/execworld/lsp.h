@@ -1,0 +1,6 @@
+#ifndef EXECWORLD_LSP_H
+#define EXECWORLD_LSP_H
+
+#include <execworld/base.h>
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef EXECWORLD_REMOTE_H
+#define EXECWORLD_REMOTE_H
+
+#include <execworld/base.h>
+
+#endif

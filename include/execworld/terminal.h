@@ -1,0 +1,76 @@
+/* Terminals. A terminal is a process, so everything in process.h applies to it; on a process that
+ * is not a terminal, the calls here are EW_INVALID. ew_process_terminate hangs up first, and leaves
+ * no operation on the terminal pending. Closing types nothing.
+ *
+ * Operations on one terminal take effect in the order issued, except that signal, inspect and
+ * terminate do not wait behind a write that is blocked because nobody reads. A queued operation
+ * that is cancelled has no effect.
+ */
+#ifndef EXECWORLD_TERMINAL_H
+#define EXECWORLD_TERMINAL_H
+
+#include <execworld/process.h>
+
+/* As ew_spawn, but the child leads a session on a new PTY, which is its stdin, stdout, stderr and
+ * /dev/tty. Output is the EW_STDOUT channel: a stream, unless `stdout_mode` is EW_STDIO_COLLECT. */
+EW_API ew_op *ew_terminal_open(ew_world *world, const ew_spawn_args *args, ew_cancel *cancel);
+
+/* Types bytes. A line too long for canonical mode arrives whole or is refused, and is never cut.
+ * Once a cancelled write has settled, no more of it goes in. Result: ew_op_written. */
+EW_API ew_op *ew_terminal_write(ew_process *terminal, const void *data, size_t length,
+                                ew_cancel *cancel);
+
+EW_API ew_op *ew_terminal_resize(ew_process *terminal, uint32_t rows, uint32_t columns,
+                                 ew_cancel *cancel);
+
+typedef enum ew_input_wait {
+    EW_INPUT_UNKNOWN = 0,
+    EW_INPUT_NO = 1,
+    EW_INPUT_YES = 2
+} ew_input_wait;
+
+/* What the kernel showed, for EW_INPUT_YES. */
+typedef enum ew_evidence {
+    EW_EVIDENCE_NONE = 0,
+    EW_EVIDENCE_READ = 1,    /* a foreground thread is blocked reading this terminal */
+    EW_EVIDENCE_POLL = 2,    /* one polls it, as an event loop with other work also does */
+    EW_EVIDENCE_ECHO_OFF = 3 /* a password prompt from a program that cannot be inspected */
+} ew_evidence;
+
+typedef struct ew_terminal_state {
+    uint32_t size;
+    int32_t group;       /* the foreground process group */
+    const char *program; /* its leader's name */
+    uint32_t echo;
+    uint32_t canonical;
+    uint32_t input_wait; /* ew_input_wait */
+    uint32_t evidence;   /* ew_evidence */
+    uint32_t rows;
+    uint32_t columns;
+} ew_terminal_state;
+
+/* Result: ew_op_terminal_state. */
+EW_API ew_op *ew_terminal_inspect(ew_process *terminal, ew_cancel *cancel);
+EW_API const ew_terminal_state *ew_op_terminal_state(const ew_op *op);
+
+typedef struct ew_wait_input_args {
+    uint32_t size;
+    uint32_t no_poll; /* do not settle on EW_EVIDENCE_POLL */
+} ew_wait_input_args;
+
+/* Settles when a program waits for input, on evidence newer than every write issued before it. It
+ * holds up no later operation. EW_CLOSED once the terminal has ended. `args` may be NULL.
+ * Result: ew_op_terminal_state. */
+EW_API ew_op *ew_terminal_wait_input(ew_process *terminal, const ew_wait_input_args *args,
+                                     ew_cancel *cancel);
+
+typedef struct ew_signalled {
+    uint32_t size;
+    int32_t group; /* the process group that got the signal */
+} ew_signalled;
+
+/* Sends a real signal, by its Linux number, to the foreground group. Result: ew_op_signalled. */
+EW_API ew_op *ew_terminal_signal(ew_process *terminal, int32_t signal, ew_cancel *cancel);
+EW_API const ew_signalled *ew_op_signalled(const ew_op *op);
+
+#endif

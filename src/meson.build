@@ -1,0 +1,38 @@
+library_sources = []
+foreach part : ['util', 'cancel', 'core', 'json', 'api', 'keeper', 'sandbox', 'fs', 'subprocess',
+                'pty', 'local', 'delayed', 'remote', 'run', 'shell', 'frame', 'lsp']
+  subdir(part)
+endforeach
+
+library_dependencies = [threads, libuv, xxhash, libtsm, jansson, have_remote ? nghttp2 : []]
+version_script = files('execworld.map')
+
+libraries = both_libraries('execworld', library_sources,
+  c_args: ['-DEWI_VERSION="@0@"'.format(meson.project_version()),
+           get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []],
+  include_directories: private_includes,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'execworld.map',
+  link_depends: version_script,
+  version: meson.project_version(),
+  install: true)
+
+execworld_dep = declare_dependency(
+  include_directories: public_includes,
+  link_with: (get_option('default_library') == 'static' ? libraries.get_static_lib()
+                                                        : libraries.get_shared_lib()))
+meson.override_dependency('execworld', execworld_dep)
+
+execworld_static_dep = declare_dependency(
+  include_directories: public_includes,
+  link_with: libraries.get_static_lib(),
+  dependencies: library_dependencies)
+
+# For tests of parts that are not exported.
+execworld_internal_dep = declare_dependency(
+  include_directories: private_includes,
+  dependencies: execworld_static_dep)
+
+import('pkgconfig').generate(libraries,
+  description: 'Paired file and subprocess interfaces over one path namespace')

@@ -1,0 +1,1 @@
+library_sources += files('buffer.c', 'percent.c', 'utf8.c')

@@ -1,0 +1,8 @@
+# Each folder adds its libFuzzer targets here, as {name: [sources]}. The inputs that CI replays are in
+# fuzz/corpus/<name>/.
+fuzz_targets = {}
+
+foreach area : ['conformance', 'core', 'keeper', 'files', 'processes', 'terminals', 'sandbox',
+                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'faults', 'package', 'fuzz']
+  subdir(area)
+endforeach
