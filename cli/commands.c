@@ -1,0 +1,41 @@
+/* The table of commands. Each is defined beside its code. */
+#include "cli.h"
+
+extern const cli_command cli_run_command;
+extern const cli_command cli_which_command;
+extern const cli_command cli_read_command;
+extern const cli_command cli_stat_command;
+extern const cli_command cli_ls_command;
+extern const cli_command cli_resolve_command;
+extern const cli_command cli_watch_command;
+extern const cli_command cli_write_command;
+extern const cli_command cli_edit_command;
+extern const cli_command cli_mkdir_command;
+extern const cli_command cli_rm_command;
+extern const cli_command cli_mv_command;
+extern const cli_command cli_cp_command;
+extern const cli_command cli_chmod_command;
+extern const cli_command cli_ln_command;
+extern const cli_command cli_info_command;
+
+// clang-format off
+const cli_command *const cli_commands[] = {
+    &cli_run_command,
+    &cli_which_command,
+    &cli_read_command,
+    &cli_write_command,
+    &cli_edit_command,
+    &cli_stat_command,
+    &cli_ls_command,
+    &cli_resolve_command,
+    &cli_watch_command,
+    &cli_mkdir_command,
+    &cli_rm_command,
+    &cli_mv_command,
+    &cli_cp_command,
+    &cli_chmod_command,
+    &cli_ln_command,
+    &cli_info_command,
+    NULL,
+};
+// clang-format on
