@@ -1,0 +1,1 @@
+# conformance_groups += {'files_NAME': files('NAME.c')}, for a file with EWT_GROUP(files_NAME, ...)
