@@ -47,6 +47,11 @@ typedef struct ew_terminal_state {
     uint32_t evidence;   /* ew_evidence */
     uint32_t rows;
     uint32_t columns;
+    /* How much output there had been, counted from the terminal's start: read that far to have the
+     * prompt that goes with this state. */
+    uint64_t output_bytes;
+    uint32_t output_behind; /* the reader is so far behind that there may be more: ask again */
+    uint32_t reserved;
 } ew_terminal_state;
 
 /* Result: ew_op_terminal_state. */
