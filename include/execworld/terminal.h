@@ -4,7 +4,7 @@
  *
  * Operations on one terminal take effect in the order issued, except that signal, inspect and
  * terminate do not wait behind a write that is blocked because nobody reads. A queued operation
- * that is cancelled has no effect.
+ * that is cancelled has no effect. Once the root has exited, every call here is EW_CLOSED.
  */
 #ifndef EXECWORLD_TERMINAL_H
 #define EXECWORLD_TERMINAL_H
@@ -15,11 +15,13 @@
  * /dev/tty. Output is the EW_STDOUT channel: a stream, unless `stdout_mode` is EW_STDIO_COLLECT. */
 EW_API ew_op *ew_terminal_open(ew_world *world, const ew_spawn_args *args, ew_cancel *cancel);
 
-/* Types bytes. A line too long for canonical mode arrives whole or is refused, and is never cut.
- * Once a cancelled write has settled, no more of it goes in. Result: ew_op_written. */
+/* Types bytes. A line too long for canonical mode is never cut: it is passed on in pieces as a
+ * program waits for them, or is EW_TOO_LARGE on a terminal without an end-of-file character. Once a
+ * cancelled write has settled, no more of it goes in. Result: ew_op_written. */
 EW_API ew_op *ew_terminal_write(ew_process *terminal, const void *data, size_t length,
                                 ew_cancel *cancel);
 
+/* Each is from 1 to 65,535. If the size changes, the foreground group gets SIGWINCH. */
 EW_API ew_op *ew_terminal_resize(ew_process *terminal, uint32_t rows, uint32_t columns,
                                  ew_cancel *cancel);
 
@@ -50,7 +52,7 @@ typedef struct ew_terminal_state {
     /* How much output there had been, counted from the terminal's start: read that far to have the
      * prompt that goes with this state. */
     uint64_t output_bytes;
-    uint32_t output_behind; /* the reader is so far behind that there may be more: ask again */
+    uint32_t output_behind; /* some of that was still unread, so there may be more: ask again */
     uint32_t reserved;
 } ew_terminal_state;
 
@@ -64,8 +66,7 @@ typedef struct ew_wait_input_args {
 } ew_wait_input_args;
 
 /* Settles when a program waits for input, on evidence newer than every write issued before it. It
- * holds up no later operation. EW_CLOSED once the terminal has ended. `args` may be NULL.
- * Result: ew_op_terminal_state. */
+ * holds up no later operation. `args` may be NULL. Result: ew_op_terminal_state. */
 EW_API ew_op *ew_terminal_wait_input(ew_process *terminal, const ew_wait_input_args *args,
                                      ew_cancel *cancel);
 
@@ -74,7 +75,8 @@ typedef struct ew_signalled {
     int32_t group; /* the process group that got the signal */
 } ew_signalled;
 
-/* Sends a real signal, by its Linux number, to the foreground group. Result: ew_op_signalled. */
+/* Sends a real signal, by its Linux number, to the foreground group. EW_NOT_FOUND when that group
+ * has died and no other has taken the terminal yet. Result: ew_op_signalled. */
 EW_API ew_op *ew_terminal_signal(ew_process *terminal, int32_t signal, ew_cancel *cancel);
 EW_API const ew_signalled *ew_op_signalled(const ew_op *op);
 

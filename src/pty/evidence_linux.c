@@ -1,0 +1,300 @@
+#include "pty/evidence.h"
+#include "pty/procfs.h"
+#include "pty/terminal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+enum {
+    DESCRIPTOR_BUDGET = 4096, /* for each thread; past it the answer is unknown */
+    EPOLL_DEPTH = 5,          /* the kernel nests no deeper */
+    WORD_BITS = sizeof(unsigned long) * CHAR_BIT
+};
+
+/* One look at one thread. */
+typedef struct probe {
+    const ewi_pty *pty;
+    ewi_thread thread;
+    unsigned budget;
+    unsigned depth;
+    bool unsure;
+} probe;
+
+typedef struct call {
+    long number;
+    unsigned long args[6];
+    unsigned long stack;
+} call;
+
+typedef enum file_kind {
+    FILE_OTHER,
+    FILE_TERMINAL,
+    FILE_MAYBE_EPOLL
+} file_kind;
+
+int ewi_terminal_has_evidence(void)
+{
+    return access("/proc/self/syscall", F_OK) == 0;
+}
+
+static bool succeeded(probe *look, int error)
+{
+    if (error && !ewi_proc_missing(error))
+        look->unsure = true;
+    return !error;
+}
+
+static file_kind kind_of(probe *look, int fd)
+{
+    if (look->budget == 0) {
+        look->unsure = true;
+        return FILE_OTHER;
+    }
+    look->budget--;
+
+    char entry[32];
+    char path[EWI_PROC_PATH_MAX];
+    snprintf(entry, sizeof entry, "fd/%d", fd);
+    ewi_proc_path(path, look->thread, entry);
+
+    /* The file may be on a server that does not answer, which must not stop the loop. */
+    struct statx file;
+    if (!succeeded(look, statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE, &file) ? errno : 0))
+        return FILE_OTHER;
+    if (!S_ISCHR(file.stx_mode))
+        return S_ISFIFO(file.stx_mode) || S_ISSOCK(file.stx_mode) ? FILE_OTHER : FILE_MAYBE_EPOLL;
+
+    /* For a member of the foreground group, /dev/tty (5, 0) is this terminal. */
+    dev_t device = makedev(file.stx_rdev_major, file.stx_rdev_minor);
+    bool is_slave = device == look->pty->device &&
+                    makedev(file.stx_dev_major, file.stx_dev_minor) == look->pty->filesystem;
+    return is_slave || device == makedev(5, 0) ? FILE_TERMINAL : FILE_OTHER;
+}
+
+static bool epoll_has_terminal(probe *look, int fd);
+
+static bool leads_to_terminal(probe *look, int fd)
+{
+    file_kind kind = kind_of(look, fd);
+    return kind == FILE_TERMINAL || (kind == FILE_MAYBE_EPOLL && epoll_has_terminal(look, fd));
+}
+
+/* Its fdinfo has a line for each member: "tfd: 5 events: 19 data: ...". */
+static bool epoll_has_terminal(probe *look, int fd)
+{
+    if (look->depth == EPOLL_DEPTH)
+        return false;
+    char entry[32];
+    snprintf(entry, sizeof entry, "fdinfo/%d", fd);
+    ewi_buffer text = {0};
+    char *at = succeeded(look, ewi_proc_read(look->thread, entry, &text)) ? text.data : NULL;
+
+    bool found = false;
+    look->depth++;
+    while (!found && at && (at = strstr(at, "\ntfd:"))) {
+        int member = (int)strtol(at + strlen("\ntfd:"), &at, 10);
+        at = strstr(at, "events:");
+        if (at && (strtoul(at + strlen("events:"), &at, 16) & (EPOLLIN | EPOLLRDNORM)))
+            found = leads_to_terminal(look, member);
+    }
+    look->depth--;
+    ewi_buffer_free(&text);
+    return found;
+}
+
+static size_t within_budget(probe *look, unsigned long count)
+{
+    if ((unsigned)count <= DESCRIPTOR_BUDGET)
+        return (unsigned)count;
+    look->unsure = true;
+    return DESCRIPTOR_BUDGET;
+}
+
+static bool poll_has_terminal(probe *look, const call *blocked)
+{
+    struct pollfd entries[128];
+    const size_t batch = sizeof entries / sizeof entries[0];
+    size_t count = within_budget(look, blocked->args[1]);
+    for (size_t first = 0; first < count; first += batch) {
+        size_t some = count - first < batch ? count - first : batch;
+        if (!succeeded(look,
+                       ewi_proc_memory(look->thread, blocked->args[0] + first * sizeof entries[0],
+                                       entries, some * sizeof entries[0])))
+            return false;
+        for (size_t i = 0; i < some; i++) {
+            if (entries[i].fd >= 0 && (entries[i].events & (POLLIN | POLLRDNORM)) &&
+                leads_to_terminal(look, entries[i].fd))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool select_has_terminal(probe *look, const call *blocked)
+{
+    unsigned long readable[DESCRIPTOR_BUDGET / WORD_BITS];
+    size_t count = within_budget(look, blocked->args[0]);
+    size_t words = (count + WORD_BITS - 1) / WORD_BITS;
+    if (count == 0 || blocked->args[1] == 0 ||
+        !succeeded(look, ewi_proc_memory(look->thread, blocked->args[1], readable,
+                                         words * sizeof readable[0])))
+        return false;
+    for (size_t fd = 0; fd < count; fd++) {
+        if ((readable[fd / WORD_BITS] >> fd % WORD_BITS & 1) && leads_to_terminal(look, (int)fd))
+            return true;
+    }
+    return false;
+}
+
+/* A poll or a sleep that was stopped and continued shows as restart_syscall, with its arguments
+ * intact. Only the kernel function that it waits in tells which it is. */
+static bool restarted_poll_has_terminal(probe *look, const call *blocked)
+{
+    char function[64];
+    if (ewi_proc_peek(look->thread, "wchan", function, sizeof function) != 0 ||
+        strcmp(function, "0") == 0)
+        look->unsure = true;
+    return strstr(function, "poll") && poll_has_terminal(look, blocked);
+}
+
+/* aarch64 has only the newer of each pair of calls, and old headers lack the newest. */
+static bool polls_terminal(probe *look, const call *blocked)
+{
+    switch (blocked->number) {
+#ifdef SYS_poll
+    case SYS_poll:
+#endif
+    case SYS_ppoll:
+        return poll_has_terminal(look, blocked);
+#ifdef SYS_select
+    case SYS_select:
+#endif
+    case SYS_pselect6:
+        return select_has_terminal(look, blocked);
+#ifdef SYS_epoll_wait
+    case SYS_epoll_wait:
+#endif
+#ifdef SYS_epoll_pwait2
+    case SYS_epoll_pwait2:
+#endif
+    case SYS_epoll_pwait:
+        return epoll_has_terminal(look, (int)blocked->args[0]);
+    case SYS_restart_syscall:
+        return restarted_poll_has_terminal(look, blocked);
+#ifdef SYS_io_uring_enter
+    case SYS_io_uring_enter:
+        look->unsure = true;
+        return false;
+#endif
+    default:
+        return false;
+    }
+}
+
+static bool reads_terminal(probe *look, const call *blocked)
+{
+    switch (blocked->number) {
+    case SYS_read:
+    case SYS_readv:
+    case SYS_preadv2:
+    case SYS_splice:
+        return kind_of(look, (int)blocked->args[0]) == FILE_TERMINAL;
+    case SYS_sendfile:
+        return kind_of(look, (int)blocked->args[1]) == FILE_TERMINAL;
+    default:
+        return false;
+    }
+}
+
+/* The file says "running", or -1 outside any call, or the number, six arguments and the stack. */
+static bool parse_call(char *text, call *blocked)
+{
+    char *at;
+    blocked->number = strtol(text, &at, 10);
+    if (at == text || blocked->number < 0)
+        return false;
+    for (size_t i = 0; i < 6; i++)
+        blocked->args[i] = strtoul(at, &at, 16);
+    blocked->stack = strtoul(at, NULL, 16);
+    return true;
+}
+
+/* A thread that is stopped, or woken but not yet running, still shows its last call. */
+static bool sleeps(probe *look)
+{
+    char text[EWI_PROC_NAME_MAX + 32];
+    if (!succeeded(look, ewi_proc_peek(look->thread, "stat", text, sizeof text)))
+        return false;
+    const char *name_end = strrchr(text, ')');
+    return name_end && strncmp(name_end, ") S", 3) == 0;
+}
+
+static unsigned sleeper_evidence(probe *look)
+{
+    char text[256];
+    int error = ewi_proc_peek(look->thread, "syscall", text, sizeof text);
+    if (error == EACCES || error == EPERM)
+        return sleeps(look) ? EWI_SEEN_OPAQUE : 0; /* a thread that has just exited refuses too */
+    if (error == ENOENT && !ewi_terminal_has_evidence())
+        return EWI_SEEN_OPAQUE;
+
+    call blocked;
+    if (!succeeded(look, error) || !parse_call(text, &blocked))
+        return 0;
+    if (blocked.stack <= UINT32_MAX)
+        return EWI_SEEN_OPAQUE; /* a 32-bit program numbers its calls differently */
+    if (reads_terminal(look, &blocked))
+        return EWI_SEEN_READ;
+    return polls_terminal(look, &blocked) ? EWI_SEEN_POLL : 0;
+}
+
+static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread)
+{
+    probe look = {.pty = pty, .thread = thread, .budget = DESCRIPTOR_BUDGET};
+    unsigned seen = sleeps(&look) ? sleeper_evidence(&look) : 0;
+    return look.unsure ? seen | EWI_SEEN_UNSURE : seen;
+}
+
+static unsigned process_evidence(const ewi_pty *pty, pid_t pid)
+{
+    ewi_pids tids = {0};
+    int error = ewi_proc_threads(pid, &tids);
+    unsigned seen = 0;
+    if (error && error != ENOMEM && kill(pid, 0) != 0 && errno == EPERM)
+        seen = EWI_SEEN_OPAQUE; /* /proc is mounted with hidepid */
+    else if (error && !ewi_proc_missing(error))
+        seen = EWI_SEEN_UNSURE;
+    for (size_t i = 0; i < ewi_pids_count(&tids) && !(seen & EWI_SEEN_READ); i++)
+        seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)});
+    ewi_pids_free(&tids);
+    return seen;
+}
+
+unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group)
+{
+    /* The reader is as a rule the leader, and then the range need not be walked. */
+    unsigned seen = getpgid(group) == group ? process_evidence(pty, group) : 0;
+    if (seen & EWI_SEEN_READ)
+        return seen;
+
+    ewi_pids members = {0};
+    if (ewi_proc_group(keeper, group, &members) != 0)
+        seen |= EWI_SEEN_UNSURE;
+    for (size_t i = 0; i < ewi_pids_count(&members) && !(seen & EWI_SEEN_READ); i++) {
+        if (ewi_pids_at(&members, i) != group)
+            seen |= process_evidence(pty, ewi_pids_at(&members, i));
+    }
+    ewi_pids_free(&members);
+    return seen;
+}
