@@ -3,8 +3,8 @@
  * Every op on the world and on its handles passes two points: before it takes effect, and before
  * its result is delivered. At each it waits for a time, or, if ew_delayed_hold names it, until the
  * test releases it. Ops overtake each other except where stream.h and terminal.h promise an order:
- * there a released op still waits for those ahead of it. Terminate is the exception. What is still
- * held by hand on its process then fails with EW_CLOSED, or has its result delivered.
+ * there a released op still waits for those ahead of it. Terminate is the exception: it overtakes
+ * what is held by hand, and once it has succeeded, every op on its process is let go and settles.
  *
  * An op that is cancelled before its effect never reaches the inner world. One cancelled after it
  * delivers its true result at once, except that a handle is cleaned up and the op is cancelled.
@@ -36,7 +36,7 @@ typedef enum ew_hold {
     EW_HOLD_BEFORE = 1, /* the inner world has not seen the op */
     EW_HOLD_AFTER = 2,  /* the inner world has settled it */
     /* With EW_HOLD_AFTER: a cancel does not end that hold, as if the answer were still on its way.
-     * Closing the handle or the world does. */
+     * A shutdown of the world still does. */
     EW_HOLD_PAST_CANCEL = 4
 } ew_hold;
 

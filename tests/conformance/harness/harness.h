@@ -78,12 +78,18 @@ int ewt_main(int argc, char **argv, const ewt_group *const *groups);
 int ewt_run(int argc, char **argv, const ewt_group *const *groups, ew_world_factory factory,
             void *user);
 
+/* For a factory: waits for the op that opens a world, and goes on to wrap it in a delayed one. */
+ew_op *ewt_delay(ew_op *opening, const ew_delayed_args *args);
+
 /* A further world from the factory. `settings` may be NULL. Without a cwd or a workspace in them,
  * its cwd is the scratch directory. */
 ew_world *ewt_open(ewt *t, const ew_local_args *settings);
 
 /* A further world like that, inside a delayed one. `args` may be NULL. */
 ew_world *ewt_open_delayed(ewt *t, const ew_delayed_args *args);
+
+/* Rises and falls with the number of descriptors that the host has open. */
+size_t ewt_descriptors(void);
 
 /* Skips the test, and says why, unless the world has the capability. */
 void ewt_need(ewt *t, const char *capability);

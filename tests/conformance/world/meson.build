@@ -1,0 +1,1 @@
+# The groups that hold for a world as a whole.
