@@ -1,0 +1,21 @@
+keeper_shared_sources = files('lookup.c', 'protocol.c', 'tree_linux.c')
+keeper_directory = get_option('libexecdir') / 'execworld'
+
+# Never instrumented: a sanitizer's runtime would need the environment, descriptors and signals that
+# a keeper gives up, and its memory would count towards every child's peak.
+keeper = executable('ew-keeper', keeper_shared_sources,
+  'child_linux.c', 'confine_linux.c', 'link.c', 'main_linux.c', 'members_linux.c', 'range.c',
+  include_directories: private_includes,
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+  c_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  install: true,
+  install_dir: keeper_directory)
+
+keeper_image = custom_target('keeper-image',
+  input: ['embed.sh', keeper],
+  output: 'image.c',
+  command: [find_program('sh'), '@INPUT@', get_option('prefix') / keeper_directory / 'ew-keeper'],
+  capture: true)
+
+library_sources += [keeper_shared_sources, keeper_image]

@@ -1,4 +1,5 @@
-/* Finds the descendants of a process, without allocating. Both the keeper and the library use it. */
+/* Finds the descendants of a process, without allocating. Both the keeper and the library use it.
+ */
 #ifndef EWI_KEEPER_TREE_H
 #define EWI_KEEPER_TREE_H
 

@@ -1,0 +1,109 @@
+#include "keeper/child.h"
+
+#include "keeper/confine.h"
+#include "keeper/lookup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The child shares this memory until it execs, which is how a failure gets back. */
+typedef struct attempt {
+    const ewi_child *child;
+    ewi_report *failure;
+} attempt;
+
+static int fail(ewi_report *failure, ewi_stage stage, int error, const char *path)
+{
+    failure->stage = stage;
+    failure->error = error;
+    memcpy(failure->path, path, strnlen(path, sizeof failure->path - 1));
+    return 127;
+}
+
+static int place_descriptors(const ewi_child *child)
+{
+    for (int slot = EWI_FD_STDIN; slot <= EWI_FD_CONTROL; slot++) {
+        int target = slot == EWI_FD_CONTROL ? EWI_CONTROL_FD : slot;
+        if (child->fds[slot] >= 0 && dup2(child->fds[slot], target) < 0)
+            return -1;
+    }
+    return child->launch.flags & EWI_LAUNCH_TERMINAL ? ioctl(STDIN_FILENO, TIOCSCTTY, 0) : 0;
+}
+
+static int apply_limits(const ewi_launch *launch, ewi_report *failure)
+{
+    for (uint32_t resource = 0; resource < EWI_LIMIT_COUNT; resource++) {
+        struct rlimit limit = {launch->limits[resource], launch->limits[resource]};
+        if (launch->limited & (1U << resource) && setrlimit(resource, &limit) < 0) {
+            failure->resource = resource;
+            return -1;
+        }
+    }
+    return 0;
+}
+
+/* The program is there, so what execve missed is its #! interpreter or its ELF loader. */
+static int fail_on_interpreter(ewi_report *failure, const char *program)
+{
+    char line[sizeof failure->path] = "";
+    int fd = open(program, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || read(fd, line, sizeof line - 1) < 2 || strncmp(line, "#!", 2) != 0)
+        return fail(failure, EWI_STAGE_INTERPRETER, ENOENT, "");
+    char *interpreter = line + 2 + strspn(line + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    return fail(failure, EWI_STAGE_INTERPRETER, ENOENT, interpreter);
+}
+
+static int become_program(void *user)
+{
+    const ewi_child *child = ((attempt *)user)->child;
+    ewi_report *failure = ((attempt *)user)->failure;
+    char **argv = child->words + 1;
+    char **env = argv + child->launch.argument_count + 1;
+    char program[PATH_MAX];
+
+    /* Only a session leader can take a terminal. The root does not outlive a killed keeper. */
+    if (setsid() < 0 || place_descriptors(child) < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+        return fail(failure, EWI_STAGE_SETUP, errno, "");
+    /* Before the lookup, because "./x" and relative entries of PATH start from there. */
+    if (chdir(child->words[0]) < 0)
+        return fail(failure, EWI_STAGE_CWD, errno, "");
+    int error = ewi_lookup(AT_FDCWD, argv[0], (const char *const *)env, program);
+    if (error)
+        return fail(failure, EWI_STAGE_LOOKUP, error, program);
+    error = ewi_confine(child->launch.confinement, child->fds[EWI_FD_RULESET]);
+    if (error)
+        return fail(failure, EWI_STAGE_SANDBOX, error, "");
+    /* After the sandbox, which a tight limit could otherwise keep from being set up. */
+    if (apply_limits(&child->launch, failure) < 0)
+        return fail(failure, EWI_STAGE_RLIMIT, errno, "");
+
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execve(program, argv, env);
+    if (errno == ENOENT)
+        return fail_on_interpreter(failure, program);
+    return fail(failure, EWI_STAGE_EXEC, errno, program);
+}
+
+pid_t ewi_child_start(const ewi_child *child, ewi_report *failure)
+{
+    /* This is vfork with a stack of its own, so that the child may call functions. */
+    static _Alignas(16) char stack[64 * 1024];
+    pid_t pid = clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD,
+                      &(attempt){child, failure});
+    if (pid < 0)
+        fail(failure, EWI_STAGE_SETUP, errno, "");
+    else if (failure->error)
+        waitpid(pid, NULL, 0);
+    return failure->error ? -1 : pid;
+}

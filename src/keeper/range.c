@@ -1,0 +1,213 @@
+#include "keeper/range.h"
+
+#include "keeper/members.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+
+enum {
+    LINGER_MS = 100,     /* for leftovers to finish the root's output */
+    SECOND_LOOK_MS = 10, /* an orphan that moves during a walk is missed, and raises no signal */
+    KILL_AGAIN_MS = 20,
+    STUCK_MS = 5000,
+    GIVE_UP_MS = 1000,
+    REAP_BATCH = 128 /* so that a stream of deaths cannot starve the timers */
+};
+
+static uint64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_nsec / 1000;
+}
+
+static uint64_t after(uint64_t ms)
+{
+    return ms > UINT64_MAX / 2000 ? UINT64_MAX : now() + ms * 1000;
+}
+
+static void enter(ewi_range *range, ewi_range_state state, uint64_t deadline, uint64_t timer)
+{
+    range->state = state;
+    range->deadline = deadline;
+    range->timer = timer;
+}
+
+static void become_stuck(ewi_range *range, int error)
+{
+    ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_STUCK, .error = error});
+    enter(range, EWI_RANGE_STUCK, 0, range->host_gone ? after(GIVE_UP_MS) : 0);
+}
+
+static void begin_killing(ewi_range *range)
+{
+    enter(range, EWI_RANGE_KILLING, after(STUCK_MS), after(KILL_AGAIN_MS));
+    ewi_members_signal(range->root, SIGKILL);
+}
+
+void ewi_range_launch(ewi_range *range, const ewi_child *child)
+{
+    ewi_report failure = {.kind = EWI_REPORT_FAILED};
+    pid_t root = ewi_child_start(child, &failure);
+    if (root < 0) {
+        ewi_link_report(range->link, failure);
+        return;
+    }
+    *range =
+        (ewi_range){.link = range->link,
+                    .state = EWI_RANGE_RUNNING,
+                    .flags = child->launch.flags,
+                    .root = root,
+                    .session = root,
+                    .grace_ms = child->launch.grace_ms,
+                    .deadline = child->launch.timeout_ms ? after(child->launch.timeout_ms) : 0};
+    ewi_link_report(
+        range->link,
+        (ewi_report){.kind = EWI_REPORT_STARTED, .root = root, .keeper = ewi_members_keeper()});
+}
+
+void ewi_range_terminate(ewi_range *range)
+{
+    if (range->state != EWI_RANGE_RUNNING && range->state != EWI_RANGE_LEFTOVERS)
+        return;
+    if (range->grace_ms == 0) {
+        begin_killing(range);
+        return;
+    }
+    ewi_members_ask_to_end(range->root, range->flags & EWI_LAUNCH_TERMINAL ? range->session : 0);
+    enter(range, EWI_RANGE_GRACE, after(range->grace_ms), after(SECOND_LOOK_MS));
+}
+
+void ewi_range_signal(ewi_range *range, const ewi_request *request)
+{
+    if (range->state == EWI_RANGE_IDLE)
+        return;
+    ewi_report answer = {.kind = EWI_REPORT_SIGNALLED, .error = ESRCH};
+    if (request->kind == EWI_REQUEST_SIGNAL_RANGE)
+        answer.error = ewi_members_signal(range->root, request->signal);
+    else if (range->root)
+        answer.error = kill(range->root, request->signal) < 0 ? errno : 0;
+    ewi_link_report(range->link, answer);
+}
+
+/* A child's usage includes that of the descendants that it reaped. */
+static void account(ewi_range *range, pid_t pid, int status, const struct rusage *usage)
+{
+    if (!WIFEXITED(status) && !WIFSIGNALED(status))
+        return; /* a stop of a child that asked to be traced */
+    range->cpu_us += (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000 +
+                     (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec);
+    uint64_t rss_bytes = (uint64_t)usage->ru_maxrss * 1024;
+    if (rss_bytes > range->peak_rss_bytes)
+        range->peak_rss_bytes = rss_bytes;
+    if (pid != range->root)
+        return;
+    range->root = 0;
+    ewi_link_report(range->link,
+                    (ewi_report){.kind = EWI_REPORT_EXITED,
+                                 .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                 .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                                 .timed_out = range->timed_out});
+}
+
+static void pursue_survivors(ewi_range *range)
+{
+    if (range->state == EWI_RANGE_RUNNING && !range->root) {
+        if (range->flags & EWI_LAUNCH_KEEP_LEFTOVERS)
+            enter(range, EWI_RANGE_LEFTOVERS, range->deadline, after(LINGER_MS));
+        else
+            ewi_range_terminate(range);
+    } else if (range->state == EWI_RANGE_GRACE) {
+        ewi_members_ask_orphans();
+    } else if (range->state >= EWI_RANGE_KILLING) {
+        ewi_members_signal(range->root, SIGKILL);
+    }
+    if (range->state == EWI_RANGE_STUCK && range->host_gone)
+        range->timer = after(GIVE_UP_MS);
+}
+
+void ewi_range_reap(ewi_range *range)
+{
+    if (range->state == EWI_RANGE_IDLE)
+        return;
+    pid_t pid = 1;
+    for (int i = 0; i < REAP_BATCH && pid > 0; i++) {
+        int status;
+        struct rusage usage;
+        pid = ewi_members_reap(range->state >= EWI_RANGE_KILLING, &status, &usage);
+        if (pid > 0)
+            account(range, pid, status, &usage);
+    }
+    range->more_to_reap = pid > 0;
+    /* Every orphan becomes our child, so having none proves that no descendant is left. */
+    if (pid < 0 && errno == ECHILD) {
+        enter(range, EWI_RANGE_IDLE, 0, 0);
+        ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_EMPTY,
+                                                  .cpu_us = range->cpu_us,
+                                                  .peak_rss_bytes = range->peak_rss_bytes});
+    } else {
+        pursue_survivors(range);
+    }
+}
+
+void ewi_range_lose_host(ewi_range *range)
+{
+    range->host_gone = true;
+    ewi_range_terminate(range);
+    if (range->state == EWI_RANGE_STUCK)
+        range->timer = after(GIVE_UP_MS);
+}
+
+int ewi_range_patience(const ewi_range *range)
+{
+    if (range->more_to_reap)
+        return 0;
+    uint64_t next = range->deadline;
+    if (!next || (range->timer && range->timer < next))
+        next = range->timer;
+    if (!next)
+        return -1;
+    uint64_t time = now();
+    uint64_t ms = next > time ? (next - time - 1) / 1000 + 1 : 0;
+    return ms > INT_MAX ? INT_MAX : (int)ms;
+}
+
+static void pass_deadline(ewi_range *range)
+{
+    if (range->state == EWI_RANGE_GRACE) {
+        begin_killing(range);
+    } else if (range->state == EWI_RANGE_KILLING) {
+        become_stuck(range, 0);
+    } else {
+        range->timed_out = true;
+        ewi_range_terminate(range);
+    }
+}
+
+static void pass_timer(ewi_range *range)
+{
+    range->timer = 0;
+    if (range->state == EWI_RANGE_LEFTOVERS)
+        ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_LINGERED});
+    else if (range->state == EWI_RANGE_GRACE)
+        ewi_members_ask_orphans();
+    else if (range->state == EWI_RANGE_STUCK)
+        enter(range, EWI_RANGE_IDLE, 0, 0); /* nobody is left to tell */
+    else if (ewi_members_signal(range->root, SIGKILL) == EPERM)
+        become_stuck(range, EPERM);
+    else
+        range->timer = after(KILL_AGAIN_MS);
+}
+
+void ewi_range_tick(ewi_range *range)
+{
+    if (range->more_to_reap)
+        ewi_range_reap(range);
+    if (range->deadline && now() >= range->deadline)
+        pass_deadline(range);
+    else if (range->timer && now() >= range->timer)
+        pass_timer(range);
+}

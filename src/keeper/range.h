@@ -1,0 +1,59 @@
+/* The life of the keeper's range. Every event has an outcome in every state; "-" is no change.
+ *
+ *             launch    terminate,  root     other      no child  timer        host gone
+ *                       timeout     reaped   reaped     left
+ *  IDLE       RUNNING   -           .        .          .         .            exit
+ *  RUNNING    (1)       GRACE (2)   (3)      -          IDLE      .            GRACE
+ *  LEFTOVERS  (1)       GRACE       .        -          IDLE      "lingered"   GRACE
+ *  GRACE      (1)       -           orphans  orphans    IDLE      (4)          -
+ *  KILLING    (1)       -           kill     kill       IDLE      kill, (5)    -
+ *  STUCK      (1)       -           kill     kill       IDLE      exit         set the timer
+ *
+ *  (1) A breach of the protocol, which counts as the host being gone.
+ *  (2) Without a grace, GRACE is skipped for KILLING, here and everywhere.
+ *  (3) LEFTOVERS if the launch keeps them, else GRACE.
+ *  (4) First one more look for orphans; at the end of the grace, KILLING.
+ *  (5) STUCK after five seconds, or as soon as every survivor refuses the signal.
+ */
+#ifndef EWI_KEEPER_RANGE_H
+#define EWI_KEEPER_RANGE_H
+
+#include "keeper/link.h"
+
+typedef enum ewi_range_state {
+    EWI_RANGE_IDLE,
+    EWI_RANGE_RUNNING,
+    EWI_RANGE_LEFTOVERS,
+    EWI_RANGE_GRACE,
+    EWI_RANGE_KILLING,
+    EWI_RANGE_STUCK
+} ewi_range_state;
+
+/* Times are microseconds on the monotonic clock, and 0 is never. */
+typedef struct ewi_range {
+    const ewi_link *link;
+    ewi_range_state state;
+    uint32_t flags;
+    pid_t root;    /* 0 once it is reaped */
+    pid_t session; /* the root's pid, kept */
+    bool timed_out;
+    bool host_gone;
+    bool more_to_reap;
+    uint64_t grace_ms;
+    uint64_t deadline; /* when the state has lasted too long */
+    uint64_t timer;    /* its next step before that */
+    uint64_t cpu_us;
+    uint64_t peak_rss_bytes;
+} ewi_range;
+
+void ewi_range_launch(ewi_range *range, const ewi_child *child);
+void ewi_range_terminate(ewi_range *range);
+void ewi_range_signal(ewi_range *range, const ewi_request *request);
+void ewi_range_reap(ewi_range *range);
+void ewi_range_lose_host(ewi_range *range);
+
+/* How long the keeper may sleep, for poll, and what to do afterwards. */
+int ewi_range_patience(const ewi_range *range);
+void ewi_range_tick(ewi_range *range);
+
+#endif
