@@ -77,17 +77,10 @@ EW_API ew_code ew_delayed_release(ew_world *world, uint64_t id);
  * stands and is reported, but the result is lost and a handle in it is cleaned up. */
 EW_API ew_code ew_delayed_fail(ew_world *world, uint64_t id, ew_code code);
 
-typedef struct ew_fault_args {
-    uint32_t size;
-    uint32_t code; /* ew_code; default EW_IO */
-    const char *name;
-    uint64_t nth;   /* among the matching ops issued from now on; default the first */
-    uint32_t point; /* EW_HOLD_BEFORE, the default, or EW_HOLD_AFTER */
-    uint32_t reserved;
-} ew_fault_args;
-
-/* Has one later op fail when it reaches a point, as ew_delayed_fail would fail it there. */
-EW_API ew_code ew_delayed_inject(ew_world *world, const ew_fault_args *args);
+/* Has the `nth` op called `name` from now on (1 is the next) fail when it reaches `point`, as
+ * ew_delayed_fail would fail it there. */
+EW_API ew_code ew_delayed_inject(ew_world *world, const char *name, uint64_t nth, ew_hold point,
+                                 ew_code code);
 
 /* Loses the connection, for good. Ops that the inner world has seen fail with EW_OUTCOME_UNKNOWN,
  * all others with EW_DISCONNECTED, and the inner world ends its processes. */
