@@ -12,6 +12,7 @@
 #define EXECWORLD_PROVIDER_H
 
 #include <execworld/op.h>
+#include <execworld/runtime.h>
 #include <execworld/schema.h>
 #include <execworld/world.h>
 
@@ -193,6 +194,10 @@ EW_API ew_runtime *ew_op_runtime(const ew_op *op);
 /* The libuv loop. Close your handles on it by the time your provider's `close` returns. */
 EW_API struct uv_loop_s *ew_runtime_loop(ew_runtime *runtime);
 
+/* Passes a message to the host's log callback, if it has one. Any thread. */
+EW_API void ew_runtime_log(ew_runtime *runtime, ew_log_level level, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* ---- Building on other ops ---- */
 
 /* As ew_op_then, but the callback runs on the loop, however slow the host is. `op` stays valid
@@ -229,9 +234,9 @@ typedef enum ew_slot {
  * `close` is called at once, and the code is returned. */
 EW_API ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, void *self);
 
-/* The same for a world, in an op from ew_runtime_call. `info` is copied. If this or the op fails,
- * the world is shut down and closed in the usual way. Only when there is no memory for that, or
- * `provider` is unusable, is the failure returned with `self` still the caller's. */
+/* The same for a world, in an op from ew_runtime_call. `info` is copied. On failure, which is
+ * recorded in the op, `self` is still the caller's. After success the world owns it: if the op then
+ * fails, the world is shut down and closed in the usual way. */
 EW_API ew_code ew_op_publish_world(ew_op *op, const ew_provider *provider, void *self,
                                    const ew_info *info);
 

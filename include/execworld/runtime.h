@@ -45,7 +45,8 @@ EW_API ew_code ew_runtime_new(const ew_runtime_args *args, ew_runtime **runtime)
 EW_API void ew_runtime_close(ew_runtime *runtime);
 
 /* Threaded: runs the callbacks that are due, on this thread, and returns how many. If there is none
- * it first waits up to `timeout_ms` for one: 0 not at all, a negative value for ever.
+ * it first waits up to `timeout_ms` for one: 0 not at all, a negative value for ever. A signal
+ * handler may cut the wait short.
  * Attached: does nothing and returns 0. */
 EW_API size_t ew_runtime_dispatch(ew_runtime *runtime, int64_t timeout_ms);
 

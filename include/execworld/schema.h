@@ -35,6 +35,8 @@ typedef struct ew_field {
     uint32_t required;        /* a pointer that may not be NULL; a list, not empty either */
     const ew_type *type;      /* STRUCT and STRUCTS */
     const char *const *names; /* ENUM: the list of its values' names */
+    uint32_t since;           /* the API level that added it, if later than 1 */
+    uint32_t reserved;
 } ew_field;
 
 struct ew_type {

@@ -1,0 +1,116 @@
+#include "core/handle.h"
+#include "core/op.h"
+#include "core/world.h"
+
+#include <stdlib.h>
+
+static void close_self(const ew_handle_vtable *vtable, void *self)
+{
+    if (vtable->size >= offsetof(ew_handle_vtable, close) + sizeof vtable->close && vtable->close)
+        vtable->close(self);
+}
+
+ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, void *self)
+{
+    bool usable = op->world && !ew_op_settled(op) && slot < EW_SLOT_LIMIT && !op->slots[slot];
+    ew_handle *handle = usable ? malloc(sizeof *handle) : NULL;
+    if (!handle) {
+        ew_code code = usable ? EW_NO_MEMORY : EW_INVALID;
+        ew_op_set_error(op, code, 0, "%s: %s", ew_op_name(op),
+                        usable ? "out of memory" : "a handle cannot be published in that slot");
+        close_self(vtable, self);
+        return code;
+    }
+    *handle = (ew_handle){.world = ewi_world_retain(op->world),
+                          .vtable = vtable,
+                          .self = self,
+                          .slot = slot,
+                          .holders = 2};
+    ewi_list_init(&handle->link);
+    ewi_list_init(&handle->ops);
+    op->world->unclosed_handles++;
+    op->slots[slot] = handle;
+    return EW_OK;
+}
+
+void ewi_handle_enrol(ew_handle *handle)
+{
+    ewi_list_append(&handle->world->handles, &handle->link);
+}
+
+static void let_go(ew_handle *handle)
+{
+    if (--handle->holders)
+        return;
+    ewi_world_release(handle->world);
+    free(handle);
+}
+
+void ewi_handle_advance(ew_handle *handle)
+{
+    if (!handle->closing || handle->closed || !ewi_list_empty(&handle->ops))
+        return;
+    handle->closed = true;
+    close_self(handle->vtable, handle->self);
+    ewi_world_handle_closed(handle->world);
+    let_go(handle);
+}
+
+void ewi_handle_shut(ew_handle *handle)
+{
+    if (handle->closing)
+        return;
+    handle->closing = true;
+    ewi_list_remove(&handle->link);
+    EWI_LIST_EACH (link, &handle->ops)
+        ew_op_stop(EWI_OWNER(link, ew_op, handle_link), EW_CLOSED);
+    ewi_handle_advance(handle);
+}
+
+void ew_handle_close(ew_handle *handle)
+{
+    if (!handle)
+        return;
+    ew_runtime *runtime = handle->world->runtime;
+    ew_runtime_lock(runtime);
+    ewi_handle_shut(handle);
+    for (size_t channel = 0; channel < EWI_CHANNEL_COUNT; channel++)
+        ew_handle_close(handle->streams[channel]);
+    let_go(handle);
+    ew_runtime_unlock(runtime);
+}
+
+static ew_handle *move_out(ew_runtime *runtime, ew_handle **place)
+{
+    ew_runtime_lock(runtime);
+    ew_handle *handle = *place;
+    *place = NULL;
+    ew_runtime_unlock(runtime);
+    return handle;
+}
+
+ew_handle *ew_op_take(ew_op *op, ew_slot slot)
+{
+    if (ew_op_code(op) != EW_OK || slot >= EW_SLOT_LIMIT)
+        return NULL;
+    return move_out(op->runtime, &op->slots[slot]);
+}
+
+ew_handle *ewi_handle_take_process(ew_op *op)
+{
+    ew_handle *process = ew_op_take(op, EW_SLOT_PROCESS);
+    if (!process)
+        return NULL;
+    ew_runtime_lock(op->runtime);
+    for (size_t channel = 0; channel < EWI_CHANNEL_COUNT; channel++)
+        process->streams[channel] = ew_op_take(op, (ew_slot)channel);
+    ew_runtime_unlock(op->runtime);
+    return process;
+}
+
+ew_handle *ewi_handle_take_stream(ew_handle *process, size_t channel)
+{
+    if (!process || channel >= EWI_CHANNEL_COUNT)
+        return NULL;
+    return move_out(process->world->runtime, &process->streams[channel]);
+}

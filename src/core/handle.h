@@ -1,0 +1,38 @@
+/* A handle has two ends, which come in either order: its provider's side is closed (by the owner,
+ * or by the world's shutdown), and its owner lets go. It is freed after both. */
+#ifndef EWI_CORE_HANDLE_H
+#define EWI_CORE_HANDLE_H
+
+#include "util/list.h"
+
+#include <execworld/provider.h>
+
+enum {
+    EWI_CHANNEL_COUNT = EW_SLOT_CONTROL + 1
+};
+
+struct ew_handle {
+    ew_world *world;
+    const ew_handle_vtable *vtable;
+    void *self;
+    ew_slot slot;
+    ewi_list link; /* in its world's open handles */
+    ewi_list ops;
+    ew_handle *streams[EWI_CHANNEL_COUNT]; /* a process's, until they are taken */
+    bool closing;
+    bool closed;
+    unsigned holders; /* the owner, and the provider's side */
+};
+
+/* Its op has settled, so from now on a shutdown may close it. */
+void ewi_handle_enrol(ew_handle *handle);
+
+/* Stops its ops, and closes the provider's side once they are finished. */
+void ewi_handle_shut(ew_handle *handle);
+void ewi_handle_advance(ew_handle *handle);
+
+/* Takes the process in an op together with its streams, and later a stream from the process. */
+ew_handle *ewi_handle_take_process(ew_op *op);
+ew_handle *ewi_handle_take_stream(ew_handle *process, size_t channel);
+
+#endif
