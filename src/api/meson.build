@@ -1,1 +1,2 @@
-library_sources += files('uri.c')
+library_sources += files('fs.c', 'fs_change.c', 'methods.c', 'process.c', 'stream.c', 'terminal.c',
+  'uri.c')

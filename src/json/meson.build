@@ -1,0 +1,1 @@
+library_sources += jansson.found() ? files('decode.c', 'encode.c') : files('absent.c')
