@@ -1,0 +1,1 @@
+library_sources += files('launch_linux.c', 'policy.c', 'roots.c', 'temp_linux.c')
