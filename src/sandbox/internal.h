@@ -25,8 +25,10 @@ static inline ew_code ewi_recorded(ew_op *op, bool ok)
     return ok ? EW_OK : ew_op_set_error(op, EW_IO, 0, "policy");
 }
 
-/* Fills in `kernel`, and adds the capabilities that follow from it. */
-void ewi_kernel_probe(ewi_local *local, ewi_kernel *kernel);
+void ewi_kernel_probe(ewi_kernel *kernel);
+
+/* Adds the capabilities that follow from `kernel`. */
+void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local);
 
 /* The canonical path, in the op's memory, of a directory that a policy names; or NULL, recorded. */
 const char *ewi_root_resolve(const ewi_local *local, const char *path, ew_op *op);

@@ -33,12 +33,17 @@ static int probe_seccomp(void)
 #endif
 }
 
-void ewi_kernel_probe(ewi_local *local, ewi_kernel *kernel)
+void ewi_kernel_probe(ewi_kernel *kernel)
 {
     int abi = ewi_landlock_abi();
     kernel->landlock_errno = abi < 0 ? errno : 0;
     kernel->landlock_abi = abi < 0 ? 0 : abi;
     kernel->seccomp_errno = probe_seccomp();
+}
+
+void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local)
+{
+    int abi = kernel->landlock_abi;
     if (abi >= EWI_LANDLOCK_ABI_TRUNCATE)
         ewi_local_can(local, "sandbox");
     if (kernel->seccomp_errno == 0)

@@ -52,7 +52,8 @@ ew_code ewi_sandbox_open(ewi_local *local, ew_op *op)
     local->sandbox = sandbox;
     local->info.policy = ceiling;
     local->info.sandbox_temp = temp;
-    ewi_kernel_probe(local, &sandbox->kernel);
+    ewi_kernel_probe(&sandbox->kernel);
+    ewi_kernel_announce(&sandbox->kernel, local);
     sandbox->workspace_roots = ewi_roots_writable(local, ceiling->workspace, ceiling->roots, op);
     if (!sandbox->workspace_roots)
         return EW_NO_MEMORY;
