@@ -1,0 +1,1 @@
+library_sources += files('frames.c', 'read.c', 'write.c')
