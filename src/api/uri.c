@@ -3,7 +3,6 @@
 
 #include "util/percent.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -33,8 +32,10 @@ size_t ew_path_to_uri(const char *path, char *uri, size_t capacity)
         return prefix +
                ewi_percent_encode(path, strlen(path), unreserved, uri + prefix, capacity - prefix);
     }
-    if (capacity)
-        snprintf(uri, capacity, "%s", scheme);
+    if (capacity) {
+        memcpy(uri, scheme, capacity - 1);
+        uri[capacity - 1] = '\0';
+    }
     return prefix + ewi_percent_encode(path, strlen(path), unreserved, NULL, 0);
 }
 
