@@ -139,7 +139,7 @@ EW_API const ew_scrollback *ew_op_scrollback(const ew_op *op);
 EW_API ew_op *ew_shell_resize(ew_shell *shell, uint32_t rows, uint32_t columns, ew_cancel *cancel);
 
 /* Ends the shell and all that it started, as ew_process_terminate does, and fails a pending turn
- * with EW_CLOSED. Screen and scrollback stay readable. Result: ew_op_status. */
+ * with EW_CLOSED. Screen and scrollback stay readable. */
 EW_API ew_op *ew_shell_terminate(ew_shell *shell, ew_cancel *cancel);
 
 /* The same without waiting, and gives up the handle. */

@@ -1,0 +1,114 @@
+/* What comes from bash: output, records on the control channel, and its exit. */
+#include "script.h"
+#include "state.h"
+
+#include <string.h>
+
+enum {
+    RECORD_READ_BYTES = 4096,
+    MOST_RECORD_BYTES = 1024 * 1024,
+    SIGNALLED_BASE = 128
+};
+
+static void on_output(ew_op *op, void *user);
+static void on_records(ew_op *op, void *user);
+
+static void read_output(ewi_shell *shell)
+{
+    ewi_shell_start(shell, EWI_READING, ew_stream_read(shell->output, 0, NULL), on_output);
+}
+
+static void read_records(ewi_shell *shell)
+{
+    ewi_shell_start(shell, EWI_LISTENING, ew_stream_read(shell->control, RECORD_READ_BYTES, NULL),
+                    on_records);
+}
+
+static void on_output(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_READING);
+    const ew_chunk *chunk = ew_op_chunk(op);
+    if (ew_op_code(op) != EW_OK)
+        ewi_shell_break(shell, ew_op_code(op), ew_op_message(op));
+    else if (chunk->eof)
+        shell->drained = true;
+    else if (ewi_display_add(&shell->display, chunk->data, chunk->length))
+        read_output(shell);
+    else
+        ewi_shell_out_of_memory(shell);
+    ewi_shell_advance(shell);
+}
+
+static void take_report(ewi_shell *shell, const ewi_record *report)
+{
+    shell->exit_code = report->exit_code;
+    shell->display.marked |= report->unmarked;
+    shell->cwd.length = 0;
+    if (!ewi_buffer_append_text(&shell->cwd, report->cwd))
+        ewi_shell_out_of_memory(shell);
+    ewi_shell_event(shell, shell->disturbed ? EWI_EVENT_UNCLEAN_END : EWI_EVENT_REPORT);
+}
+
+static void take_record(ewi_shell *shell, const char *text)
+{
+    ewi_record record = ewi_script_parse(text, shell->nonce);
+    if (record.kind == EWI_RECORD_STARTED)
+        ewi_shell_event(shell, EWI_EVENT_STARTED);
+    else if (record.kind == EWI_RECORD_ABORTED)
+        ewi_shell_event(shell, EWI_EVENT_UNCLEAN_END);
+    else if (record.kind == EWI_RECORD_REPORT)
+        take_report(shell, &record);
+}
+
+static void take_records(ewi_shell *shell, const ew_chunk *chunk)
+{
+    ewi_buffer *inbox = &shell->inbox;
+    if (inbox->length > MOST_RECORD_BYTES)
+        inbox->length = 0;
+    size_t searched = inbox->length;
+    if (!ewi_buffer_append(inbox, chunk->data, chunk->length)) {
+        ewi_shell_out_of_memory(shell);
+        return;
+    }
+    size_t taken = 0;
+    for (const char *end; (end = memchr(inbox->data + searched, 0, inbox->length - searched));) {
+        take_record(shell, inbox->data + taken);
+        taken = searched = (size_t)(end - inbox->data) + 1;
+    }
+    ewi_buffer_consume(inbox, taken);
+    read_records(shell);
+}
+
+/* The channel's end is no fault: either the exit follows, or `exec` has put another program in
+ * bash's place, which is then a command that never reports. */
+static void on_records(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_LISTENING);
+    ew_code code = ew_op_code(op);
+    if (code == EW_OK && !ew_op_chunk(op)->eof)
+        take_records(shell, ew_op_chunk(op));
+    else if (code != EW_OK && code != EW_CLOSED)
+        ewi_shell_break(shell, code, ew_op_message(op));
+    ewi_shell_advance(shell);
+}
+
+static void on_exit_status(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_WATCHING);
+    if (ew_op_code(op) == EW_OK) {
+        const ew_status *status = ew_op_status(op);
+        shell->exit_code = status->signal ? SIGNALLED_BASE + status->signal : status->exit_code;
+        ewi_shell_event(shell, EWI_EVENT_EXIT);
+    } else {
+        ewi_shell_break(shell, ew_op_code(op), ew_op_message(op));
+    }
+    ewi_shell_advance(shell);
+}
+
+void ewi_shell_listen(ewi_shell *shell)
+{
+    read_output(shell);
+    read_records(shell);
+    ewi_shell_start(shell, EWI_WATCHING, ew_process_wait(shell->terminal, EW_EVENT_EXIT, NULL),
+                    on_exit_status);
+}

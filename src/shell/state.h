@@ -1,0 +1,224 @@
+/* A shell's state, and how its parts call each other.
+ *
+ * Every continuation records what happened and then calls ewi_shell_advance, which alone decides
+ * what to start next and whether the caller's turn is over.
+ */
+#ifndef EWI_SHELL_STATE_H
+#define EWI_SHELL_STATE_H
+
+#include "display.h"
+
+#include <execworld/provider.h>
+#include <execworld/shell.h>
+#include <execworld/stream.h>
+#include <execworld/terminal.h>
+
+typedef enum ewi_phase {
+    EWI_PHASE_IDLE,
+    EWI_PHASE_DELIVERING, /* the command is on its way, so a signal could cut it */
+    EWI_PHASE_RUNNING,
+    EWI_PHASE_OVER,     /* it has ended, but something typed or signalled may still arrive */
+    EWI_PHASE_SWEEPING, /* nothing more can; bash is to discard it and report again */
+    EWI_PHASE_REPORTED, /* the status is in, and the marker may not be */
+    EWI_PHASE_EXITING,  /* bash has exited, and its output is still coming */
+    EWI_PHASE_EXITED,
+    EWI_PHASE_BROKEN, /* closed, or out of touch with bash */
+    EWI_PHASE_COUNT
+} ewi_phase;
+
+typedef enum ewi_event {
+    EWI_EVENT_COMMAND,
+    EWI_EVENT_NOT_SENT, /* no byte of the command went in */
+    EWI_EVENT_STARTED,
+    EWI_EVENT_REPORT,
+    EWI_EVENT_UNCLEAN_END, /* no report, or one that a byte or a signal could follow */
+    EWI_EVENT_QUIET,       /* no write or signal is pending */
+    EWI_EVENT_MARKED,      /* that, and the marker has been seen */
+    EWI_EVENT_EXIT,
+    EWI_EVENT_DRAINED,
+    EWI_EVENT_FAULT,
+    EWI_EVENT_COUNT
+} ewi_event;
+
+/* The ops that a shell can have pending on its world, one of each. */
+typedef enum ewi_errand {
+    EWI_READING,    /* the terminal's output */
+    EWI_LISTENING,  /* the control channel */
+    EWI_WATCHING,   /* for the exit */
+    EWI_SENDING,    /* the caller's command or keys */
+    EWI_PROBING,    /* a probe or a sweep */
+    EWI_ANSWERING,  /* the terminal's queries */
+    EWI_SIGNALLING, /* SIGINT */
+    EWI_CHECKING,   /* whether that reached the command */
+    EWI_ASKING,     /* for evidence of input wait */
+    EWI_ERRAND_COUNT
+} ewi_errand;
+
+typedef enum ewi_interrupt {
+    EWI_INTERRUPT_NO,
+    EWI_INTERRUPT_IF_SENT, /* for a cancel: none if the write fails */
+    EWI_INTERRUPT_YES
+} ewi_interrupt;
+
+/* Times in microseconds on the monotonic clock; 0 is unset. They share the op's one timer. */
+typedef enum ewi_alarm {
+    EWI_ALARM_TIMEOUT,
+    EWI_ALARM_GRACE, /* for a cancelled command to react */
+    EWI_ALARM_ASK,   /* no evidence is asked for until then */
+    EWI_ALARM_CHECK,
+    EWI_ALARM_COUNT
+} ewi_alarm;
+
+/* The caller's pending run, send, wait or interrupt. All of it is zeroed when that settles. */
+typedef struct ewi_turn {
+    ew_op *op;
+    bool writes; /* a run or a send */
+    bool no_poll;
+    bool stopping;  /* it was cancelled, and that has been acted on */
+    bool signalled; /* SIGINT was issued */
+    bool blind;     /* no evidence is to be had */
+    ew_effect effect;
+    uint64_t alarms[EWI_ALARM_COUNT];
+    uint64_t check_delay_ms;
+    int32_t signalled_group;
+    ew_op *evidence;        /* a settled wait_input, which output may have to catch up with */
+    uint64_t enough_output; /* past this, none is older than the first evidence */
+} ewi_turn;
+
+typedef struct ewi_trouble {
+    ew_code code;
+    char message[256];
+} ewi_trouble;
+
+typedef struct ewi_size_args {
+    uint32_t size;
+    uint32_t rows;
+    uint32_t columns;
+} ewi_size_args;
+
+/* A pending resize, and the size to go back to if it fails. */
+typedef struct ewi_resizing {
+    ew_op *op;
+    uint32_t rows;
+    uint32_t columns;
+} ewi_resizing;
+
+typedef struct ewi_shell {
+    ew_process *terminal;
+    ew_stream *output;
+    ew_stream *control;
+    int32_t pid;
+    ewi_phase phase;
+    ew_op *errands[EWI_ERRAND_COUNT];
+    ewi_turn turn;
+    ewi_display display;
+    ewi_resizing resizing;
+
+    ewi_buffer inbox; /* an unfinished record */
+    ewi_buffer line;  /* the part of the command's line that is not known to be in */
+    ewi_buffer keys;  /* the caller's, not yet issued */
+    char nonce[24];
+    uint64_t nonces;
+    ewi_interrupt interrupt;
+    bool line_begun;     /* a cancelled write left part of the line with bash */
+    bool keys_interrupt; /* the keys being sent include Ctrl-C */
+    bool probe_wanted;
+    bool disturbed; /* something was typed or signalled since the last sweep */
+    bool drained;   /* the output has ended */
+    bool untold;    /* no reply has yet said that the command, or the shell, has ended */
+
+    int32_t exit_code;
+    ewi_buffer cwd;
+    ewi_trouble trouble; /* for good once broken; else until a turn has failed with it */
+} ewi_shell;
+
+/* ---- machine.c ---- */
+
+void ewi_shell_event(ewi_shell *shell, ewi_event event);
+void ewi_shell_advance(ewi_shell *shell);
+
+/* Whether a command is being delivered or is running. */
+bool ewi_shell_occupied(const ewi_shell *shell);
+
+/* Has the turn, or else the next wait, fail as `op` did. */
+void ewi_shell_mishap(ewi_shell *shell, const ew_op *op);
+
+/* Stops everything for good. The first reason stands. */
+void ewi_shell_break(ewi_shell *shell, ew_code code, const char *why);
+void ewi_shell_out_of_memory(ewi_shell *shell);
+
+/* Takes `op`, which may be NULL. The continuation must begin with ewi_shell_returned. */
+void ewi_shell_start(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation);
+ewi_shell *ewi_shell_returned(void *user, ewi_errand errand);
+void ewi_shell_abandon(ewi_shell *shell, ewi_errand errand);
+
+/* ---- lifetime.c ---- */
+
+/* Continues `inner`, and stops it when `op` is stopped. The continuation must settle `op` or relay
+ * again. False, with nothing arranged, if `inner` is NULL. */
+bool ewi_shell_relay(ew_op *op, ew_op *inner, ew_callback continuation, void *user);
+
+/* Takes a half-built shell. */
+void ewi_shell_free(void *self);
+
+/* ---- receive.c ---- */
+
+/* Follows the output, the control channel and the exit from here on. */
+void ewi_shell_listen(ewi_shell *shell);
+
+/* ---- transmit.c ---- */
+
+void ewi_shell_send_command(ewi_shell *shell, const char *command);
+void ewi_shell_send_sweep(ewi_shell *shell);
+
+/* Issues the answers, keys, signal and probe that are due for a running command. */
+void ewi_shell_transmit(ewi_shell *shell);
+
+/* Forgets keys that were not yet issued. Returns whether there were any. */
+bool ewi_shell_drop_keys(ewi_shell *shell);
+
+/* ---- inspect.c ---- */
+
+/* Starts the inspections that are due for a running command. */
+void ewi_shell_inspect(ewi_shell *shell);
+
+/* The evidence, once all the output from before it is in; else NULL. */
+const ew_terminal_state *ewi_shell_evidence(const ewi_shell *shell);
+void ewi_shell_forget_evidence(ewi_shell *shell);
+
+/* Has it checked whether a signal that went to `group` (0: to nobody) missed the command. */
+void ewi_shell_check_signal(ewi_shell *shell, int32_t group);
+
+/* ---- turn.c ---- */
+
+/* The time that is `delay_ms` from now, and back again: rounded up, and at least 1. */
+uint64_t ewi_shell_after(uint64_t delay_ms);
+uint64_t ewi_shell_ms_until(uint64_t time);
+
+/* Whether an alarm has come due, which unsets it. */
+bool ewi_turn_alarm_rings(ewi_turn *turn, ewi_alarm alarm);
+
+void ewi_turn_notice_stop(ewi_shell *shell);
+
+/* Settles the turn if it is over, and otherwise sets its timer. */
+void ewi_turn_review(ewi_shell *shell);
+
+/* ---- Methods (open.c, lifetime.c, requests.c, views.c) and their tables (api.c) ---- */
+
+void ewi_shell_open(void *world, ew_op *op);
+void ewi_shell_run(void *self, ew_op *op);
+void ewi_shell_send(void *self, ew_op *op);
+void ewi_shell_wait(void *self, ew_op *op);
+void ewi_shell_interrupt(void *self, ew_op *op);
+void ewi_shell_halt(void *self, ew_op *op);
+void ewi_shell_terminate(void *self, ew_op *op);
+void ewi_shell_screen(void *self, ew_op *op);
+void ewi_shell_scrollback(void *self, ew_op *op);
+void ewi_shell_resize(void *self, ew_op *op);
+
+/* Records EW_INVALID in `op` unless the emulator can have that size. */
+bool ewi_shell_check_size(ew_op *op, uint32_t rows, uint32_t columns);
+
+extern const ew_op_type ewi_shell_run_type;
+
+#endif

@@ -1,0 +1,199 @@
+/* What goes to bash and its terminal: commands, probes, answers, keys and SIGINT.
+ *
+ * EW_CLOSED from any of these means that bash has gone, and is left for its exit to explain.
+ */
+#include "script.h"
+#include "state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+
+enum {
+    LINUX_SIGINT = 2,
+    CONTROL_C = 0x03
+};
+
+/* Digits, which no terminal mode translates. The count keeps it fresh if there is no entropy. */
+static void renew_nonce(ewi_shell *shell)
+{
+    uint64_t random = 0;
+    (void)!getentropy(&random, sizeof random);
+    snprintf(shell->nonce, sizeof shell->nonce, "%" PRIu64, random + ++shell->nonces);
+    shell->display.marker = shell->nonce;
+    shell->display.marked = false;
+}
+
+static bool failed(const ew_op *op)
+{
+    return ew_op_code(op) != EW_OK && ew_op_code(op) != EW_CLOSED;
+}
+
+/* Whether it failed otherwise than by being called back. */
+static bool went_wrong(const ew_op *op)
+{
+    return failed(op) && ew_op_code(op) != EW_CANCELLED;
+}
+
+static void note_sent(ewi_shell *shell, const ew_op *write)
+{
+    if (shell->turn.writes)
+        shell->turn.effect = ew_op_effect(write);
+    if (ew_op_code(write) != EW_OK && shell->interrupt == EWI_INTERRUPT_IF_SENT)
+        shell->interrupt = EWI_INTERRUPT_NO;
+}
+
+static void on_line_written(ew_op *op, void *user);
+
+static void write_line(ewi_shell *shell)
+{
+    ewi_shell_start(shell, EWI_SENDING,
+                    ew_stream_write(shell->control, shell->line.data, shell->line.length, NULL),
+                    on_line_written);
+}
+
+static void finish_line(ewi_shell *shell, const ew_op *write)
+{
+    ewi_buffer_free(&shell->line);
+    note_sent(shell, write);
+    if (!failed(write))
+        return;
+    ew_effect effect = ew_op_effect(write);
+    ewi_shell_mishap(shell, write);
+    if (effect == EW_EFFECT_NONE && !shell->line_begun)
+        ewi_shell_event(shell, EWI_EVENT_NOT_SENT);
+    else if (effect != EW_EFFECT_DONE)
+        ewi_shell_event(shell, EWI_EVENT_FAULT);
+}
+
+static void on_line_written(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_SENDING);
+    uint64_t bytes = ew_op_written(op)->bytes;
+    if (ew_op_code(op) == EW_CANCELLED && bytes && bytes <= shell->line.length) {
+        /* Bash holds part of a line, and only the rest of it leaves the channel usable. */
+        shell->line_begun = true;
+        ewi_buffer_consume(&shell->line, (size_t)bytes);
+        write_line(shell);
+    } else {
+        finish_line(shell, op);
+    }
+    ewi_shell_advance(shell);
+}
+
+void ewi_shell_send_command(ewi_shell *shell, const char *command)
+{
+    renew_nonce(shell);
+    if (!ewi_script_command(&shell->line, command, shell->nonce)) {
+        ewi_shell_out_of_memory(shell);
+        return;
+    }
+    shell->line_begun = false;
+    ewi_shell_event(shell, EWI_EVENT_COMMAND);
+    write_line(shell);
+}
+
+static void on_probe_written(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_PROBING);
+    if (failed(op))
+        ewi_shell_break(shell, ew_op_code(op), ew_op_message(op));
+    ewi_shell_advance(shell);
+}
+
+static void write_probe(ewi_shell *shell, const char *lines)
+{
+    ewi_shell_start(shell, EWI_PROBING, ew_stream_write(shell->control, lines, strlen(lines), NULL),
+                    on_probe_written);
+}
+
+void ewi_shell_send_sweep(ewi_shell *shell)
+{
+    ewi_buffer lines = {0};
+    renew_nonce(shell);
+    shell->disturbed = false;
+    if (ewi_script_sweep(&lines, shell->nonce))
+        write_probe(shell, lines.data);
+    else
+        ewi_shell_out_of_memory(shell);
+    ewi_buffer_free(&lines);
+}
+
+/* Whatever was seen of the program before this says nothing about it afterwards. */
+static void disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation)
+{
+    shell->disturbed = true;
+    ewi_shell_forget_evidence(shell);
+    shell->turn.enough_output = 0;
+    ewi_shell_start(shell, errand, op, continuation);
+}
+
+static void type(ewi_shell *shell, ewi_errand errand, ewi_buffer *bytes, ew_callback continuation)
+{
+    ew_op *write = ew_terminal_write(shell->terminal, bytes->data, bytes->length, NULL);
+    ewi_buffer_free(bytes);
+    disturb(shell, errand, write, continuation);
+}
+
+static void on_answered(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_ANSWERING);
+    if (went_wrong(op))
+        ewi_shell_mishap(shell, op);
+    ewi_shell_advance(shell);
+}
+
+static void on_typed(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_SENDING);
+    note_sent(shell, op);
+    if (went_wrong(op) || (failed(op) && shell->turn.stopping))
+        ewi_shell_mishap(shell, op);
+    shell->probe_wanted |= shell->keys_interrupt && ewi_shell_occupied(shell);
+    ewi_shell_advance(shell);
+}
+
+static void on_signalled(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_SIGNALLING);
+    if (ew_op_code(op) == EW_OK)
+        ewi_shell_check_signal(shell, ew_op_signalled(op)->group);
+    else if (ew_op_code(op) == EW_NOT_FOUND)
+        ewi_shell_check_signal(shell, 0);
+    else if (went_wrong(op))
+        ewi_shell_mishap(shell, op);
+    shell->probe_wanted = ewi_shell_occupied(shell);
+    ewi_shell_advance(shell);
+}
+
+bool ewi_shell_drop_keys(ewi_shell *shell)
+{
+    bool any = shell->keys.length > 0;
+    ewi_buffer_free(&shell->keys);
+    if (any && shell->turn.writes)
+        shell->turn.effect = EW_EFFECT_NONE;
+    return any;
+}
+
+void ewi_shell_transmit(ewi_shell *shell)
+{
+    ew_op *const *errands = shell->errands;
+    ewi_buffer *answers = &shell->display.screen.answers;
+    if (answers->length && !errands[EWI_ANSWERING])
+        type(shell, EWI_ANSWERING, answers, on_answered);
+    if (shell->keys.length && !answers->length) {
+        shell->keys_interrupt = memchr(shell->keys.data, CONTROL_C, shell->keys.length) != NULL;
+        type(shell, EWI_SENDING, &shell->keys, on_typed);
+    }
+    if (shell->interrupt && !errands[EWI_SENDING] && !errands[EWI_SIGNALLING]) {
+        shell->interrupt = EWI_INTERRUPT_NO;
+        shell->turn.signalled = shell->turn.op != NULL;
+        disturb(shell, EWI_SIGNALLING, ew_terminal_signal(shell->terminal, LINUX_SIGINT, NULL),
+                on_signalled);
+    }
+    if (shell->probe_wanted && !errands[EWI_PROBING]) {
+        shell->probe_wanted = false;
+        write_probe(shell, ewi_script_probe);
+    }
+}
