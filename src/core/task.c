@@ -20,9 +20,10 @@ static void append(ew_runtime *runtime, ewi_task *task)
     atomic_store(&runtime->has_tasks, true);
 }
 
+/* An active idle handle keeps a host's loop from sleeping; that is all it is for. */
 static void on_idle(uv_idle_t *idle)
 {
-    ewi_tasks_run(idle->data);
+    (void)idle;
 }
 
 void ewi_task_queue(ew_runtime *runtime, ewi_task *task)
@@ -69,12 +70,6 @@ void ewi_tasks_run(ew_runtime *runtime)
     for (int i = 0; i < TASKS_A_TURN && (task = next_task(runtime)); i++)
         task->run(task);
     ewi_runtime_advance(runtime);
-    if (runtime->threaded || runtime->ended)
-        return;
-    if (atomic_load(&runtime->has_tasks))
-        uv_idle_start(&runtime->idle, on_idle);
-    else
-        uv_idle_stop(&runtime->idle);
 }
 
 static void on_wake(uv_async_t *wake)
@@ -82,14 +77,23 @@ static void on_wake(uv_async_t *wake)
     ewi_tasks_run(wake->data);
 }
 
+/* After callbacks have run this turn must not sleep: a host that steps with UV_RUN_ONCE is waiting
+ * to look at what they did. */
 static void on_prepare(uv_prepare_t *prepare)
 {
-    ewi_tasks_run(prepare->data);
+    ew_runtime *runtime = prepare->data;
+    if (!atomic_load(&runtime->has_tasks))
+        return;
+    uv_idle_start(&runtime->idle, on_idle);
+    ewi_tasks_run(runtime);
 }
 
 static void on_check(uv_check_t *check)
 {
-    ewi_tasks_run(check->data);
+    ew_runtime *runtime = check->data;
+    ewi_tasks_run(runtime);
+    if (!atomic_load(&runtime->has_tasks))
+        uv_idle_stop(&runtime->idle);
 }
 
 enum {
