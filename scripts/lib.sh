@@ -1,0 +1,56 @@
+# Shared by the scripts beside it, which set `root` to the checkout first.
+
+# Each entry is a Debian package, and how to tell on any system that it is there: a command, or
+# pc:MODULE for pkg-config, or file:PATTERN.
+build_needs=(gcc=cc libc6-dev=file:/usr/include/stdio.h meson=meson ninja-build=ninja
+    pkg-config=pkg-config libuv1-dev=pc:libuv libxxhash-dev=pc:libxxhash libtsm-dev=pc:libtsm
+    libnghttp2-dev=pc:libnghttp2 libjansson-dev=pc:jansson)
+run_needs=("${build_needs[@]}" openssh-client=ssh)
+bench_needs=("${run_needs[@]}" libglib2.0-dev=pc:gio-2.0 openssh-server=file:/usr/*bin/sshd
+    libcmocka-dev=pc:cmocka)
+test_needs=("${bench_needs[@]}" g++=c++ clang=clang clang-format=clang-format
+    clang-tidy=clang-tidy clangd=clangd abigail-tools=abidiff git=git make=make nodejs=node
+    python3=python3 'python3-venv=file:/usr/lib/python3*/ensurepip' gdb=gdb vim=vim less=less
+    procps=ps util-linux=unshare mount=mount attr=setfattr acl=setfacl man-db=man xz-utils=xz)
+
+is_present() {
+    case $1 in
+    pc:*) pkg-config --exists "${1#pc:}" 2>/dev/null ;;
+    file:*) compgen -G "${1#file:}" >/dev/null ;;
+    *) command -v "$1" >/dev/null ;;
+    esac
+}
+
+# Installs what is missing on Debian and Ubuntu. Elsewhere it names it and exits.
+install_missing() {
+    local need missing=() elevate=()
+    for need; do
+        is_present "${need#*=}" || missing+=("${need%%=*}")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || elevate=(sudo)
+    if ! command -v apt-get >/dev/null || ! command -v "${elevate[@]:-apt-get}" >/dev/null; then
+        echo "Install these packages (Debian's names), then try again: ${missing[*]}" >&2
+        exit 1
+    fi
+    echo "Installing: ${missing[*]}" >&2
+    quietly "${elevate[@]}" apt-get update
+    quietly "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# Shows a command's output only if it fails, and leaves stdin for whatever runs next.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    printf '%s\n' "$output" >&2
+    return 1
+}
+
+# build DIRECTORY [MESON OPTIONS...]
+build() {
+    local directory=$1
+    shift
+    [[ -f $directory/build.ninja ]] || quietly meson setup "$directory" "$root" "$@" || return
+    quietly ninja -C "$directory"
+}
