@@ -54,3 +54,10 @@ build() {
     [[ -f $directory/build.ninja ]] || quietly meson setup "$directory" "$root" "$@" || return
     quietly ninja -C "$directory"
 }
+
+# The package's name holds clang's version, so it can be named only once clang is there.
+install_clang_runtimes() {
+    local major
+    major=$(clang -dumpversion)
+    install_missing "libclang-rt-${major%%.*}-dev=file:$(clang -print-resource-dir)/lib/*/*tsan*"
+}

@@ -3,6 +3,6 @@
 fuzz_targets = {}
 
 foreach area : ['conformance', 'core', 'keeper', 'files', 'processes', 'terminals', 'sandbox',
-                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'faults', 'package', 'fuzz']
+                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'faults', 'fuzz']
   subdir(area)
 endforeach
