@@ -1,22 +1,9 @@
 /* Sets up and tears down a runtime, a world and a scratch directory in it. */
 #include "fixture.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/random.h>
-
-size_t ewt_descriptors(void)
-{
-    DIR *directory = opendir("/proc/self/fd");
-    if (!directory)
-        ewt_fail_at(EWT_HERE, "cannot list /proc/self/fd");
-    size_t count = 0;
-    while (readdir(directory))
-        count++;
-    closedir(directory);
-    return count;
-}
 
 static ew_world *open_from_factory(ewt *t, const ew_local_args *settings)
 {
@@ -28,23 +15,23 @@ static ew_world *open_from_factory(ewt *t, const ew_local_args *settings)
     return ew_op_take_world(ewt_ok(t, op));
 }
 
-static ew_world *open_in_scratch(ewt *t, const ew_local_args *settings)
+ew_world *ewt_open(ewt *t, const ew_local_args *settings)
 {
     ew_local_args placed = settings ? *settings : (ew_local_args){.size = sizeof placed};
     if (!placed.cwd && !(placed.policy && placed.policy->workspace))
         placed.cwd = t->dir;
-    return open_from_factory(t, &placed);
+    return ewt_own_world(t, open_from_factory(t, &placed));
 }
 
-ew_world *ewt_open(ewt *t, const ew_local_args *settings)
+ew_world *ewt_wrap(ewt *t, ew_world *inner, const ew_delayed_args *args)
 {
-    return ewt_own_world(t, open_in_scratch(t, settings));
+    ew_op *op = ewt_ok(t, ew_delayed_open(ewt_disown(t, inner), args, NULL));
+    return ewt_own_world(t, ew_op_take_world(op));
 }
 
 ew_world *ewt_open_delayed(ewt *t, const ew_delayed_args *args)
 {
-    ew_op *op = ewt_ok(t, ew_delayed_open(open_in_scratch(t, NULL), args, NULL));
-    return ewt_own_world(t, ew_op_take_world(op));
+    return ewt_wrap(t, ewt_open(t, NULL), args);
 }
 
 uint64_t ewt_held(ewt *t, ew_world *delayed, const char *name, ew_hold point)

@@ -88,6 +88,13 @@ ew_world *ewt_open(ewt *t, const ew_local_args *settings);
 /* A further world like that, inside a delayed one. `args` may be NULL. */
 ew_world *ewt_open_delayed(ewt *t, const ew_delayed_args *args);
 
+/* Puts a delayed world around one that the fixture holds, which stays valid for looking at. */
+ew_world *ewt_wrap(ewt *t, ew_world *inner, const ew_delayed_args *args);
+
+/* From a test without a fixture: runs `test` in one, and fails if the host's heap has grown. Growth
+ * that stops is a cache, not a leak, so `test` may run several times. */
+void ewt_assert_no_leak(void (*test)(void **state));
+
 /* Rises and falls with the number of descriptors that the host has open. */
 size_t ewt_descriptors(void);
 
@@ -103,6 +110,9 @@ void *ewt_defer(ewt *t, void *thing, void (*dispose)(void *thing));
 
 /* Closes, releases or frees one such thing now. Long loops use it to stay small. */
 void ewt_drop(ewt *t, const void *thing);
+
+/* Takes one back from the fixture, and returns it. */
+void *ewt_disown(ewt *t, void *thing);
 
 void *ewt_alloc(ewt *t, size_t size); /* zeroed */
 char *ewt_format(ewt *t, const char *format, ...) EWT_PRINTF(2);

@@ -59,14 +59,28 @@ bool ewt_has(ewt *t, const void *thing)
     return *find(t, thing) != NULL;
 }
 
-void ewt_drop(ewt *t, const void *thing)
+static ewt_owned **find_held(ewt *t, const void *thing)
 {
     ewt_owned **at = find(t, thing);
     if (!*at)
-        ewt_fail_at(EWT_HERE, "the fixture does not hold what it is to drop");
+        ewt_fail_at(EWT_HERE, "the fixture does not hold what it is to give up");
     if (thing == ewt_fixture_of(t)->first_world)
         ewt_fixture_of(t)->first_world = NULL;
-    dispose_at(at);
+    return at;
+}
+
+void ewt_drop(ewt *t, const void *thing)
+{
+    dispose_at(find_held(t, thing));
+}
+
+void *ewt_disown(ewt *t, void *thing)
+{
+    ewt_owned **at = find_held(t, thing);
+    ewt_owned *owned = *at;
+    *at = owned->next;
+    free(owned);
+    return thing;
 }
 
 ew_op *ewt_keep(ewt *t, ew_op *op)

@@ -1,1 +1,1 @@
-# The groups that hold for a world as a whole.
+conformance_groups += {'world_ops': files('ops.c'), 'world_cleanup': files('cleanup.c')}
