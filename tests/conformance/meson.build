@@ -65,8 +65,7 @@ conformance_dep = declare_dependency(include_directories: harness_includes,
   link_with: conformance_library,
   dependencies: [harness_needs, execworld_dep])
 
-conformance = executable('conformance', 'main.c', dependencies: conformance_dep,
-  build_by_default: false)
+conformance = executable('conformance', 'main.c', dependencies: conformance_dep)
 foreach world : ['local', 'delayed', 'delayed-twice']
   foreach kind : ['attached', 'threaded']
     foreach part : conformance_areas
@@ -77,3 +76,13 @@ foreach world : ['local', 'delayed', 'delayed-twice']
     endforeach
   endforeach
 endforeach
+
+# This example is built here because it needs the suite.
+logging_provider_source = files('../../examples/logging_provider.c')
+logging_provider = executable('logging-provider', logging_provider_source,
+  dependencies: conformance_dep)
+foreach part : conformance_areas
+  test('conformance-@0@-logging'.format(part), logging_provider, args: ['attached', part],
+    suite: 'conformance', timeout: 300)
+endforeach
+subdir('broken')
