@@ -72,7 +72,8 @@ static const char *why_closed(const call *request)
         return request->runtime->closing ? "the runtime is closed" : NULL;
     if (request->world->state != EWI_WORLD_OPEN)
         return "the world is shut down";
-    return request->handle && request->handle->closing ? "the handle is closed" : NULL;
+    return request->handle && request->handle->state != EWI_HANDLE_OPEN ? "the handle is closed"
+                                                                        : NULL;
 }
 
 static void run(const call *request, ew_op *op, ew_cancel *cancel)

@@ -25,7 +25,7 @@ ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, v
                           .vtable = vtable,
                           .self = self,
                           .slot = slot,
-                          .holders = 2};
+                          .owned = true};
     ewi_list_init(&handle->link);
     ewi_list_init(&handle->ops);
     op->world->unclosed_handles++;
@@ -38,32 +38,43 @@ void ewi_handle_enrol(ew_handle *handle)
     ewi_list_append(&handle->world->handles, &handle->link);
 }
 
-static void let_go(ew_handle *handle)
+static void free_if_unused(ew_handle *handle)
 {
-    if (--handle->holders)
+    if (handle->owned || handle->state != EWI_HANDLE_CLOSED)
         return;
     ewi_world_release(handle->world);
     free(handle);
 }
 
+static void close_if_idle(ew_handle *handle)
+{
+    if (handle->state != EWI_HANDLE_DRAINING || !ewi_list_empty(&handle->ops))
+        return;
+    handle->state = EWI_HANDLE_CLOSING;
+    close_self(handle->vtable, handle->self);
+    handle->state = EWI_HANDLE_CLOSED;
+    ewi_world_handle_closed(handle->world);
+}
+
 void ewi_handle_advance(ew_handle *handle)
 {
-    if (!handle->closing || handle->closed || !ewi_list_empty(&handle->ops))
+    close_if_idle(handle);
+    free_if_unused(handle);
+}
+
+static void stop_ops(ew_handle *handle)
+{
+    if (handle->state != EWI_HANDLE_OPEN)
         return;
-    handle->closed = true;
-    close_self(handle->vtable, handle->self);
-    ewi_world_handle_closed(handle->world);
-    let_go(handle);
+    handle->state = EWI_HANDLE_DRAINING;
+    ewi_list_remove(&handle->link);
+    EWI_LIST_EACH (link, &handle->ops)
+        ew_op_stop(EWI_OWNER(link, ew_op, handle_link), EW_CLOSED);
 }
 
 void ewi_handle_shut(ew_handle *handle)
 {
-    if (handle->closing)
-        return;
-    handle->closing = true;
-    ewi_list_remove(&handle->link);
-    EWI_LIST_EACH (link, &handle->ops)
-        ew_op_stop(EWI_OWNER(link, ew_op, handle_link), EW_CLOSED);
+    stop_ops(handle);
     ewi_handle_advance(handle);
 }
 
@@ -73,10 +84,12 @@ void ew_handle_close(ew_handle *handle)
         return;
     ew_runtime *runtime = handle->world->runtime;
     ew_runtime_lock(runtime);
-    ewi_handle_shut(handle);
+    stop_ops(handle);
+    close_if_idle(handle);
     for (size_t channel = 0; channel < EWI_CHANNEL_COUNT; channel++)
         ew_handle_close(handle->streams[channel]);
-    let_go(handle);
+    handle->owned = false;
+    free_if_unused(handle);
     ew_runtime_unlock(runtime);
 }
 

@@ -11,6 +11,13 @@ enum {
     EWI_CHANNEL_COUNT = EW_SLOT_CONTROL + 1
 };
 
+typedef enum ewi_handle_state {
+    EWI_HANDLE_OPEN,
+    EWI_HANDLE_DRAINING, /* its ops were told to stop */
+    EWI_HANDLE_CLOSING,  /* the provider's close is running */
+    EWI_HANDLE_CLOSED
+} ewi_handle_state;
+
 struct ew_handle {
     ew_world *world;
     const ew_handle_vtable *vtable;
@@ -19,9 +26,8 @@ struct ew_handle {
     ewi_list link; /* in its world's open handles */
     ewi_list ops;
     ew_handle *streams[EWI_CHANNEL_COUNT]; /* a process's, until they are taken */
-    bool closing;
-    bool closed;
-    unsigned holders; /* the owner, and the provider's side */
+    ewi_handle_state state;
+    bool owned;
 };
 
 /* Its op has settled, so from now on a shutdown may close it. */

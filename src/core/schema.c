@@ -18,11 +18,12 @@ static bool all_zero(const char *bytes, size_t start, size_t end)
 
 ew_code ewi_schema_widen(const ew_type *type, const void *from, void *to)
 {
-    uint32_t size = sizeof size;
-    if (from)
-        memcpy(&size, from, sizeof size);
+    uint32_t size;
     memset(to, 0, type->struct_size);
     memcpy(to, &type->struct_size, sizeof size);
+    if (!from)
+        return EW_OK;
+    memcpy(&size, from, sizeof size);
     if (size < sizeof size || size > LARGEST_STRUCT)
         return EW_INVALID;
     size_t known = sizeof size;
