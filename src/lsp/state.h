@@ -1,0 +1,197 @@
+/* One language server, as its files share it. Everything here runs on the loop. */
+#ifndef EWI_LSP_STATE_H
+#define EWI_LSP_STATE_H
+
+#include "framing.h"
+#include "util/json_text.h"
+#include "util/list.h"
+
+#include <execworld/execworld.h>
+#include <execworld/provider.h>
+
+/* It only moves forward. */
+typedef enum ewi_lsp_phase {
+    EWI_LSP_STARTING,
+    EWI_LSP_SERVING,
+    EWI_LSP_LEAVING, /* it has been asked to shut down */
+    EWI_LSP_ENDING,  /* nothing more is read or written, and it is being terminated */
+    EWI_LSP_GONE
+} ewi_lsp_phase;
+
+/* The arguments of the calls that take plain parameters. */
+typedef struct ewi_lsp_message_args {
+    uint32_t size;
+    uint32_t reserved;
+    const char *method;
+    const char *params;
+    const char *id;
+    const char *result;
+    const char *error;
+} ewi_lsp_message_args;
+
+typedef struct ewi_lsp ewi_lsp;
+typedef struct ewi_lsp_call ewi_lsp_call;
+
+/* A pending op. It lives in that op's memory, and is in one list of its server. */
+struct ewi_lsp_call {
+    ewi_list link;
+    ewi_lsp *lsp;
+    ew_op *op;
+    /* At the head of the queue: takes the next step. False to wait for `inner`. */
+    bool (*step)(ewi_lsp_call *call);
+    void (*answered)(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error);
+    ew_op *inner;     /* a document's path, being resolved */
+    const char *path; /* and resolved */
+    const char *uri;
+    uint64_t number;  /* in the order issued; also a request's id */
+    uint64_t written; /* it is out once so many bytes are */
+    bool sent;
+    bool refreshed;
+};
+
+typedef struct ewi_lsp_outcome {
+    ew_code code;
+    ewi_buffer message;
+} ewi_lsp_outcome;
+
+struct ewi_lsp {
+    ew_world *world;
+    ew_op *opening; /* owns this struct until it has published it */
+    ewi_lsp_phase phase;
+    ew_lsp_args limits; /* the numbers only, with their defaults filled in */
+    char name[96];
+    ewi_buffer folders; /* the workspaceFolders array */
+    ewi_buffer handled; /* method names, each followed by a NUL */
+    bool wants_saves;
+    bool wants_saved_text;
+
+    ew_process *process;
+    ew_stream *input;
+    ew_stream *output;
+    ew_op *reading;
+    ew_op *writing;
+    ew_op *life; /* the step under way in starting or ending it */
+    ewi_lsp_framer framer;
+    ewi_buffer outbox;
+    uint64_t bytes_sent; /* into the outbox, ever */
+    uint64_t bytes_written;
+    size_t unasked_bytes; /* in the outbox, answering the server */
+    bool deaf;            /* its stdin is closed, or is to be once the outbox is empty */
+
+    uint64_t issued;
+    uint64_t pending;
+    ewi_list queued;    /* calls, in order, that have not gone out */
+    ewi_list unwritten; /* notifications and responses on their way */
+    ewi_list asked;     /* requests without an answer */
+    ewi_list listeners; /* ew_lsp_next */
+    ewi_list mourners;  /* ew_lsp_shutdown */
+
+    ewi_list events;
+    uint64_t event_bytes;
+    uint64_t events_dropped;
+
+    ewi_list documents;
+    uint64_t document_count;
+    int32_t last_version;
+    size_t refreshing;          /* documents being looked at; the queue waits for them */
+    uint64_t refreshed_through; /* calls up to this number were issued before the latest look */
+    ewi_lsp_outcome refresh;    /* why that look failed */
+
+    bool agreed_to_leave;
+    bool left_by_itself;
+    ew_lsp_ending ending;
+    ewi_lsp_outcome cause;   /* of its end */
+    ewi_lsp_outcome cleanup; /* if it was not seen to be gone */
+};
+
+/* ---- launch.c ---- */
+
+void ewi_lsp_open(void *world, ew_op *op);
+
+/* ---- ending.c ---- */
+
+/* Ends the server for a reason, which follows its name. Only the first counts. It may settle
+ * calls, but frees no document and not `lsp`, so a caller can go on and need only see the phase. */
+void ewi_lsp_fail(ewi_lsp *lsp, ew_code code, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+void ewi_lsp_fail_memory(ewi_lsp *lsp);
+
+/* An op on one of its streams has ended, or failed. */
+void ewi_lsp_output_ended(ewi_lsp *lsp, ew_op *op);
+void ewi_lsp_input_failed(ewi_lsp *lsp, ew_op *op);
+
+void ewi_lsp_shutdown(void *self, ew_op *op);
+void ewi_lsp_destroy(void *self);
+
+/* Keeps the first failure. */
+void ewi_lsp_note(ewi_lsp_outcome *outcome, const ew_op *failed);
+void ewi_lsp_blame(ew_op *op, const ewi_lsp_outcome *outcome);
+
+/* ---- wire.c ---- */
+
+/* Puts `op` in `*slot` and continues it. False, with the slot empty, when out of memory. */
+bool ewi_lsp_await(ew_op **slot, ew_op *op, ew_callback callback, void *user);
+void ewi_lsp_abandon(ew_op **slot);
+
+void ewi_lsp_listen(ewi_lsp *lsp);
+
+/* Each sends one message. False when out of memory, and then nothing went out. */
+bool ewi_lsp_send(ewi_lsp *lsp, uint64_t id, const char *method, const char *params);
+bool ewi_lsp_send_response(ewi_lsp *lsp, ewi_jtext id, const char *result, const char *error);
+
+/* Closes its stdin after what has been sent. */
+void ewi_lsp_hang_up(ewi_lsp *lsp);
+
+/* ---- calls.c ---- */
+
+/* Tracks `op`, in no list yet; or fails it and gives NULL. */
+ewi_lsp_call *ewi_lsp_track(ewi_lsp *lsp, ew_op *op);
+
+/* The same, but within the limit and only while the server takes work. */
+ewi_lsp_call *ewi_lsp_admit(ewi_lsp *lsp, ew_op *op);
+
+void ewi_lsp_move(ewi_lsp_call *call, ewi_list *list);
+void ewi_lsp_enqueue(ewi_lsp_call *call, bool (*step)(ewi_lsp_call *call));
+void ewi_lsp_settle(ewi_lsp_call *call);
+
+/* Sends a request now, for `call->answered`. False as for ewi_lsp_send. */
+bool ewi_lsp_ask(ewi_lsp_call *call, const char *method, const char *params);
+
+/* Works through the queue for as long as nothing has to be waited for. */
+void ewi_lsp_advance(ewi_lsp *lsp);
+
+void ewi_lsp_on_written(ewi_lsp *lsp);
+void ewi_lsp_on_response(ewi_lsp *lsp, ewi_jtext id, ewi_jtext result, ewi_jtext error);
+
+/* The message of a JSON-RPC error, into `text`, and the code that stands for it. */
+ew_code ewi_lsp_read_error(ewi_jtext error, ewi_buffer *text);
+
+/* Whether `text` is JSON that starts with one of `kinds` (NULL: any). If not, `op` is failed. */
+bool ewi_lsp_check_json(ew_op *op, const char *name, const char *text, const char *kinds);
+
+void ewi_lsp_request(void *self, ew_op *op);
+void ewi_lsp_notify(void *self, ew_op *op);
+void ewi_lsp_respond(void *self, ew_op *op);
+
+/* ---- events.c ---- */
+
+/* A notification or, with an `id`, a request. */
+void ewi_lsp_on_call(ewi_lsp *lsp, ewi_jtext id, ewi_jtext method, ewi_jtext params);
+void ewi_lsp_report(ewi_lsp *lsp, ew_lsp_event_kind kind, const char *text, size_t length);
+void ewi_lsp_next(void *self, ew_op *op);
+void ewi_lsp_free_events(ewi_lsp *lsp);
+
+/* ---- documents.c ---- */
+
+/* Starts a look at every document, or at those that a watch has reported. */
+void ewi_lsp_refresh(ewi_lsp *lsp, bool all);
+void ewi_lsp_open_document(void *self, ew_op *op);
+void ewi_lsp_close_document(void *self, ew_op *op);
+void ewi_lsp_free_documents(ewi_lsp *lsp);
+
+/* ---- languages.c ---- */
+
+/* Static, or a part of `path`. */
+const char *ewi_lsp_language(const char *path);
+
+#endif
