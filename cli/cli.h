@@ -8,6 +8,7 @@
 #define CLI_CLI_H
 
 #include "util/buffer.h"
+#include "util/json_text.h"
 
 #include <execworld/execworld.h>
 
@@ -27,6 +28,12 @@ enum {
 };
 
 typedef struct cli_context cli_context;
+
+/* `items` is NULL or ends in NULL. Whoever declared the option frees it. */
+typedef struct cli_texts {
+    const char **items;
+    size_t count;
+} cli_texts;
 
 typedef struct cli_command {
     const char *name;
@@ -55,7 +62,8 @@ struct cli_context {
     const char *remote_command;
     const char *via;
     uint64_t delay_ms;
-    ew_policy policy; /* --sandbox, --workspace and --no-network */
+    ew_policy policy; /* --sandbox, --workspace, --no-network and so on */
+    cli_texts writable;
 
     ew_cancel *cancel;   /* fires on Ctrl-C, SIGTERM and SIGHUP: pass it to every op */
     ew_runtime *runtime; /* set by cli_world */
@@ -77,12 +85,6 @@ typedef enum cli_option_kind {
     CLI_MODE     /* uint32_t permission bits, from octal */
 } cli_option_kind;
 
-/* `items` is NULL or ends in NULL. The command frees it. */
-typedef struct cli_texts {
-    const char **items;
-    size_t count;
-} cli_texts;
-
 /* An option that is not given leaves its value as it was. A table ends in {0}. */
 typedef struct cli_option {
     const char *name; /* without the dashes */
@@ -100,9 +102,16 @@ bool cli_parse(cli_context *cli, const cli_option *options, size_t least, size_t
 /* Reads the options ahead of the command's name, and sets cli->command. False as for cli_parse. */
 bool cli_parse_program(cli_context *cli, char **arguments);
 
+/* The index of `text` in `names`, which ends in NULL; or -1. */
+int cli_find_name(const char *text, const char *const *names);
+
 /* Reads the digits at `*text`, at least one, and moves past them. False if over INT64_MAX. */
 bool cli_scan_number(const char **text, uint64_t *number);
 bool cli_scan_mode(const char *text, uint32_t *mode);
+
+/* For a --mode that started as UINT32_MAX, to which the library would read 0 as its default. False
+ * as for cli_parse. */
+bool cli_check_new_mode(cli_context *cli, uint32_t *mode);
 
 /* ---- Help (help.c). Each returns the exit status ---- */
 
@@ -120,10 +129,9 @@ int cli_close_world(cli_context *cli, int status);
 
 /* ---- Signals (signals.c) ----
  *
- * SIGINT, SIGTERM and SIGHUP are blocked in every thread. The first to arrive fires cli->cancel,
- * and breaks the main thread's blocking system calls with EINTR from then on. The program then
- * exits with 128+N after a failure. Another, a second or more later, ends it at once.
- * SIGPIPE is ignored.
+ * The first SIGINT, SIGTERM or SIGHUP fires cli->cancel, and from then on breaks the main thread's
+ * blocking system calls with EINTR. The program then exits with 128+N after a failure. Another, a
+ * second or more later, ends it at once. SIGPIPE is ignored.
  */
 
 bool cli_watch_signals(ew_cancel *cancel);
@@ -134,6 +142,9 @@ int cli_interrupted(void);
 
 /* Has `restore` run, on another thread, if the program is ended at once. NULL removes it. */
 void cli_on_forced_exit(void (*restore)(void));
+
+/* pthread_create, for a thread that takes no signal but a nudge. Returns 0 or the errno. */
+int cli_start_thread(pthread_t *thread, void *(*body)(void *), void *argument);
 
 /* Breaks the system call that `thread` is blocked in, if any. It can come too early: repeat it. */
 void cli_nudge(pthread_t thread);
@@ -172,6 +183,9 @@ int cli_pump_finish(cli_context *cli, cli_pump *pump);
 /* Ends the pump now, and reports nothing. Takes a zeroed pump. */
 void cli_pump_stop(cli_pump *pump);
 
+/* Joins a thread that has been told to end, nudging it until it has. */
+void cli_join(pthread_t thread);
+
 /* ---- Results and errors (report.c). Each int is CLI_OK or the status to exit with ---- */
 
 /* One escaped line on stderr or, with --json, an error object on stdout. */
@@ -183,6 +197,9 @@ int cli_fail_errno(cli_context *cli, int errnum, const char *what);
 
 /* The same for a failed op, which may be NULL and stays the caller's. */
 int cli_fail_op(cli_context *cli, const ew_op *op);
+
+/* The same when an allocation has failed. */
+int cli_fail_memory(cli_context *cli);
 
 /* The same for bad usage, with a pointer to the help. */
 int cli_bad_usage(cli_context *cli, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -223,8 +240,15 @@ void cli_json_close(cli_json *json, char bracket);
  * name to give it, at any depth, and then NULL. A new name of "" leaves the field out. */
 void cli_json_result(cli_json *json, ew_op *op, const char *const *renames);
 
+/* The two halves of that, for taking a part of the result. */
+ewi_jtext cli_json_of(cli_json *json, ew_op *op);
+void cli_json_items(cli_json *json, ewi_jtext container, const char *const *renames);
+
 /* Prints the object as one line, and leaves it empty. */
 int cli_json_print(cli_context *cli, cli_json *json);
+
+/* Waits for `op` and releases it. With --json its result is printed, renamed in the same way. */
+int cli_complete(cli_context *cli, ew_op *op, const char *const *renames);
 
 /* ---- Programs (run.c) ---- */
 

@@ -16,6 +16,7 @@ extern const cli_command cli_mv_command;
 extern const cli_command cli_cp_command;
 extern const cli_command cli_chmod_command;
 extern const cli_command cli_ln_command;
+extern const cli_command cli_lsp_command;
 extern const cli_command cli_info_command;
 
 // clang-format off
@@ -35,6 +36,7 @@ const cli_command *const cli_commands[] = {
     &cli_cp_command,
     &cli_chmod_command,
     &cli_ln_command,
+    &cli_lsp_command,
     &cli_info_command,
     NULL,
 };

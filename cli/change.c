@@ -1,0 +1,261 @@
+/* execworld mkdir, rm, mv, cp, chmod and ln. */
+#include "cli.h"
+
+#include <string.h>
+
+/* Starts the change to one of the operands. */
+typedef ew_op *(*change_fn)(cli_context *cli, const char *path, void *args);
+
+/* As the usual tools do, it goes on after a path that fails. */
+static int change_each(cli_context *cli, char **paths, change_fn change, void *args, bool if_there)
+{
+    if (!cli_world(cli))
+        return cli->status;
+    int status = CLI_OK;
+    for (; *paths && !(cli_interrupted() && status != CLI_OK); paths++) {
+        ew_op *op = change(cli, *paths, args);
+        int outcome = CLI_OK;
+        if (ew_op_wait(op) != EW_OK && !(if_there && ew_op_code(op) == EW_NOT_FOUND)) {
+            outcome = cli_fail_op(cli, op);
+        } else if (cli->json) {
+            cli_json json = {0};
+            cli_json_text(&json, "path", *paths);
+            outcome = cli_json_print(cli, &json);
+        }
+        ew_op_release(op);
+        status = outcome == CLI_OK ? status : outcome;
+    }
+    return status;
+}
+
+static ew_op *make_directory(cli_context *cli, const char *path, void *args)
+{
+    ((ew_mkdir_args *)args)->path = path;
+    return ew_fs_mkdir(cli->world, args, cli->cancel);
+}
+
+static int mkdir_main(cli_context *cli)
+{
+    ew_mkdir_args args = {.size = sizeof args, .mode = UINT32_MAX};
+    bool parents = false;
+    const cli_option options[] = {
+        {"parents", &parents, CLI_FLAG, 'p'},
+        {"if-absent", &args.if_absent, CLI_SWITCH, 0},
+        {"mode", &args.mode, CLI_MODE, 'm'},
+        {0},
+    };
+    if (!cli_parse(cli, options, 1, CLI_ANY) || !cli_check_new_mode(cli, &args.mode))
+        return cli->status;
+    return change_each(cli, cli->operands, make_directory, &args, false);
+}
+
+const cli_command cli_mkdir_command = {
+    .name = "mkdir",
+    .usage = "[OPTIONS] PATH...",
+    .summary = "Create directories, with their parents",
+    .help = "Options:\n"
+            "  --if-absent         fail if the directory exists\n"
+            "  -m, --mode MODE     its permissions in octal, before the umask\n"
+            "  -p, --parents       changes nothing: parents are always created\n"
+            "\n"
+            "Examples:\n"
+            "  execworld mkdir build/debug build/release\n",
+    .run = mkdir_main,
+};
+
+static ew_op *remove_path(cli_context *cli, const char *path, void *args)
+{
+    ((ew_remove_args *)args)->path = path;
+    return ew_fs_remove(cli->world, args, cli->cancel);
+}
+
+static int rm_main(cli_context *cli)
+{
+    ew_remove_args args = {.size = sizeof args};
+    bool force = false;
+    const cli_option options[] = {
+        {"recursive", &args.recursive, CLI_SWITCH, 'r'},
+        {"force", &force, CLI_FLAG, 'f'},
+        {0},
+    };
+    if (!cli_parse(cli, options, 1, CLI_ANY))
+        return cli->status;
+    return change_each(cli, cli->operands, remove_path, &args, force);
+}
+
+const cli_command cli_rm_command = {
+    .name = "rm",
+    .usage = "[-r] [-f] PATH...",
+    .summary = "Remove files, links and directories",
+    .help = "A symbolic link is removed, and never followed.\n"
+            "\n"
+            "Options:\n"
+            "  -r, --recursive     also remove what a directory holds\n"
+            "  -f, --force         a path that does not exist is no failure\n"
+            "\n"
+            "Examples:\n"
+            "  execworld rm -rf build\n",
+    .run = rm_main,
+};
+
+/* Sets `out` to the second operand or, if that is a directory, to the first one's name in it. */
+static int destination(cli_context *cli, bool exact, ewi_buffer *out)
+{
+    const char *from = cli->operands[0];
+    const char *to = cli->operands[1];
+    if (!ewi_buffer_append_text(out, to))
+        return cli_fail_memory(cli);
+    if (exact)
+        return CLI_OK;
+    ew_op *op = ew_fs_stat(cli->world, EW_ARGS(ew_path_args, .path = to), cli->cancel);
+    int status = cli_wait(cli, op);
+    bool into = status == CLI_OK && ew_op_stat(op)->type == EW_FILE_DIRECTORY;
+    ew_op_release(op);
+    size_t end = strlen(from);
+    while (end && from[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start && from[start - 1] != '/')
+        start--;
+    if (into && !ewi_buffer_printf(out, "%s%.*s", out->data[out->length - 1] == '/' ? "" : "/",
+                                   (int)(end - start), from + start))
+        return cli_fail_memory(cli);
+    return status;
+}
+
+static int change_destination(cli_context *cli, bool exact, change_fn change, void *args)
+{
+    if (!cli_world(cli))
+        return cli->status;
+    ewi_buffer to = {0};
+    int status = destination(cli, exact, &to);
+    if (status == CLI_OK)
+        status = change_each(cli, (char *[]){to.data, NULL}, change, args, false);
+    ewi_buffer_free(&to);
+    return status;
+}
+
+static ew_op *move_to(cli_context *cli, const char *path, void *args)
+{
+    ((ew_move_args *)args)->to = path;
+    return ew_fs_rename(cli->world, args, cli->cancel);
+}
+
+static ew_op *copy_to(cli_context *cli, const char *path, void *args)
+{
+    ((ew_move_args *)args)->to = path;
+    return ew_fs_copy(cli->world, args, cli->cancel);
+}
+
+static int transfer(cli_context *cli, change_fn change)
+{
+    ew_move_args args = {.size = sizeof args};
+    bool exact = false;
+    const cli_option options[] = {
+        {"no-replace", &args.no_replace, CLI_SWITCH, 'n'},
+        {"no-target-directory", &exact, CLI_FLAG, 'T'},
+        {0},
+    };
+    if (!cli_parse(cli, options, 2, 2))
+        return cli->status;
+    args.from = cli->operands[0];
+    return change_destination(cli, exact, change, &args);
+}
+
+static int mv_main(cli_context *cli)
+{
+    return transfer(cli, move_to);
+}
+
+static int cp_main(cli_context *cli)
+{
+    return transfer(cli, copy_to);
+}
+
+#define TRANSFER_HELP                                                                              \
+    "Both paths are in the world. If TO is a directory, FROM goes into it.\n"                      \
+    "\n"                                                                                           \
+    "Options:\n"                                                                                   \
+    "  -n, --no-replace            fail if the destination exists\n"                               \
+    "  -T, --no-target-directory   TO is the destination, whatever it is\n"                        \
+    "\n"                                                                                           \
+    "Examples:\n"
+
+const cli_command cli_mv_command = {
+    .name = "mv",
+    .usage = "[-n] [-T] FROM TO",
+    .summary = "Rename a file or directory",
+    .help = TRANSFER_HELP "  execworld mv -n draft.md docs/\n",
+    .run = mv_main,
+};
+
+const cli_command cli_cp_command = {
+    .name = "cp",
+    .usage = "[-n] [-T] FROM TO",
+    .summary = "Copy a file, atomically",
+    .help = TRANSFER_HELP "  execworld cp app.conf app.conf.old\n",
+    .run = cp_main,
+};
+
+static ew_op *set_mode(cli_context *cli, const char *path, void *args)
+{
+    ((ew_chmod_args *)args)->path = path;
+    return ew_fs_chmod(cli->world, args, cli->cancel);
+}
+
+static int chmod_main(cli_context *cli)
+{
+    ew_chmod_args args = {.size = sizeof args};
+    if (!cli_parse(cli, NULL, 2, CLI_ANY))
+        return cli->status;
+    if (!cli_scan_mode(cli->operands[0], &args.mode))
+        return cli_bad_usage(cli, "chmod needs an octal mode, such as 644, not '%s'",
+                             cli->operands[0]);
+    return change_each(cli, cli->operands + 1, set_mode, &args, false);
+}
+
+const cli_command cli_chmod_command = {
+    .name = "chmod",
+    .usage = "MODE PATH...",
+    .summary = "Set permissions, given in octal",
+    .help = "Examples:\n"
+            "  execworld chmod 755 bin/deploy\n",
+    .run = chmod_main,
+};
+
+static ew_op *make_link(cli_context *cli, const char *path, void *target)
+{
+    return ew_fs_symlink(cli->world, EW_ARGS(ew_symlink_args, .path = path, .target = target),
+                         cli->cancel);
+}
+
+static int ln_main(cli_context *cli)
+{
+    bool symbolic = false;
+    bool exact = false;
+    const cli_option options[] = {
+        {"symbolic", &symbolic, CLI_FLAG, 's'},
+        {"no-target-directory", &exact, CLI_FLAG, 'T'},
+        {0},
+    };
+    if (!cli_parse(cli, options, 2, 2))
+        return cli->status;
+    if (!symbolic)
+        return cli_bad_usage(cli, "ln makes symbolic links only, and needs -s");
+    return change_destination(cli, exact, make_link, cli->operands[0]);
+}
+
+const cli_command cli_ln_command = {
+    .name = "ln",
+    .usage = "-s [-T] TARGET PATH",
+    .summary = "Create a symbolic link",
+    .help = "TARGET is stored as it is given. If PATH is a directory, the link goes into it.\n"
+            "\n"
+            "Options:\n"
+            "  -s, --symbolic              required: there are no hard links\n"
+            "  -T, --no-target-directory   PATH is the link, whatever it is\n"
+            "\n"
+            "Examples:\n"
+            "  execworld ln -s build/compile_commands.json .\n",
+    .run = ln_main,
+};

@@ -1,0 +1,178 @@
+/* Writes JSON as text, so that a listing of any length costs no more than its line. */
+#include "cli.h"
+
+#include "util/json_text.h"
+#include "util/percent.h"
+#include "util/utf8.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void note(cli_json *json, bool ok)
+{
+    json->failed |= !ok;
+}
+
+static void begin_item(cli_json *json)
+{
+    if (!json->text.length)
+        note(json, ewi_buffer_append_text(&json->text, "{"));
+    else if (!strchr("{[", json->text.data[json->text.length - 1]))
+        note(json, ewi_buffer_append_text(&json->text, ","));
+}
+
+/* Keys are this program's own words, and need no escapes. */
+static void begin_member(cli_json *json, const char *key, const char *suffix)
+{
+    begin_item(json);
+    if (key)
+        note(json, ewi_buffer_printf(&json->text, "\"%s%s\":", key, suffix));
+}
+
+static bool is_utf8(const char *data, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        int size = ewi_utf8_decode(data + at, length - at, NULL);
+        if (size <= 0)
+            return false;
+        at += (size_t)size;
+    }
+    return true;
+}
+
+static bool stands_for_itself(unsigned char byte)
+{
+    return byte >= ' ' && byte < 0x7F && !strchr("%\"\\", byte);
+}
+
+static bool append_exact(ewi_buffer *out, const char *data, size_t length)
+{
+    size_t encoded = ewi_percent_encode(data, length, stands_for_itself, NULL, 0);
+    if (!ewi_buffer_append_text(out, "\"") || !ewi_buffer_reserve(out, encoded))
+        return false;
+    out->length +=
+        ewi_percent_encode(data, length, stands_for_itself, out->data + out->length, encoded + 1);
+    return ewi_buffer_append_text(out, "\"");
+}
+
+void cli_json_bytes(cli_json *json, const char *key, const char *data, size_t length)
+{
+    begin_member(json, key, "");
+    note(json, data ? ewi_jtext_quote(&json->text, data, length)
+                    : ewi_buffer_append_text(&json->text, "null"));
+    if (key && data && !is_utf8(data, length)) {
+        begin_member(json, key, "_bytes");
+        note(json, append_exact(&json->text, data, length));
+    }
+}
+
+void cli_json_text(cli_json *json, const char *key, const char *text)
+{
+    cli_json_bytes(json, key, text, text ? strlen(text) : 0);
+}
+
+void cli_json_number(cli_json *json, const char *key, int64_t number)
+{
+    begin_member(json, key, "");
+    note(json, ewi_buffer_printf(&json->text, "%" PRId64, number));
+}
+
+void cli_json_flag(cli_json *json, const char *key, bool flag)
+{
+    begin_member(json, key, "");
+    note(json, ewi_buffer_append_text(&json->text, flag ? "true" : "false"));
+}
+
+void cli_json_open(cli_json *json, const char *key, char bracket)
+{
+    begin_member(json, key, "");
+    cli_json_close(json, bracket);
+}
+
+void cli_json_close(cli_json *json, char bracket)
+{
+    note(json, ewi_buffer_append(&json->text, &bracket, 1));
+}
+
+/* Starts the member under its new name, which its _bytes twin shares. False to leave it out. */
+static bool begin_renamed(cli_json *json, ewi_jtext key, const char *const *renames)
+{
+    static const char twin[] = "_bytes\"";
+    for (; key.data && renames && renames[0]; renames += 2) {
+        size_t length = strlen(renames[0]);
+        if (strncmp(key.data + 1, renames[0], length) != 0)
+            continue;
+        bool is_twin = !strncmp(key.data + 1 + length, twin, sizeof twin - 1);
+        if (!is_twin && key.length != length + 2)
+            continue;
+        if (*renames[1])
+            begin_member(json, renames[1], is_twin ? "_bytes" : "");
+        return *renames[1];
+    }
+    begin_item(json);
+    if (key.data)
+        note(json, ewi_buffer_printf(&json->text, "%.*s:", (int)key.length, key.data));
+    return true;
+}
+
+/* Strings are written anew, for the control characters that JSON itself lets through. */
+static bool append_scalar(ewi_buffer *out, ewi_jtext value)
+{
+    if (ewi_jtext_kind(value) != '"')
+        return ewi_buffer_append(out, value.data, value.length);
+    ewi_buffer text = {0};
+    bool ok = ewi_jtext_decode(value, &text) && ewi_jtext_quote(out, text.data, text.length);
+    ewi_buffer_free(&text);
+    return ok;
+}
+
+void cli_json_items(cli_json *json, ewi_jtext container, const char *const *renames)
+{
+    ewi_jtext key;
+    for (ewi_jtext item = {0}; ewi_jtext_next(container, &key, &item);) {
+        if (!begin_renamed(json, key, renames))
+            continue;
+        char kind = ewi_jtext_kind(item);
+        if (kind != '{' && kind != '[') {
+            note(json, append_scalar(&json->text, item));
+            continue;
+        }
+        cli_json_close(json, kind);
+        cli_json_items(json, item, renames);
+        cli_json_close(json, kind == '{' ? '}' : ']');
+    }
+}
+
+ewi_jtext cli_json_of(cli_json *json, ew_op *op)
+{
+    const char *text = ew_op_json(op);
+    note(json, text);
+    return ewi_jtext_parse(text, text ? strlen(text) : 0);
+}
+
+void cli_json_result(cli_json *json, ew_op *op, const char *const *renames)
+{
+    cli_json_items(json, cli_json_of(json, op), renames);
+}
+
+int cli_json_print(cli_context *cli, cli_json *json)
+{
+    note(json, ewi_buffer_append_text(&json->text, json->text.length ? "}\n" : "{}\n"));
+    int status =
+        json->failed ? cli_fail_memory(cli) : cli_print(cli, json->text.data, json->text.length);
+    ewi_buffer_free(&json->text);
+    json->failed = false;
+    return status;
+}
+
+int cli_complete(cli_context *cli, ew_op *op, const char *const *renames)
+{
+    int status = cli_wait(cli, op);
+    if (status == CLI_OK && cli->json) {
+        cli_json json = {0};
+        cli_json_result(&json, op, renames);
+        status = cli_json_print(cli, &json);
+    }
+    ew_op_release(op);
+    return status;
+}

@@ -1,0 +1,231 @@
+/* Turns a language server's answers into lines, or into JSON. */
+#include "lsp.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct position {
+    int64_t line;
+    int64_t column;
+} position;
+
+/* One list, in the form that was asked for. */
+typedef struct listing {
+    const cli_lsp *lsp;
+    cli_json json;
+    ewi_buffer text;
+    bool failed;
+    ewi_buffer path; /* of the latest item */
+    ew_op *read;     /* of that file, unless it is the open document */
+} listing;
+
+bool cli_path_of_uri(ewi_jtext uri, ewi_buffer *path)
+{
+    ewi_buffer text = {0};
+    bool ok = ewi_jtext_decode(uri, &text) && ewi_buffer_reserve(path, text.length);
+    if (ok && !(path->length = ew_uri_to_path(text.data, path->data, path->capacity)))
+        ok = ewi_buffer_append_text(path, text.data);
+    ewi_buffer_free(&text);
+    return ok;
+}
+
+/* Columns can be converted only with the text at hand. */
+static void enter_file(listing *l, ewi_jtext uri)
+{
+    const cli_lsp *lsp = l->lsp;
+    ewi_buffer path = {0};
+    l->failed |= !cli_path_of_uri(uri, &path);
+    if (l->failed || (l->path.data && !strcmp(path.data, l->path.data))) {
+        ewi_buffer_free(&path);
+        return;
+    }
+    ewi_buffer_free(&l->path);
+    l->path = path;
+    ew_op_release(l->read);
+    l->read = NULL;
+    if (!strcmp(path.data, lsp->document->path))
+        return;
+    /* Only the open document went through a decoder: the server read the others by itself. */
+    const ew_read_args *args = EW_ARGS(ew_read_args, .path = path.data);
+    l->read = ew_fs_read(lsp->cli->world, args, lsp->cli->cancel);
+    if (ew_op_wait(l->read) == EW_NOT_TEXT) {
+        ew_op_release(l->read);
+        args = EW_ARGS(ew_read_args, .path = path.data, .binary = 1);
+        l->read = ew_fs_read(lsp->cli->world, args, lsp->cli->cancel);
+        ew_op_wait(l->read);
+    }
+    l->failed |= !l->read;
+}
+
+static uint64_t coordinate(ewi_jtext place, const char *name)
+{
+    int64_t value = 0;
+    ewi_jtext_integer(ewi_jtext_get(place, name), &value);
+    return value < 0 ? 0 : value > UINT32_MAX ? UINT32_MAX : (uint64_t)value;
+}
+
+/* In a file that cannot be read, the server's own column is the best there is. */
+static position convert(const listing *l, ewi_jtext range, const char *which)
+{
+    const cli_lsp *lsp = l->lsp;
+    uint64_t line = coordinate(ewi_jtext_get(range, which), "line");
+    uint64_t column = coordinate(ewi_jtext_get(range, which), "character");
+    if (!l->read)
+        column = ew_lsp_column(lsp->document->text, lsp->document->length, line, column, lsp->unit,
+                               EW_LSP_UTF32);
+    else if (ew_op_code(l->read) == EW_OK)
+        column = ew_lsp_column(ew_op_content(l->read)->data, ew_op_content(l->read)->length, line,
+                               column, lsp->unit, EW_LSP_UTF32);
+    return (position){(int64_t)line + 1, (int64_t)column + 1};
+}
+
+static void begin_item(listing *l, const char *path, ewi_jtext range)
+{
+    position start = convert(l, range, "start");
+    if (!l->lsp->cli->json) {
+        l->failed |=
+            !cli_escape(&l->text, path) ||
+            !ewi_buffer_printf(&l->text, ":%" PRId64 ":%" PRId64, start.line, start.column);
+        return;
+    }
+    position end = convert(l, range, "end");
+    cli_json_open(&l->json, NULL, '{');
+    cli_json_text(&l->json, "path", path);
+    cli_json_number(&l->json, "line", start.line);
+    cli_json_number(&l->json, "column", start.column);
+    cli_json_number(&l->json, "end_line", end.line);
+    cli_json_number(&l->json, "end_column", end.column);
+}
+
+static void end_item(listing *l)
+{
+    if (l->lsp->cli->json)
+        cli_json_close(&l->json, '}');
+    else
+        l->failed |= !ewi_buffer_append_text(&l->text, "\n");
+}
+
+static int print_listing(listing *l)
+{
+    cli_context *cli = l->lsp->cli;
+    int status;
+    cli_json_close(&l->json, ']');
+    if (l->failed)
+        status = cli_fail_memory(cli);
+    else if (ew_cancel_reason(cli->cancel) != EW_OK)
+        status = cli_fail(cli, EW_CANCELLED, "interrupted");
+    else
+        status = cli->json ? cli_json_print(cli, &l->json)
+                           : cli_print(cli, l->text.data, l->text.length);
+    ewi_buffer_free(&l->json.text);
+    ewi_buffer_free(&l->text);
+    ewi_buffer_free(&l->path);
+    ew_op_release(l->read);
+    return status;
+}
+
+/* A Location or a LocationLink. */
+static void add_location(listing *l, ewi_jtext location)
+{
+    ewi_jtext target = ewi_jtext_get(location, "targetUri");
+    enter_file(l, target.data ? target : ewi_jtext_get(location, "uri"));
+    if (l->failed)
+        return;
+    begin_item(l, l->path.data,
+               ewi_jtext_get(location, target.data ? "targetSelectionRange" : "range"));
+    end_item(l);
+}
+
+int cli_print_locations(const cli_lsp *lsp, ewi_jtext locations)
+{
+    listing l = {.lsp = lsp};
+    cli_json_open(&l.json, "locations", '[');
+    if (ewi_jtext_kind(locations) == '{')
+        add_location(&l, locations);
+    else
+        for (ewi_jtext item = {0}; ewi_jtext_next(locations, NULL, &item);)
+            add_location(&l, item);
+    return print_listing(&l);
+}
+
+static void add_diagnostic(listing *l, ewi_jtext diagnostic)
+{
+    static const char *const names[] = {"error", "error", "warning", "information", "hint"};
+    uint64_t level = coordinate(diagnostic, "severity");
+    const char *severity = names[level < sizeof names / sizeof *names ? level : 0];
+    ewi_buffer message = {0};
+    if (!ewi_jtext_decode(ewi_jtext_get(diagnostic, "message"), &message)) {
+        l->failed = true;
+        return;
+    }
+    begin_item(l, l->lsp->document->path, ewi_jtext_get(diagnostic, "range"));
+    if (l->lsp->cli->json) {
+        cli_json_text(&l->json, "severity", severity);
+        cli_json_bytes(&l->json, "message", message.data, message.length);
+    } else {
+        l->failed |=
+            !ewi_buffer_printf(&l->text, ": %s: ", severity) || !cli_escape(&l->text, message.data);
+    }
+    end_item(l);
+    ewi_buffer_free(&message);
+}
+
+int cli_print_diagnostics(const cli_lsp *lsp, ewi_jtext diagnostics)
+{
+    listing l = {.lsp = lsp};
+    cli_json_open(&l.json, "diagnostics", '[');
+    for (ewi_jtext item = {0}; ewi_jtext_next(diagnostics, NULL, &item);)
+        add_diagnostic(&l, item);
+    return print_listing(&l);
+}
+
+/* A string, an object with a `value`, or an array of those. */
+static bool gather(ewi_jtext contents, ewi_buffer *text)
+{
+    if (ewi_jtext_kind(contents) != '[') {
+        ewi_jtext value = ewi_jtext_get(contents, "value");
+        return ewi_jtext_decode(value.data ? value : contents, text);
+    }
+    bool ok = ewi_buffer_reserve(text, 0);
+    for (ewi_jtext item = {0}; ok && ewi_jtext_next(contents, NULL, &item);)
+        ok = (!text->length || ewi_buffer_append_text(text, "\n\n")) &&
+             (ewi_jtext_kind(item) == '[' || gather(item, text));
+    return ok;
+}
+
+/* It is prose and code, so its line ends, tabs and backslashes stay. */
+static int print_prose(cli_context *cli, char *text)
+{
+    ewi_buffer out = {0};
+    bool ok = true;
+    while (ok && *text) {
+        char *end = text + strcspn(text, "\r\n\t\\");
+        char kept = *end;
+        *end = '\0';
+        ok = cli_escape(&out, text) && ewi_buffer_append(&out, &kept, kept && kept != '\r');
+        text = end + (kept != '\0');
+    }
+    if (ok && out.length && out.data[out.length - 1] != '\n')
+        ok = ewi_buffer_append_text(&out, "\n");
+    int status = ok ? cli_print(cli, out.data, out.length) : cli_fail_memory(cli);
+    ewi_buffer_free(&out);
+    return status;
+}
+
+int cli_print_hover(const cli_lsp *lsp, ewi_jtext hover)
+{
+    cli_context *cli = lsp->cli;
+    ewi_buffer text = {0};
+    int status;
+    if (!gather(ewi_jtext_get(hover, "contents"), &text)) {
+        status = cli_fail_memory(cli);
+    } else if (cli->json) {
+        cli_json json = {0};
+        cli_json_bytes(&json, "text", text.length ? text.data : NULL, text.length);
+        status = cli_json_print(cli, &json);
+    } else {
+        status = print_prose(cli, text.data);
+    }
+    ewi_buffer_free(&text);
+    return status;
+}

@@ -1,0 +1,30 @@
+#include "cli.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static int run_command(cli_context *cli, char **arguments)
+{
+    if (!cli_parse_program(cli, arguments))
+        return cli->status;
+    int status = cli_close_world(cli, cli->command->run(cli));
+    return status != CLI_OK && cli_interrupted() ? CLI_SIGNALLED + cli_interrupted() : status;
+}
+
+int main(int argc, char **argv)
+{
+    cli_context cli = {.policy.size = sizeof(ew_policy)};
+    if (!cli_plug_stdio())
+        return cli_fail_errno(&cli, errno, "/dev/null");
+    cli.cancel = ew_cancel_new(NULL, 0);
+    int status;
+    if (cli.cancel && cli_watch_signals(cli.cancel)) {
+        status = run_command(&cli, argv + (argc > 0));
+        cli_unwatch_signals();
+    } else {
+        status = cli_fail_errno(&cli, errno, "cannot start");
+    }
+    ew_cancel_release(cli.cancel);
+    free(cli.writable.items);
+    return status;
+}

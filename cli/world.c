@@ -1,0 +1,61 @@
+/* Opening the world that the options describe. No other file of the program names a provider. */
+#include "cli.h"
+
+static ew_op *open_base(cli_context *cli)
+{
+    const char *cwd = cli->policy.workspace;
+    if (!cli->ssh && !cli->via)
+        return ew_local_open(cli->runtime, EW_ARGS(ew_local_args, .policy = &cli->policy),
+                             cli->cancel);
+    const char *const carrier[] = {"/bin/sh", "-c", cli->via, NULL};
+    /* The workspace follows the cwd, which only the far side can resolve. */
+    ew_policy policy = cli->policy;
+    policy.workspace = NULL;
+    const ew_remote_args *args =
+        EW_ARGS(ew_remote_args, .host = cli->ssh, .carrier = cli->via ? carrier : NULL,
+                .ssh_config = cli->ssh_config, .remote_command = cli->remote_command, .cwd = cwd,
+                .policy = &policy);
+    return ew_remote_open(cli->runtime, args, cli->cancel);
+}
+
+static ew_world *take_world(cli_context *cli, ew_op *op)
+{
+    cli->status = cli_wait(cli, op);
+    ew_world *world = ew_op_take_world(op);
+    ew_op_release(op);
+    return world;
+}
+
+ew_world *cli_world(cli_context *cli)
+{
+    if (cli->runtime)
+        return cli->world;
+    ew_code code = ew_runtime_new(NULL, &cli->runtime);
+    if (code != EW_OK) {
+        cli->status = cli_fail(cli, code, "cannot start a runtime: %s", ew_code_name(code));
+        return NULL;
+    }
+    cli->world = take_world(cli, open_base(cli));
+    if (cli->world && cli->delay_ms) {
+        uint32_t ms = (uint32_t)cli->delay_ms;
+        const ew_delayed_args *args = EW_ARGS(ew_delayed_args, .before_ms = ms, .after_ms = ms);
+        cli->world = take_world(cli, ew_delayed_open(cli->world, args, cli->cancel));
+    }
+    return cli->world;
+}
+
+int cli_close_world(cli_context *cli, int status)
+{
+    if (cli->world) {
+        ew_op *op = ew_world_shutdown(cli->world, NULL);
+        /* The command has given its one answer, so this goes to stderr. After an error it would
+         * only repeat the cause. */
+        cli->json = false;
+        if (ew_op_wait(op) != EW_OK && !cli->failed)
+            status = cli_fail_op(cli, op);
+        ew_op_release(op);
+        ew_world_close(cli->world);
+    }
+    ew_runtime_close(cli->runtime);
+    return status;
+}
