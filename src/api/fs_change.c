@@ -34,7 +34,7 @@ const ew_type ewi_change_type =
 static const ew_type replacement_type =
     EW_TYPE(ew_replacement, EW_FIELD(ew_replacement, all, .kind = EW_FIELD_FLAG),
             EW_FIELD(ew_replacement, old_text, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_replacement, new_text, .kind = EW_FIELD_STRING));
+            EW_FIELD(ew_replacement, new_text, .kind = EW_FIELD_STRING, .required = 1));
 
 static const ew_type edit_args_type = EW_TYPE(
     ew_edit_args, EW_FIELD(ew_edit_args, in_place, .kind = EW_FIELD_FLAG),

@@ -1,0 +1,203 @@
+#include "fs/document.h"
+
+#include "fs/reader.h"
+#include "fs/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct survey {
+    bool has_nul;
+    bool has_cr;
+} survey;
+
+static ew_code read_stored(ewi_document *d, ew_op *op, int fd, uint64_t max_bytes, survey *seen)
+{
+    for (ssize_t count = EWI_FS_PIECE; count == EWI_FS_PIECE;) {
+        if (!ewi_buffer_reserve(&d->stored, EWI_FS_PIECE))
+            return ewi_fs_no_memory(op);
+        char *piece = d->stored.data + d->stored.length;
+        count = ewi_file_read(fd, piece, EWI_FS_PIECE, d->stored.length);
+        if (count < 0)
+            return ew_op_set_error(op, EW_OK, errno, "cannot read %s", d->label);
+        seen->has_nul = seen->has_nul || memchr(piece, '\0', (size_t)count);
+        seen->has_cr = seen->has_cr || memchr(piece, '\r', (size_t)count);
+        d->stored.length += (size_t)count;
+        if (d->stored.length > max_bytes)
+            return ewi_reader_too_large(op, d->label, max_bytes);
+        if (ew_op_check_stop(op))
+            return EW_CANCELLED;
+    }
+    return EW_OK;
+}
+
+/* Decodes all of `stored`, less its BOM. `*fault` is where that failed, or its length. */
+static bool decode(ewi_codec *codec, const ewi_buffer *stored, ewi_buffer *out, size_t *fault)
+{
+    ewi_conversion step = {.in = stored->data + codec->skip,
+                           .in_left = stored->length - codec->skip};
+    ewi_codec_rewind(codec);
+    for (ewi_decoded outcome = EWI_DECODED_FULL; outcome == EWI_DECODED_FULL;) {
+        if (!ewi_buffer_reserve(out, step.in_left + 64))
+            return false;
+        step.out = out->data + out->length;
+        step.out_left = out->capacity - out->length - 1;
+        outcome = ewi_codec_decode(codec, &step, true);
+        out->length = (size_t)(step.out - out->data);
+    }
+    *fault = stored->length - step.in_left;
+    return true;
+}
+
+static ew_code find_text(ewi_document *d, ew_op *op, const survey *seen, bool ascii_edit)
+{
+    size_t fault = d->stored.length;
+    if (d->codec.kind == EWI_CODEC_UTF8) {
+        d->text = d->stored.data + d->codec.skip;
+        d->length = d->stored.length - d->codec.skip;
+        d->has_cr = seen->has_cr;
+        if (!ascii_edit || d->codec.named || seen->has_nul)
+            fault = d->codec.skip + ewi_text_valid(d->text, d->length, d->codec.named);
+    } else {
+        if (!decode(&d->codec, &d->stored, &d->decoded, &fault))
+            return ewi_fs_no_memory(op);
+        d->text = d->decoded.data;
+        d->length = d->decoded.length;
+        d->has_cr = memchr(d->text, '\r', d->length);
+    }
+    if (fault == d->stored.length)
+        return EW_OK;
+    return ewi_codec_refuse(&d->codec, op, d->label, fault, d->stored.data[fault]);
+}
+
+ew_code ewi_document_load(ewi_document *d, ew_op *op, const ewi_place *place, const char *encoding,
+                          uint64_t max_bytes, bool ascii_edit)
+{
+    survey seen = {0};
+    d->label = place->label;
+    if ((uint64_t)place->status.st_size > max_bytes)
+        return ewi_reader_too_large(op, d->label, max_bytes);
+    if (!ewi_reserve_whole(&d->stored, (size_t)place->status.st_size + EWI_FS_PIECE))
+        return ewi_fs_no_memory(op);
+    int fd = ewi_place_open_file(place, O_RDONLY);
+    if (fd < 0)
+        return ewi_place_unreadable(place, op, errno);
+    ew_code code = read_stored(d, op, fd, max_bytes, &seen);
+    ewi_fd_close(fd);
+    if (!code)
+        code = ewi_codec_open(&d->codec, op, encoding, d->stored.data, d->stored.length);
+    return code ? code : find_text(d, op, &seen, ascii_edit);
+}
+
+static ew_code cannot_splice(const ewi_document *d, ew_op *op)
+{
+    return ew_op_set_error(op, EW_UNSUPPORTED, 0,
+                           "%s: in %s, this edit would change the text around it; write the whole "
+                           "file instead",
+                           d->label, d->codec.name);
+}
+
+/* Where the character at `offset` of the text is stored; offsets must not go backwards. It decodes
+ * again, over the same text, with room for no more than that. */
+static size_t locate(ewi_document *d, ewi_conversion *step, size_t offset)
+{
+    if (d->codec.kind == EWI_CODEC_UTF8)
+        return d->codec.skip + offset;
+    step->out_left = offset - (size_t)(step->out - d->decoded.data);
+    if (step->out_left)
+        ewi_codec_decode(&d->codec, step, offset == d->length);
+    return (size_t)(step->in - d->stored.data);
+}
+
+static bool is_spliced(const ewi_document *d, const ewi_buffer *result, const ewi_splice *splices,
+                       size_t count, const char *fresh)
+{
+    size_t from = 0;
+    size_t at = 0;
+    for (size_t i = 0; i <= count; i++) {
+        size_t kept = (i < count ? splices[i].start : d->length) - from;
+        size_t added = i < count ? splices[i].length : 0;
+        if (result->length - at < kept + added ||
+            memcmp(result->data + at, d->text + from, kept) != 0 ||
+            memcmp(result->data + at + kept, fresh, added) != 0)
+            return false;
+        at += kept + added;
+        fresh += added;
+        from = i < count ? splices[i].end : 0;
+    }
+    return at == result->length;
+}
+
+/* In an encoding with shift states or composition, bytes take meaning from their neighbours. Rather
+ * than know each such encoding, read the result back. */
+static ew_code verify(ewi_document *d, ew_op *op, const ewi_splice *splices, size_t count,
+                      const char *fresh)
+{
+    ewi_buffer joined = {0};
+    ewi_buffer result = {0};
+    size_t fault = 0;
+    bool fits = true;
+    for (size_t i = 0; fits && i < 2 * count + 1; i++)
+        fits = ewi_buffer_append(&joined, d->spans[i].data, d->spans[i].length);
+    ew_code code = EW_OK;
+    if (!fits || !decode(&d->codec, &joined, &result, &fault))
+        code = ewi_fs_no_memory(op);
+    else if (fault < joined.length || !is_spliced(d, &result, splices, count, fresh))
+        code = cannot_splice(d, op);
+    ewi_buffer_free(&joined);
+    ewi_buffer_free(&result);
+    return code;
+}
+
+/* The odd spans are new text. */
+static ew_code place_fresh(ewi_document *d, ew_op *op, const ewi_splice *splices, size_t count,
+                           const char *fresh)
+{
+    const bool convert = d->codec.kind != EWI_CODEC_UTF8;
+    const char *text = fresh;
+    for (size_t i = 0; i < count; text += splices[i++].length) {
+        size_t before = d->encoded.length;
+        if (convert && (ew_op_check_stop(op) || ewi_codec_encode(&d->codec, op, d->label, text,
+                                                                 splices[i].length, &d->encoded)))
+            return EW_IO;
+        d->spans[2 * i + 1].length = convert ? d->encoded.length - before : splices[i].length;
+    }
+    text = convert ? d->encoded.data : fresh;
+    for (size_t i = 0; i < count; text += d->spans[2 * i++ + 1].length)
+        d->spans[2 * i + 1].data = text;
+    return EW_OK;
+}
+
+ew_code ewi_document_splice(ewi_document *d, ew_op *op, const ewi_splice *splices, size_t count,
+                            const char *fresh, ewi_source *source)
+{
+    d->spans = calloc(2 * count + 1, sizeof *d->spans);
+    if (!d->spans)
+        return ewi_fs_no_memory(op);
+    ewi_conversion step = {d->stored.data + d->codec.skip, d->stored.length - d->codec.skip,
+                           d->decoded.data, 0};
+    ewi_codec_rewind(&d->codec);
+    size_t from = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i % 1024 == 0 && ew_op_check_stop(op))
+            return EW_CANCELLED;
+        d->spans[2 * i] =
+            (ewi_span){d->stored.data + from, locate(d, &step, splices[i].start) - from};
+        from = locate(d, &step, splices[i].end);
+    }
+    d->spans[2 * count] = (ewi_span){d->stored.data + from, d->stored.length - from};
+    *source = (ewi_source){.spans = d->spans, .count = 2 * count + 1};
+    ew_code code = place_fresh(d, op, splices, count, fresh);
+    return code || d->codec.kind != EWI_CODEC_ICONV ? code : verify(d, op, splices, count, fresh);
+}
+
+void ewi_document_free(ewi_document *d)
+{
+    ewi_codec_close(&d->codec);
+    ewi_buffer_free(&d->stored);
+    ewi_buffer_free(&d->decoded);
+    ewi_buffer_free(&d->encoded);
+    free(d->spans);
+}

@@ -1,0 +1,92 @@
+#include "fs/draft.h"
+
+#include "fs/file.h"
+#include "fs/place.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    NAME_ATTEMPTS = 100
+};
+
+static int link_as(const ewi_draft *draft, int dir, const char *name)
+{
+    char path[EWI_FD_PATH_SIZE];
+    ewi_fd_path(draft->fd, path);
+    return linkat(AT_FDCWD, path, dir, name, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+}
+
+static int create_as(ewi_draft *draft, mode_t mode)
+{
+    draft->fd = openat(draft->dir, draft->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return draft->fd < 0 ? errno : 0;
+}
+
+/* Gives the draft a name of its own, creating it if need be. The name owes nothing to the target's,
+ * which may already be as long as a name can be. */
+static int take_name(ewi_draft *draft, mode_t mode)
+{
+    int error = EEXIST;
+    for (int attempt = 0; error == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
+        struct timespec now;
+        clock_gettime(CLOCK_REALTIME, &now);
+        snprintf(draft->name, sizeof draft->name, EWI_DRAFT_PREFIX "%016" PRIx64,
+                 ewi_hash_key(&now, sizeof now, (uint64_t)gettid() << 8 | (uint64_t)attempt));
+        error = draft->fd < 0 ? create_as(draft, mode) : link_as(draft, draft->dir, draft->name);
+    }
+    if (error)
+        draft->name[0] = '\0';
+    return error;
+}
+
+int ewi_draft_open(ewi_draft *draft, int dir, mode_t mode, bool nameless)
+{
+    *draft = (ewi_draft){.open = true, .fd = -1, .dir = fcntl(dir, F_DUPFD_CLOEXEC, 0)};
+    if (draft->dir < 0)
+        return errno;
+    ewi_hash_start(&draft->hash);
+    if (nameless) {
+        draft->fd = openat(dir, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+        if (draft->fd >= 0 || errno != EOPNOTSUPP)
+            return draft->fd < 0 ? errno : 0;
+    }
+    return take_name(draft, mode);
+}
+
+int ewi_draft_append(ewi_draft *draft, const void *data, size_t length)
+{
+    ewi_hash_add(&draft->hash, data, length);
+    int error = ewi_file_write(draft->fd, data, length, draft->size);
+    draft->size += error ? 0 : length;
+    return error;
+}
+
+int ewi_draft_install(ewi_draft *draft, int dir, const char *name, bool exclusive)
+{
+    if (exclusive && !draft->name[0])
+        return link_as(draft, dir, name);
+    int error = draft->name[0] ? 0 : take_name(draft, 0);
+    if (!error && exclusive)
+        error = ewi_rename_exclusive(draft->dir, draft->name, dir, name);
+    else if (!error && renameat(draft->dir, draft->name, dir, name) != 0)
+        error = errno;
+    if (!error)
+        draft->name[0] = '\0';
+    return error;
+}
+
+void ewi_draft_close(ewi_draft *draft)
+{
+    if (!draft->open)
+        return;
+    ewi_fd_close(draft->fd);
+    if (draft->name[0])
+        unlinkat(draft->dir, draft->name, 0);
+    ewi_fd_close(draft->dir);
+    draft->open = false;
+}

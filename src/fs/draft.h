@@ -1,0 +1,33 @@
+/* A file being written, which nobody sees until it is put in its place.
+ *
+ * Where the filesystem allows, it has no name until the last moment, so that even a killed writer
+ * leaves nothing behind. These functions return 0 or an errno.
+ */
+#ifndef EWI_FS_DRAFT_H
+#define EWI_FS_DRAFT_H
+
+#include "fs/version.h"
+
+#define EWI_DRAFT_PREFIX ".execworld-"
+
+typedef struct ewi_draft {
+    bool open;
+    int fd;
+    int dir;       /* where `name` is; its own descriptor */
+    char name[32]; /* "" while it has none */
+    uint64_t size;
+    ewi_hash hash;
+} ewi_draft;
+
+/* `nameless` says whether /proc is there to name it through later. */
+int ewi_draft_open(ewi_draft *draft, int dir, mode_t mode, bool nameless);
+
+int ewi_draft_append(ewi_draft *draft, const void *data, size_t length);
+
+/* Makes it `name` in `dir`, in one step. With `exclusive` an existing file is EEXIST. */
+int ewi_draft_install(ewi_draft *draft, int dir, const char *name, bool exclusive);
+
+/* Removes it unless it was installed. Takes a zeroed draft. */
+void ewi_draft_close(ewi_draft *draft);
+
+#endif

@@ -1,0 +1,178 @@
+#include "fs/match.h"
+
+#include "fs/file.h"
+#include "fs/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LINES_SHOWN = 10
+};
+
+/* An LF in the pattern also matches CRLF. So memmem looks for a part without one, the anchor, and
+ * the rest is compared outwards from there. Where the text has no CR, the anchor is all of it. */
+typedef struct search {
+    ew_op *op;
+    const ewi_haystack *in;
+    const char *pattern;
+    size_t length;
+    size_t anchor;
+    size_t anchor_length;
+    size_t from;  /* where the anchor may be next */
+    size_t floor; /* where the match may start */
+    char name[48];
+} search;
+
+static void choose_anchor(search *s)
+{
+    s->anchor_length = s->in->has_cr ? 0 : s->length;
+    for (size_t at = 0; s->in->has_cr && at < s->length; at++) {
+        size_t line = strcspn(s->pattern + at, "\n");
+        if (line > s->anchor_length) {
+            s->anchor = at;
+            s->anchor_length = line;
+        }
+        at += line;
+    }
+    if (!s->anchor_length)
+        s->anchor_length = 1;
+}
+
+static bool is_bare_lf(const search *s, size_t i)
+{
+    return s->pattern[i] == '\n' && (i == 0 || s->pattern[i - 1] != '\r');
+}
+
+static bool match_backwards(const search *s, size_t *at)
+{
+    const char *text = s->in->text;
+    for (size_t i = s->anchor;; i--, --*at) {
+        if (is_bare_lf(s, i) && *at > s->floor && text[*at - 1] == '\r')
+            --*at;
+        if (i == 0)
+            return true;
+        if (*at == s->floor || text[*at - 1] != s->pattern[i - 1])
+            return false;
+    }
+}
+
+static bool match_forwards(const search *s, size_t *at)
+{
+    const char *text = s->in->text;
+    for (size_t i = s->anchor + s->anchor_length; i < s->length; i++, ++*at) {
+        if (is_bare_lf(s, i) && *at < s->in->length && text[*at] == '\r')
+            ++*at;
+        if (*at == s->in->length || text[*at] != s->pattern[i])
+            return false;
+    }
+    return true;
+}
+
+/* The next match may overlap this one, unless the caller moves `from` and `floor` past it. */
+static bool find(search *s, ewi_match *match)
+{
+    for (unsigned tries = 1; tries % 1024 || !ew_op_stop_reason(s->op); tries++) {
+        const char *hit = ewi_text_find(s->in->text + s->from, s->in->length - s->from,
+                                        s->pattern + s->anchor, s->anchor_length);
+        if (!hit)
+            break;
+        match->start = (size_t)(hit - s->in->text);
+        match->end = match->start + s->anchor_length;
+        s->from = match->start + 1;
+        if (match_backwards(s, &match->start) && match_forwards(s, &match->end))
+            return true;
+    }
+    return false;
+}
+
+static size_t line_at(const ewi_haystack *in, size_t offset)
+{
+    return 1 + ewi_text_count_newlines(in->text, offset);
+}
+
+static ew_code refuse_ambiguous(search *s, const ewi_match *first, ewi_match next)
+{
+    char lines[LINES_SHOWN * 22 + 8];
+    size_t line = line_at(s->in, first->start);
+    size_t seen = first->start;
+    size_t count = 1;
+    int used = snprintf(lines, sizeof lines, "%zu", line);
+    do {
+        if (++count <= LINES_SHOWN) {
+            line += ewi_text_count_newlines(s->in->text + seen, next.start - seen);
+            seen = next.start;
+            used += snprintf(lines + used, sizeof lines - (size_t)used, ", %zu", line);
+        }
+        s->from = s->floor = next.end;
+    } while (find(s, &next));
+    return ew_op_set_error(s->op, EW_AMBIGUOUS, 0,
+                           "%s: %s matches %zu times, at lines %s%s; add context, or replace all",
+                           s->in->label, s->name, count, lines, count > LINES_SHOWN ? ", ..." : "");
+}
+
+static ew_code add(const search *s, const ewi_match *match, ewi_buffer *matches)
+{
+    if (matches->length / sizeof *match >= s->in->max_matches)
+        return ew_op_set_error(s->op, EW_LIMIT, 0, "%s: more than %zu matches; raise max_bytes",
+                               s->in->label, s->in->max_matches);
+    return ewi_buffer_append(matches, match, sizeof *match) ? EW_OK : ewi_fs_no_memory(s->op);
+}
+
+static ew_code match_one(search *s, const ew_replacement *replacement, ewi_buffer *matches)
+{
+    ewi_match match = {.by = replacement};
+    ewi_match next = match;
+    choose_anchor(s);
+    bool found = find(s, &match);
+    if (ew_op_check_stop(s->op))
+        return EW_CANCELLED;
+    if (!found)
+        return ew_op_set_error(s->op, EW_NO_MATCH, 0, "%s: %s was not found", s->in->label,
+                               s->name);
+    /* A second match that overlaps the first leaves just as much doubt about which was meant. */
+    if (!replacement->all && find(s, &next))
+        return refuse_ambiguous(s, &match, next);
+    ew_code code;
+    do {
+        code = add(s, &match, matches);
+        s->from = s->floor = match.end;
+    } while (!code && replacement->all && find(s, &match));
+    return code ? code : ew_op_check_stop(s->op);
+}
+
+static int by_start(const void *a, const void *b)
+{
+    const ewi_match *first = a;
+    const ewi_match *second = b;
+    return (first->start > second->start) - (first->start < second->start);
+}
+
+ew_code ewi_match_all(ew_op *op, const ewi_haystack *in, const ew_replacement *const *replacements,
+                      ewi_buffer *matches)
+{
+    for (size_t i = 0; replacements[i]; i++) {
+        const char *pattern = replacements[i]->old_text;
+        search s = {.op = op, .in = in, .pattern = pattern, .length = strlen(pattern)};
+        if (replacements[1])
+            snprintf(s.name, sizeof s.name, "the old text of replacement %zu", i + 1);
+        else
+            snprintf(s.name, sizeof s.name, "the old text");
+        ew_code code = match_one(&s, replacements[i], matches);
+        if (code)
+            return code;
+    }
+    if (!matches->data || !replacements[1])
+        return EW_OK;
+    ewi_match *all = (ewi_match *)(void *)matches->data;
+    size_t count = matches->length / sizeof *all;
+    qsort(all, count, sizeof *all, by_start);
+    for (size_t i = 1; i < count; i++) {
+        if (all[i].start < all[i - 1].end)
+            return ew_op_set_error(op, EW_AMBIGUOUS, 0,
+                                   "%s: two replacements overlap at line %zu; merge them into one",
+                                   in->label, line_at(in, all[i].start));
+    }
+    return EW_OK;
+}

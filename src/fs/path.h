@@ -1,0 +1,24 @@
+/* From a caller's path to one that the kernel takes. Buffers hold PATH_MAX bytes. */
+#ifndef EWI_FS_PATH_H
+#define EWI_FS_PATH_H
+
+#include "local/state.h"
+
+#include <limits.h>
+
+/* Makes `path` absolute, by its text alone. `cwd` may be NULL, relative or under "~". */
+ew_code ewi_path_join(ew_op *op, const ewi_local *local, const char *cwd, const char *path,
+                      char *out);
+
+/* Rewrites an absolute path so that it has no symlink, "." or "..". Without `follow`, a last
+ * component that is a symlink stays. What is missing is kept as written. Returns 0 or an errno. */
+int ewi_path_canonical(char *path, bool follow);
+
+/* Both of the above, with a failure recorded in `op`. */
+ew_code ewi_path_resolve(ew_op *op, const ewi_local *local, const char *cwd, const char *path,
+                         bool follow, char *out);
+
+/* Whether its ending ("/", "." or "..") says that the path means a directory. */
+bool ewi_path_means_directory(const char *path);
+
+#endif

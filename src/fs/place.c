@@ -1,0 +1,197 @@
+#include "fs/place.h"
+
+#include "fs/file.h"
+#include "fs/version.h"
+#include "sandbox/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int ewi_directory_open(int dir)
+{
+    return openat(dir, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static int make_parent(const ewi_place *place, const char *name)
+{
+    if (mkdirat(place->dir, name, ACCESSPERMS) != 0)
+        return errno == EEXIST ? 0 : errno;
+    if (!place->sync_parents)
+        return 0;
+    int fd = ewi_directory_open(place->dir);
+    int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
+    ewi_fd_close(fd);
+    return error == EACCES || error == EINVAL ? 0 : error;
+}
+
+/* Moves `dir` down into `name`. */
+static int descend(ewi_place *place, const char *name)
+{
+    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC | (place->confined ? O_NOFOLLOW : 0);
+    int next = openat(place->dir, name, flags);
+    if (next < 0 && errno == ENOENT && place->make_parents) {
+        int error = make_parent(place, name);
+        if (error)
+            return error;
+        next = openat(place->dir, name, flags);
+    }
+    if (next < 0)
+        return errno;
+    close(place->dir);
+    place->dir = next;
+    return 0;
+}
+
+static bool is_link(int dir, const char *name)
+{
+    struct stat status;
+    return fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode);
+}
+
+/* Walks `dir` along `rest`, the tail of the canonical path, up to its last component. */
+static ew_code walk(ewi_place *place, ew_op *op, char *rest)
+{
+    place->is_root = !rest[0];
+    place->name = place->is_root ? "." : strrchr(place->path, '/') + 1;
+    for (char *slash; (slash = strchr(rest, '/')); rest = slash + 1) {
+        *slash = '\0';
+        int error = descend(place, rest);
+        ew_code code = EW_OK;
+        if (error == ENOTDIR && place->confined && is_link(place->dir, rest))
+            code = ew_op_set_error(op, EW_POLICY_DENIED, 0, "%s: %s has just become a symlink",
+                                   place->label, place->path);
+        else if (error && (error != ENOENT || place->make_parents))
+            code = ew_op_set_error(op, EW_OK, error, "%s: %s", place->label, place->path);
+        *slash = '/';
+        if (error) {
+            close(place->dir);
+            place->dir = -1;
+            return code;
+        }
+    }
+    return EW_OK;
+}
+
+static ew_code open_parent(ewi_place *place, ew_op *op, const ewi_rules *rules)
+{
+    const char *rest = place->path + 1;
+    if (rules->confined)
+        place->dir = ewi_rules_enter(rules, place->path, op, &rest);
+    else
+        place->dir = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (place->dir < 0)
+        return ew_op_set_error(op, EW_OK, errno, "%s", place->label);
+    return walk(place, op, strchr(place->path, '\0') - strlen(rest));
+}
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Hard links and bind mounts are aliases that the path does not show. The file is looked at again
+ * once it is claimed, since its last holder may have changed or replaced it. */
+static ew_code claim_inode(ewi_place *place, ewi_job *job)
+{
+    struct stat claimed = {0};
+    while ((place->exists =
+                fstatat(place->dir, place->name, &place->status, AT_SYMLINK_NOFOLLOW) == 0)) {
+        if (claimed.st_mode && same_file(&claimed, &place->status))
+            return EW_OK;
+        claimed = place->status;
+        if (!ewi_job_claim(job, ewi_hash_key(&claimed.st_ino, sizeof(ino_t), claimed.st_dev)))
+            return EW_BUSY;
+    }
+    return errno == ENOENT ? EW_OK : ew_op_set_error(job->op, EW_OK, errno, "%s", place->label);
+}
+
+ew_code ewi_place_open(ewi_place *place, ewi_job *job)
+{
+    ewi_rules rules;
+    char path[PATH_MAX];
+    ew_code code = ewi_sandbox_resolve(job->local, place->policy, job->op, &rules);
+    if (!code)
+        code = ewi_path_resolve(job->op, job->local, place->cwd, place->label, place->follow, path);
+    if (code)
+        return code;
+    if (!ewi_job_claim(job, ewi_hash_key(path, strlen(path), 0)))
+        return EW_BUSY;
+    place->dir = -1;
+    place->confined = rules.confined;
+    place->path = strdup(path);
+    if (!place->path)
+        return ewi_fs_no_memory(job->op);
+    code = open_parent(place, job->op, &rules);
+    return code || place->dir < 0 ? code : claim_inode(place, job);
+}
+
+void ewi_place_close(ewi_place *place)
+{
+    if (place->path)
+        ewi_fd_close(place->dir);
+    free(place->path);
+    place->path = NULL;
+}
+
+ew_code ewi_place_require(const ewi_place *place, ew_op *op)
+{
+    return place->exists ? EW_OK : ew_op_set_error(op, EW_NOT_FOUND, ENOENT, "%s", place->label);
+}
+
+ew_code ewi_place_require_movable(const ewi_place *place, ew_op *op)
+{
+    if (place->is_root)
+        return ew_op_set_error(op, place->confined ? EW_POLICY_DENIED : EW_INVALID, 0,
+                               "%s is a root, and cannot be removed, moved or replaced",
+                               place->path);
+    size_t end = strlen(place->label);
+    while (end && place->label[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start && place->label[start - 1] == '.')
+        start--;
+    if (start < end && end - start <= 2 && (!start || place->label[start - 1] == '/'))
+        return ew_op_set_error(op, EW_INVALID, 0,
+                               "%s: give the directory's name, not \".\" or \"..\"", place->label);
+    if (place->label[end] && place->exists && !S_ISDIR(place->status.st_mode))
+        return ew_op_set_error(op, EW_NOT_DIRECTORY, ENOTDIR, "%s", place->label);
+    return EW_OK;
+}
+
+int ewi_place_open_file(const ewi_place *place, int access_mode)
+{
+    struct stat status;
+    int fd = openat(place->dir, place->name,
+                    access_mode | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 ||
+        (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && same_file(&status, &place->status)))
+        return fd;
+    close(fd);
+    errno = ESTALE;
+    return -1;
+}
+
+ew_code ewi_place_unreadable(const ewi_place *place, ew_op *op, int error)
+{
+    if (error == ESTALE || error == ENOENT || error == ELOOP)
+        return ew_op_set_error(op, EW_STALE_VERSION, 0,
+                               "%s was replaced by another process meanwhile; try again",
+                               place->label);
+    return ew_op_set_error(op, EW_OK, error, "cannot read %s", place->label);
+}
+
+int ewi_rename_exclusive(int from_dir, const char *from, int to_dir, const char *to)
+{
+    if (renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE) == 0)
+        return 0;
+    if (errno != EINVAL)
+        return errno;
+    /* NFS lacks the flag, but a link is just as exclusive. Directories have no such way. */
+    if (linkat(from_dir, from, to_dir, to, 0) != 0)
+        return errno == EEXIST ? EEXIST : EINVAL;
+    return unlinkat(from_dir, from, 0) == 0 ? 0 : errno;
+}

@@ -1,0 +1,70 @@
+/* resolve and stat. */
+#include "fs/file.h"
+#include "fs/path.h"
+#include "fs/version.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+static void name_result(ew_op *op, const char *path, const char **path_out, const char **uri_out)
+{
+    size_t capacity = ew_path_to_uri(path, NULL, 0) + 1;
+    char *uri = ew_op_alloc(op, capacity);
+    const char *copy = ew_op_copy(op, path, strlen(path));
+    if (!uri || !copy)
+        return;
+    ew_path_to_uri(path, uri, capacity);
+    *path_out = copy;
+    *uri_out = uri;
+}
+
+static ew_code resolve(ew_op *op, const ewi_local *local, char *path)
+{
+    const ew_path_args *args = ew_op_args(op);
+    bool follow = !args->no_follow || ewi_path_means_directory(args->path);
+    return ewi_path_resolve(op, local, args->cwd, args->path, follow, path);
+}
+
+void ewi_fs_resolve_work(ew_op *op, void *local)
+{
+    ew_path *result = ew_op_result(op);
+    char path[PATH_MAX];
+    if (!resolve(op, local, path))
+        name_result(op, path, &result->path, &result->uri);
+}
+
+/* Saturates: a file can claim a time that 64 bits of nanoseconds do not reach. */
+static int64_t nanoseconds(struct timespec time)
+{
+    const int64_t second = 1000000000;
+    if (time.tv_sec >= INT64_MAX / second)
+        return INT64_MAX;
+    return time.tv_sec <= INT64_MIN / second ? INT64_MIN : time.tv_sec * second + time.tv_nsec;
+}
+
+void ewi_fs_stat_work(ew_op *op, void *local)
+{
+    const ew_path_args *args = ew_op_args(op);
+    ew_stat *result = ew_op_result(op);
+    char path[PATH_MAX];
+    if (resolve(op, local, path))
+        return;
+    struct stat status;
+    bool found = lstat(path, &status) == 0;
+    if (!found && errno != ENOENT && errno != ENOTDIR) {
+        ew_op_set_error(op, EW_OK, errno, "%s", args->path);
+        return;
+    }
+    name_result(op, path, &result->path, &result->uri);
+    if (!found || (!S_ISDIR(status.st_mode) && ewi_path_means_directory(args->path)))
+        return;
+    char version[EWI_STAT_VERSION_SIZE];
+    ewi_stat_version(&status, version);
+    result->version = ew_op_copy(op, version, strlen(version));
+    result->type = ewi_file_type(status.st_mode);
+    result->bytes = (uint64_t)status.st_size;
+    result->mtime_ns = nanoseconds(status.st_mtim);
+    result->mode = status.st_mode & ALLPERMS;
+    result->links = (uint32_t)status.st_nlink;
+}

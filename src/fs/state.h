@@ -1,0 +1,56 @@
+/* What the file operations of one local world share. */
+#ifndef EWI_FS_STATE_H
+#define EWI_FS_STATE_H
+
+#include "local/state.h"
+#include "util/list.h"
+
+#include <execworld/fs.h>
+#include <execworld/fs_change.h>
+
+#include <pthread.h>
+
+enum {
+    /* Content moves in pieces that are still in the cache when they are checked and hashed. */
+    EWI_FS_PIECE = 128 * 1024,
+    EWI_FS_LANES = 256,
+    EWI_FS_SNAPSHOTS = 8
+};
+
+typedef struct ewi_fs {
+    bool has_proc; /* an open file can be named through /proc */
+
+    /* Shared with the workers, under `mutex`. */
+    pthread_mutex_t mutex;
+    ewi_list claims;                                  /* jobs that hold a file's turn */
+    struct ewi_snapshot *snapshots[EWI_FS_SNAPSHOTS]; /* of listings under way, newest first */
+
+    /* The loop's alone. */
+    ewi_list lanes[EWI_FS_LANES]; /* every job, in the order issued */
+    ewi_list parked;              /* jobs that wait for a claim to end */
+    struct ewi_notifier *notifier;
+} ewi_fs;
+
+/* Work functions: each runs on a worker, with the world's ewi_local. */
+void ewi_fs_resolve_work(ew_op *op, void *local);
+void ewi_fs_stat_work(ew_op *op, void *local);
+void ewi_fs_read_work(ew_op *op, void *local);
+void ewi_fs_lines_work(ew_op *op, void *local);
+void ewi_fs_list_work(ew_op *op, void *local);
+
+/* Methods. */
+void ewi_fs_open_read(void *local, ew_op *op);
+void ewi_fs_watch(void *local, ew_op *op);
+void ewi_fs_write(void *local, ew_op *op);
+void ewi_fs_open_write(void *local, ew_op *op);
+void ewi_fs_edit(void *local, ew_op *op);
+void ewi_fs_mkdir(void *local, ew_op *op);
+void ewi_fs_remove(void *local, ew_op *op);
+void ewi_fs_rename(void *local, ew_op *op);
+void ewi_fs_copy(void *local, ew_op *op);
+void ewi_fs_chmod(void *local, ew_op *op);
+void ewi_fs_symlink(void *local, ew_op *op);
+
+void ewi_snapshot_free(struct ewi_snapshot *snapshot);
+
+#endif
