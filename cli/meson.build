@@ -14,6 +14,7 @@ cli_sources = files(
   'report.c',
   'run.c',
   'signals.c',
+  'terminal.c',
   'watch.c',
   'world.c',
   'write.c',
