@@ -25,9 +25,11 @@ enum {
 /* Tables that more than one header's calls use. */
 extern const ew_type ewi_change_type;
 extern const ew_type ewi_handle_args_type;
+extern const ew_type ewi_output_type;
 extern const ew_type ewi_path_type;
 extern const ew_type ewi_spawn_args_type;
 extern const ew_type ewi_spawned_type;
+extern const ew_type ewi_status_type;
 extern const ew_type ewi_written_type;
 
 extern const ewi_method *const ewi_fs_methods[];

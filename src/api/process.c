@@ -49,7 +49,7 @@ static const ew_type which_args_type =
             EW_FIELD(ew_which_args, env, .kind = EW_FIELD_STRINGS),
             EW_FIELD(ew_which_args, unset, .kind = EW_FIELD_STRINGS));
 
-static const ew_type status_type =
+const ew_type ewi_status_type =
     EW_TYPE(ew_status, EW_FIELD(ew_status, exit_code, .kind = EW_FIELD_I32),
             EW_FIELD(ew_status, signal, .kind = EW_FIELD_I32),
             EW_FIELD(ew_status, timed_out, .kind = EW_FIELD_FLAG),
@@ -74,29 +74,28 @@ static const ew_type output_args_type = EW_TYPE(
     EW_FIELD(ew_output_args, wait, .kind = EW_FIELD_ENUM, .names = EW_NAMES("now", "more", "end")),
     EW_FIELD(ew_output_args, text, .kind = EW_FIELD_FLAG));
 
-static const ew_type output_type =
-    EW_TYPE(ew_output, EW_FIELD(ew_output, eof, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_output, data, .kind = EW_FIELD_BYTES),
-            EW_FIELD(ew_output, dropped, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_output, gap, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_output, next_offset, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_output, total, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_output, spill_path, .kind = EW_FIELD_STRING));
+const ew_type ewi_output_type = EW_TYPE(ew_output, EW_FIELD(ew_output, eof, .kind = EW_FIELD_FLAG),
+                                        EW_FIELD(ew_output, data, .kind = EW_FIELD_BYTES),
+                                        EW_FIELD(ew_output, dropped, .kind = EW_FIELD_U64),
+                                        EW_FIELD(ew_output, gap, .kind = EW_FIELD_U64),
+                                        EW_FIELD(ew_output, next_offset, .kind = EW_FIELD_U64),
+                                        EW_FIELD(ew_output, total, .kind = EW_FIELD_U64),
+                                        EW_FIELD(ew_output, spill_path, .kind = EW_FIELD_STRING));
 
 static const ewi_method spawn_method =
     EWI_SUBPROCESS_METHOD("process.spawn", spawn, &ewi_spawn_args_type, &ewi_spawned_type);
 static const ewi_method which_method =
     EWI_SUBPROCESS_METHOD("process.which", which, &which_args_type, &ewi_path_type);
 static const ewi_method wait_method =
-    EWI_HANDLE_METHOD("process.wait", wait, &ewi_handle_args_type, &status_type, EWI_PROCESSES);
+    EWI_HANDLE_METHOD("process.wait", wait, &ewi_handle_args_type, &ewi_status_type, EWI_PROCESSES);
 static const ewi_method terminate_method =
-    EWI_HANDLE_METHOD("process.terminate", terminate, NULL, &status_type, EWI_PROCESSES);
+    EWI_HANDLE_METHOD("process.terminate", terminate, NULL, &ewi_status_type, EWI_PROCESSES);
 static const ewi_method signal_method =
     EWI_HANDLE_METHOD("process.signal", signal, &ewi_handle_args_type, NULL, EWI_PROCESSES);
 static const ewi_method members_method =
     EWI_HANDLE_METHOD("process.members", members, NULL, &members_type, EWI_PROCESSES);
 static const ewi_method output_method =
-    EWI_HANDLE_METHOD("process.output", output, &output_args_type, &output_type, EWI_PROCESSES);
+    EWI_HANDLE_METHOD("process.output", output, &output_args_type, &ewi_output_type, EWI_PROCESSES);
 
 const ewi_method *const ewi_process_methods[] = {
     &spawn_method,  &which_method,   &wait_method,   &terminate_method,
@@ -162,7 +161,7 @@ const ew_spawned *ew_op_spawned(const ew_op *op)
 
 const ew_status *ew_op_status(const ew_op *op)
 {
-    return ew_op_result_as(op, &status_type);
+    return ew_op_result_as(op, &ewi_status_type);
 }
 
 const ew_members *ew_op_members(const ew_op *op)
@@ -172,5 +171,5 @@ const ew_members *ew_op_members(const ew_op *op)
 
 const ew_output *ew_op_output(const ew_op *op)
 {
-    return ew_op_result_as(op, &output_type);
+    return ew_op_result_as(op, &ewi_output_type);
 }

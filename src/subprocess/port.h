@@ -3,6 +3,7 @@
 #ifndef EWI_SUBPROCESS_PORT_H
 #define EWI_SUBPROCESS_PORT_H
 
+#include <execworld/process.h>
 #include <execworld/provider.h>
 
 #include <stdbool.h>
@@ -24,8 +25,8 @@ typedef enum ewi_direction {
 
 typedef void (*ewi_port_fn)(void *user);
 
-/* A port with one reference. It owns `fd`, and makes it non-blocking. On failure it closes `fd`,
- * sets errno and returns NULL. */
+/* A port with one reference. It owns `fd`, and makes it non-blocking. On failure it sets errno,
+ * returns NULL and leaves `fd` to the caller. */
 ewi_port *ewi_port_new(ew_runtime *runtime, int fd, ewi_port_kind kind);
 ewi_port *ewi_port_retain(ewi_port *port);
 
@@ -37,6 +38,9 @@ void ewi_port_shut(ewi_port *port);
 
 int ewi_port_fd(const ewi_port *port);
 ewi_port_kind ewi_port_kind_of(const ewi_port *port);
+
+/* The count of bytes read so far, which lasts as long as the port. */
+const uint64_t *ewi_port_bytes_read(const ewi_port *port);
 
 /* Has `callback` run once, when that direction is ready, has hung up or has failed. It replaces any
  * earlier one, and NULL removes it. The call may be spurious. */
@@ -54,8 +58,10 @@ size_t ewi_port_backlog(const ewi_port *port);
 /* Says that the other side's range is gone, although an outsider may hold its end open. Reads
  * deliver what is waiting and then end, writes give -EPIPE, and both callbacks run now. */
 void ewi_port_finish(ewi_port *port);
+bool ewi_port_finished(const ewi_port *port);
 
-/* Becomes the reader, and throws away all that comes. */
-void ewi_port_discard(ewi_port *port);
+/* For a reader that leaves. A pipe or a socket is shut. A terminal's output is thrown away from now
+ * on, since closing it would hang up. */
+void ewi_port_abandon(ewi_port *port);
 
 #endif

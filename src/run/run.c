@@ -1,0 +1,186 @@
+/* ew_run: a spawn, and then every question at once, so that a remote run takes two round trips. */
+#include "run.h"
+#include "request.h"
+
+#include <execworld/terminal.h>
+
+#include <stdbool.h>
+#include <string.h>
+
+/* The run waits for those before STEP_EXIT. The last two only inform it. */
+typedef enum step {
+    STEP_SPAWN,
+    STEP_OUT,
+    STEP_ERR,
+    STEP_STATUS,
+    STEP_EXIT,
+    STEP_TERMINATE,
+    STEP_COUNT
+} step;
+
+/* It lives in its op's memory. */
+typedef struct run {
+    ew_op *op;
+    ew_op *pending[STEP_COUNT];
+    ew_process *process;
+    bool collected[STEP_ERR + 1];
+    bool exited;
+    ew_code interrupted; /* why the run ended a root that was still running */
+} run;
+
+static void on_step(ew_op *source, void *user);
+
+static void finish(run *self)
+{
+    ew_run_result *result = ew_op_result(self->op);
+    for (step which = 0; which < STEP_COUNT; which++)
+        ew_op_abandon(self->pending[which]);
+    ew_process_close(self->process);
+    if (result->status && result->status->timed_out) {
+        result->cause = EW_CAUSE_TIMED_OUT;
+    } else if (self->interrupted != EW_OK) {
+        result->cause = self->interrupted == EW_TIMED_OUT ? EW_CAUSE_TIMED_OUT : EW_CAUSE_CANCELLED;
+        ew_op_check_stop(self->op);
+    }
+    ew_op_settle(self->op);
+}
+
+static bool begin(run *self, step which, ew_op *op)
+{
+    if (ew_op_continue(op, on_step, self) != EW_OK) {
+        ew_op_set_error(self->op, EW_NO_MEMORY, 0, "out of memory");
+        return false;
+    }
+    self->pending[which] = op;
+    return true;
+}
+
+static bool interrupt(run *self)
+{
+    if (self->exited || self->interrupted != EW_OK)
+        return true;
+    self->interrupted = ew_op_stop_reason(self->op);
+    return begin(self, STEP_TERMINATE, ew_process_terminate(self->process, NULL));
+}
+
+static void on_stop(ew_op *op, void *user)
+{
+    run *self = user;
+    if (self->pending[STEP_SPAWN])
+        ew_op_stop(self->pending[STEP_SPAWN], ew_op_stop_reason(op));
+    else if (!interrupt(self))
+        finish(self);
+}
+
+static bool ask_output(run *self, step which, ew_channel channel)
+{
+    const ew_output_args *args =
+        EW_ARGS(ew_output_args, .channel = channel, .wait = EW_OUTPUT_END, .text = 1);
+    return !self->collected[which] ||
+           begin(self, which, ew_process_output(self->process, args, NULL));
+}
+
+static bool follow(run *self, ew_op *spawn)
+{
+    static const ew_output nothing = {.size = sizeof nothing, .eof = 1, .data = ""};
+    ew_run_result *result = ew_op_result(self->op);
+    result->out = result->err = &nothing;
+    ew_op_set_effect(self->op, EW_EFFECT_PARTIAL);
+    self->process = ew_op_take_process(spawn);
+    return begin(self, STEP_EXIT, ew_process_wait(self->process, EW_EVENT_EXIT, NULL)) &&
+           ask_output(self, STEP_OUT, EW_STDOUT) && ask_output(self, STEP_ERR, EW_STDERR) &&
+           begin(self, STEP_STATUS, ew_process_wait(self->process, EW_EVENT_QUIESCENT, NULL)) &&
+           (ew_op_stop_reason(self->op) == EW_OK || interrupt(self));
+}
+
+static bool keep_output(ew_op *op, const ew_output *source, const ew_output **out)
+{
+    ew_output *copy = ew_op_alloc(op, sizeof *copy);
+    const char *spill = source->spill_path;
+    if (!copy)
+        return false;
+    *copy = *source;
+    copy->data = ew_op_copy(op, source->data, source->length);
+    if (!copy->data || (spill && !(copy->spill_path = ew_op_copy(op, spill, strlen(spill)))))
+        return false;
+    *out = copy;
+    return true;
+}
+
+static bool keep_status(ew_op *op, const ew_status *source, const ew_status **out)
+{
+    ew_status *copy = ew_op_alloc(op, sizeof *copy);
+    if (copy)
+        *copy = *source;
+    *out = copy;
+    return copy != NULL;
+}
+
+static bool take_answer(run *self, step which, ew_op *source)
+{
+    ew_run_result *result = ew_op_result(self->op);
+    if (which == STEP_SPAWN)
+        return follow(self, source);
+    if (which == STEP_OUT || which == STEP_ERR)
+        return keep_output(self->op, ew_op_output(source),
+                           which == STEP_OUT ? &result->out : &result->err);
+    self->exited = true;
+    return which != STEP_STATUS || keep_status(self->op, ew_op_status(source), &result->status);
+}
+
+static void take_failure(run *self, step which, ew_op *source)
+{
+    ew_op_set_outcome(self->op, source);
+    /* A question that had no effect does not make the command safe to repeat. */
+    if (which != STEP_SPAWN) {
+        bool unknown =
+            ew_op_code(source) == EW_OUTCOME_UNKNOWN || ew_op_code(source) == EW_DISCONNECTED;
+        ew_op_set_effect(self->op, unknown ? EW_EFFECT_UNKNOWN : EW_EFFECT_PARTIAL);
+    }
+}
+
+static bool is_answered(const run *self)
+{
+    for (step which = 0; which < STEP_EXIT; which++) {
+        if (self->pending[which])
+            return false;
+    }
+    return true;
+}
+
+static void on_step(ew_op *source, void *user)
+{
+    run *self = user;
+    step which = 0;
+    while (self->pending[which] != source)
+        which++;
+    self->pending[which] = NULL;
+    if (ew_op_code(source) != EW_OK) {
+        take_failure(self, which, source);
+    } else if (take_answer(self, which, source)) {
+        if (!is_answered(self))
+            return;
+        const ew_run_result *result = ew_op_result(self->op);
+        if (self->interrupted == EW_OK || result->status->timed_out)
+            ew_op_set_effect(self->op, EW_EFFECT_DONE);
+    }
+    finish(self);
+}
+
+void ewi_run_start(void *world, ew_op *op)
+{
+    const ew_run_args *args = ew_op_args(op);
+    const ew_spawn_args *spawn = ewi_run_request(op);
+    run *self = spawn ? ew_op_alloc(op, sizeof *self) : NULL;
+    if (!self) {
+        ew_op_settle(op);
+        return;
+    }
+    *self = (run){.op = op,
+                  .collected = {[STEP_OUT] = spawn->stdout_mode == EW_STDIO_COLLECT,
+                                [STEP_ERR] = spawn->stderr_mode == EW_STDIO_COLLECT}};
+    if (begin(self, STEP_SPAWN, (args->pty ? ew_terminal_open : ew_spawn)(world, spawn, NULL)))
+        ew_op_on_stop(op, on_stop, self);
+    else
+        ew_op_settle(op);
+}

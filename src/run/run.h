@@ -1,0 +1,11 @@
+/* One-shot commands, built on the public calls alone. The tables are in src/api, beside those of
+ * the structs that they nest. */
+#ifndef EWI_RUN_RUN_H
+#define EWI_RUN_RUN_H
+
+#include <execworld/provider.h>
+
+/* The method of ew_run. */
+void ewi_run_start(void *world, ew_op *op);
+
+#endif

@@ -1,0 +1,22 @@
+/* The environments that a world's children start from. They live in the op that opened it. */
+#ifndef EWI_SUBPROCESS_BASES_H
+#define EWI_SUBPROCESS_BASES_H
+
+#include "local/state.h"
+
+#include <execworld/local.h>
+#include <execworld/process.h>
+
+typedef struct ewi_bases {
+    const char *const *whole;
+    const char *const *scrubbed;
+    const char *const *proxy; /* set over either; NULL without one */
+} ewi_bases;
+
+/* Also sets info.dropped_env. A failure is recorded and returned. */
+ew_code ewi_bases_open(ewi_bases *bases, ewi_local *local, ew_op *op);
+
+/* The value of a variable in a list of "NAME=value", or NULL. */
+const char *ewi_bases_lookup(const char *const *env, const char *name);
+
+#endif

@@ -1,0 +1,178 @@
+#include "subprocess/collector.h"
+
+#include "subprocess/waiter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_HEAD = 64 * 1024,
+    DEFAULT_TAIL = 1024 * 1024,
+    DEFAULT_SPILL = 256 * 1024 * 1024,
+    SCRATCH = 16 * 1024,
+    TURN = 1024 * 1024, /* read before others get their turn on the loop */
+    WIDE_PIPE = 256 * 1024,
+    CHARACTER_MAX = 4
+};
+
+static size_t amount(int64_t given, size_t fallback)
+{
+    if (given == 0)
+        return fallback;
+    return given < 0 ? 0 : (size_t)given;
+}
+
+static void fill_output(const ewi_collector *self, ew_op *op, const ewi_view *view)
+{
+    const ew_output_args *args = ew_op_args(op);
+    size_t first = view->end[0] - view->start[0];
+    size_t length = first + (view->end[1] - view->start[1]);
+    const char *spill = self->spill.path;
+    char *data = ew_op_alloc(op, length + 1);
+    if (!data || (spill && !(spill = ew_op_copy(op, spill, strlen(spill)))))
+        return;
+    ewi_retained_copy(&self->kept, view->start[0], view->end[0], data);
+    ewi_retained_copy(&self->kept, view->start[1], view->end[1], data + first);
+    data[length] = '\0';
+
+    ew_output *output = ew_op_result(op);
+    output->data = data;
+    output->length = length;
+    output->next_offset = view->end[1];
+    output->dropped = view->end[1] - args->offset - length;
+    output->gap = view->start[1] > view->end[0] ? first : 0;
+    output->total = self->kept.total;
+    output->eof = self->ended && view->end[1] == self->kept.total;
+    output->spill_path = spill;
+}
+
+static bool answer(void *user, ew_op *op)
+{
+    const ewi_collector *self = user;
+    const ew_output_args *args = ew_op_args(op);
+    if (self->error) {
+        ew_op_set_error(op, EW_OK, self->error, "cannot collect the output");
+        return true;
+    }
+    if (args->wait == EW_OUTPUT_END && !self->complete)
+        return false;
+    if (args->offset > self->kept.total) {
+        if (args->wait != EW_OUTPUT_NOW && !self->ended)
+            return false;
+        ew_op_set_error(op, EW_INVALID, 0,
+                        "offset %" PRIu64 " is past the %" PRIu64 " bytes of output", args->offset,
+                        self->kept.total);
+        return true;
+    }
+    ewi_view view = ewi_retained_view(&self->kept, args, self->ended);
+    if (args->wait == EW_OUTPUT_MORE && view.end[1] == args->offset && !self->ended)
+        return false;
+    fill_output(self, op, &view);
+    return true;
+}
+
+void ewi_collector_read(ewi_collector *self, ew_op *op)
+{
+    const ew_output_args *args = ew_op_args(op);
+    if (args->text && args->max_bytes && args->max_bytes < CHARACTER_MAX)
+        ew_op_fail(op, EW_INVALID, 0, "max_bytes must be at least 4 for text, to fit a character");
+    else if (answer(self, op))
+        ew_op_settle(op);
+    else
+        ewi_waiter_add(&self->readers, op);
+}
+
+/* Bulk output goes straight into the ring. Short output is copied, and so takes only its size. */
+static ssize_t take_in(ewi_collector *self)
+{
+    char scratch[SCRATCH];
+    size_t capacity;
+    char *room = ewi_retained_room(&self->kept, &capacity);
+    bool direct = capacity >= sizeof scratch && !self->error;
+    char *data = direct ? room : scratch;
+    ssize_t count = ewi_port_read(self->port, data, direct ? capacity : sizeof scratch);
+    if (count <= 0 || self->error)
+        return count;
+    ewi_spill_append(&self->spill, data, (size_t)count);
+    if (direct) {
+        self->kept.total += (size_t)count;
+    } else if (!ewi_retained_append(&self->kept, data, (size_t)count)) {
+        self->error = ENOMEM;
+        ewi_spill_close(&self->spill, false);
+    }
+    return count;
+}
+
+/* A wider pipe means fewer trips through the loop. Pipe memory is rationed for each user, so only a
+ * stream that has proved bulky gets one. */
+static void widen(ewi_collector *self)
+{
+    if (self->widened || self->kept.total < TURN)
+        return;
+    self->widened = true;
+    int fd = ewi_port_fd(self->port);
+    if (ewi_port_kind_of(self->port) == EWI_PORT_PIPE && fcntl(fd, F_GETPIPE_SZ) < WIDE_PIPE)
+        fcntl(fd, F_SETPIPE_SZ, WIDE_PIPE);
+}
+
+static void on_readable(void *user);
+
+static void collect(ewi_collector *self, size_t budget)
+{
+    ssize_t count = 1;
+    for (size_t taken = 0; count > 0 && (taken <= budget || ewi_port_finished(self->port));) {
+        count = take_in(self);
+        taken += count > 0 ? (size_t)count : 0;
+    }
+    if (count > 0 || count == -EAGAIN) {
+        widen(self);
+        ewi_port_await(self->port, EWI_READABLE, on_readable, self);
+    } else {
+        if (count < 0)
+            self->error = (int)-count;
+        self->ended = self->complete = true;
+        ewi_port_shut(self->port);
+    }
+    ewi_waiter_review(&self->readers, answer, self);
+    if (self->ended)
+        self->on_end(self->user);
+}
+
+static void on_readable(void *user)
+{
+    collect(user, TURN);
+}
+
+void ewi_collector_start(ewi_collector *self, ewi_port *port, const ew_spawn_args *args,
+                         ewi_spill_space *space, ewi_port_fn on_end, void *user)
+{
+    *self = (ewi_collector){.port = port,
+                            .kept = {.head = amount(args->head_bytes, DEFAULT_HEAD),
+                                     .tail = amount(args->tail_bytes, DEFAULT_TAIL)},
+                            .on_end = on_end,
+                            .user = user,
+                            .keep_spill = args->keep_spill};
+    ewi_list_init(&self->readers);
+    if (args->spill)
+        ewi_spill_open(&self->spill, space, args->spill_bytes ? args->spill_bytes : DEFAULT_SPILL);
+    ewi_port_await(port, EWI_READABLE, on_readable, self);
+}
+
+void ewi_collector_complete(ewi_collector *self)
+{
+    if (!self->port || self->complete)
+        return;
+    self->complete = true;
+    collect(self, ewi_port_backlog(self->port));
+}
+
+void ewi_collector_free(ewi_collector *self, bool published)
+{
+    if (self->port)
+        ewi_port_shut(self->port);
+    ewi_spill_close(&self->spill, self->keep_spill && published);
+    free(self->kept.data);
+}

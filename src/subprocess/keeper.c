@@ -1,0 +1,292 @@
+#include "subprocess/keeper.h"
+
+#include "subprocess/failure.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct ewi_keeper {
+    ewi_pool *pool;
+    ewi_list link; /* among the idle */
+    ewi_port *socket;
+    ewi_port *pidfd;
+    uint64_t inheritance;
+    const ewi_keeper_listener *listener; /* NULL unless busy */
+    void *user;
+    ewi_buffer unsent; /* a launch larger than the socket's buffer */
+    size_t sent;
+    bool terminate_when_sent;
+    bool spent; /* not fit for another launch */
+    bool untouched;
+    size_t received; /* bytes in `inbox` */
+    ewi_report inbox[4];
+};
+
+static void leave_pool(ewi_keeper *self)
+{
+    if (ewi_list_empty(&self->link))
+        return;
+    ewi_list_remove(&self->link);
+    self->pool->idle_count--;
+}
+
+/* It has no range, or none that it can be trusted with. Its pidfd reports the rest. */
+static void retire(ewi_keeper *self)
+{
+    leave_pool(self);
+    ewi_program_signal(ewi_port_fd(self->pidfd), SIGKILL);
+    ewi_port_shut(self->socket);
+}
+
+static void become_idle(ewi_keeper *self)
+{
+    ewi_pool *pool = self->pool;
+    self->listener = NULL;
+    if (self->spent || !self->inheritance || pool->idle_count >= pool->idle_limit) {
+        retire(self);
+        return;
+    }
+    ewi_list_append(pool->idle.next, &self->link);
+    pool->idle_count++;
+}
+
+void ewi_pool_drain(ewi_pool *pool)
+{
+    pool->idle_limit = 0;
+    EWI_LIST_EACH (link, &pool->idle)
+        retire(EWI_OWNER(link, ewi_keeper, link));
+}
+
+static void deliver(ewi_keeper *self, const ewi_report *report)
+{
+    const ewi_keeper_listener *listener = self->listener;
+    if (!listener || !ewi_report_valid(report)) {
+        retire(self);
+        return;
+    }
+    if (report->kind == EWI_REPORT_FAILED || report->kind == EWI_REPORT_EMPTY)
+        become_idle(self);
+    listener->report(self->user, report);
+}
+
+/* Returns what the read did. */
+static ssize_t receive(ewi_keeper *self)
+{
+    char *inbox = (char *)self->inbox;
+    int fd = ewi_port_fd(self->socket);
+    if (fd < 0)
+        return 0;
+    ssize_t count = recv(fd, inbox + self->received, sizeof self->inbox - self->received, 0);
+    if (count < 0) {
+        self->untouched |= errno == ECONNRESET;
+        return -errno;
+    }
+    self->received += (size_t)count;
+    size_t whole = self->received / sizeof(ewi_report);
+    for (size_t i = 0; i < whole && ewi_port_fd(self->socket) >= 0; i++)
+        deliver(self, &self->inbox[i]);
+    self->received %= sizeof(ewi_report);
+    memmove(inbox, inbox + whole * sizeof(ewi_report), self->received);
+    return count;
+}
+
+static void on_readable(void *user)
+{
+    ewi_keeper *self = user;
+    ssize_t count = receive(self);
+    if (count > 0 || count == -EAGAIN)
+        ewi_port_await(self->socket, EWI_READABLE, on_readable, self);
+    else
+        retire(self);
+}
+
+static void on_keeper_exit(void *user)
+{
+    ewi_keeper *self = user;
+    ewi_pool *pool = self->pool;
+    self->spent = true;
+    while (receive(self) > 0) {
+    }
+    leave_pool(self);
+    ewi_program_reap(ewi_port_fd(self->pidfd));
+    ewi_port_release(self->socket);
+    ewi_port_release(self->pidfd);
+    if (self->listener)
+        self->listener->lost(self->user, self->untouched);
+    ewi_buffer_free(&self->unsent);
+    free(self);
+    pool->running--;
+    pool->on_exit(pool->user);
+}
+
+/* Returns 0 or an errno value. */
+static int connect_new(ewi_keeper *self)
+{
+    ewi_pool *pool = self->pool;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return errno;
+    self->socket = ewi_port_new(pool->runtime, ends[0], EWI_PORT_SOCKET);
+    int pidfd = self->socket ? ewi_program_start(&pool->program, ends[1]) : -errno;
+    if (!self->socket)
+        close(ends[0]);
+    close(ends[1]);
+    if (pidfd < 0)
+        return -pidfd;
+    self->pidfd = ewi_port_new(pool->runtime, pidfd, EWI_PORT_PROCESS);
+    if (self->pidfd)
+        return 0;
+    int error = errno;
+    ewi_program_signal(pidfd, SIGKILL);
+    ewi_program_reap(pidfd);
+    close(pidfd);
+    return error;
+}
+
+static ewi_keeper *start(ewi_pool *pool, ew_op *op)
+{
+    ewi_keeper *self = calloc(1, sizeof *self);
+    if (!self) {
+        ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
+        return NULL;
+    }
+    self->pool = pool;
+    ewi_list_init(&self->link);
+    int error = connect_new(self);
+    if (error) {
+        ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error, "cannot start the keeper%s%s",
+                        pool->program.path ? " " : "",
+                        pool->program.path ? pool->program.path : "");
+        ewi_port_release(self->socket);
+        free(self);
+        return NULL;
+    }
+    pool->running++;
+    ewi_port_await(self->socket, EWI_READABLE, on_readable, self);
+    ewi_port_await(self->pidfd, EWI_READABLE, on_keeper_exit, self);
+    return self;
+}
+
+/* Should even this little not go through, the keeper is made to end its range by a hang-up. */
+static void request(ewi_keeper *self, ewi_request_kind kind, int signal)
+{
+    ewi_request message = {.magic = EWI_KEEPER_MAGIC, .kind = kind, .signal = signal};
+    if (ewi_port_write(self->socket, &message, sizeof message) != sizeof message) {
+        self->spent = true;
+        shutdown(ewi_port_fd(self->socket), SHUT_WR);
+    }
+    /* A member may have stopped it. */
+    ewi_program_signal(ewi_port_fd(self->pidfd), SIGCONT);
+}
+
+static void send_rest(void *user)
+{
+    ewi_keeper *self = user;
+    while (self->sent < self->unsent.length) {
+        ssize_t count = ewi_port_write(self->socket, self->unsent.data + self->sent,
+                                       self->unsent.length - self->sent);
+        if (count == -EAGAIN) {
+            ewi_port_await(self->socket, EWI_WRITABLE, send_rest, self);
+            return;
+        }
+        if (count < 0) {
+            self->untouched = true;
+            retire(self);
+            return;
+        }
+        self->sent += (size_t)count;
+    }
+    ewi_buffer_free(&self->unsent);
+    if (self->terminate_when_sent)
+        request(self, EWI_REQUEST_TERMINATE, 0);
+}
+
+/* Sends the descriptors, and as much of the message as fits. Returns 0 or an errno value. */
+static int send_start(ewi_keeper *self, const ewi_buffer *message, const int *fds)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(EWI_FD_COUNT * sizeof(int))] = {0};
+    size_t size = 0;
+    for (int slot = 0; slot < EWI_FD_COUNT; slot++) {
+        if (fds[slot] < 0)
+            continue;
+        memcpy(control + CMSG_LEN(size), &fds[slot], sizeof(int));
+        size += sizeof(int);
+    }
+    struct cmsghdr rights = {
+        .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(control, &rights, sizeof rights);
+    struct msghdr header = {.msg_iov = &(struct iovec){message->data, message->length},
+                            .msg_iovlen = 1,
+                            .msg_control = size ? control : NULL,
+                            .msg_controllen = size ? CMSG_SPACE(size) : 0};
+    ssize_t count = sendmsg(ewi_port_fd(self->socket), &header, MSG_NOSIGNAL);
+    self->sent = count < 0 ? 0 : (size_t)count;
+    return count < 0 ? errno : 0;
+}
+
+/* An idle keeper may be stale, or may have been killed a moment ago. */
+static ewi_keeper *send_to_idle(ewi_pool *pool, uint64_t inheritance, const ewi_buffer *message,
+                                const int *fds)
+{
+    while (!ewi_list_empty(&pool->idle)) {
+        ewi_keeper *self = EWI_OWNER(pool->idle.next, ewi_keeper, link);
+        leave_pool(self);
+        if (self->inheritance == inheritance && send_start(self, message, fds) == 0)
+            return self;
+        retire(self);
+    }
+    return NULL;
+}
+
+static ewi_keeper *send_to_new(ewi_pool *pool, ew_op *op, const ewi_buffer *message, const int *fds)
+{
+    ewi_keeper *self = start(pool, op);
+    int error = self ? send_start(self, message, fds) : 0;
+    if (!error)
+        return self;
+    ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error, "cannot reach the keeper");
+    retire(self);
+    return NULL;
+}
+
+ewi_keeper *ewi_keeper_launch(ewi_pool *pool, ew_op *op, ewi_buffer *message,
+                              const int fds[EWI_FD_COUNT], const ewi_keeper_listener *listener,
+                              void *user)
+{
+    uint64_t inheritance = pool->idle_limit ? ewi_program_inheritance() : 0;
+    ewi_keeper *self = send_to_idle(pool, inheritance, message, fds);
+    if (!self && !(self = send_to_new(pool, op, message, fds)))
+        return NULL;
+    self->inheritance = inheritance;
+    self->listener = listener;
+    self->user = user;
+    self->terminate_when_sent = false;
+    self->unsent = *message;
+    *message = (ewi_buffer){0};
+    send_rest(self);
+    return self;
+}
+
+void ewi_keeper_terminate(ewi_keeper *keeper)
+{
+    if (keeper->unsent.data)
+        keeper->terminate_when_sent = true;
+    else
+        request(keeper, EWI_REQUEST_TERMINATE, 0);
+}
+
+void ewi_keeper_signal(ewi_keeper *keeper, ewi_request_kind kind, int signal)
+{
+    request(keeper, kind, signal);
+}
+
+void ewi_keeper_abandon(ewi_keeper *keeper)
+{
+    keeper->listener = NULL;
+    shutdown(ewi_port_fd(keeper->socket), SHUT_RDWR);
+    ewi_port_shut(keeper->socket);
+}

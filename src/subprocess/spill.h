@@ -1,0 +1,30 @@
+/* A private file that holds the whole of a collected stream, until any trouble withdraws it. */
+#ifndef EWI_SUBPROCESS_SPILL_H
+#define EWI_SUBPROCESS_SPILL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* What the spill files of one world share. */
+typedef struct ewi_spill_space {
+    const char *directory;
+    uint64_t available;
+} ewi_spill_space;
+
+/* Zeroed, it is withdrawn. */
+typedef struct ewi_spill {
+    ewi_spill_space *space;
+    char *path; /* NULL once withdrawn */
+    int fd;
+    uint64_t length;
+    uint64_t limit;
+} ewi_spill;
+
+void ewi_spill_open(ewi_spill *spill, ewi_spill_space *space, uint64_t limit);
+void ewi_spill_append(ewi_spill *spill, const void *data, size_t length);
+
+/* A file that is kept is the caller's, and no longer counts against the world. */
+void ewi_spill_close(ewi_spill *spill, bool keep);
+
+#endif

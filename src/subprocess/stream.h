@@ -1,0 +1,14 @@
+/* An ew_stream over a port. */
+#ifndef EWI_SUBPROCESS_STREAM_H
+#define EWI_SUBPROCESS_STREAM_H
+
+#include "subprocess/port.h"
+
+/* Publishes a stream in the channel's slot of `op`, with its own reference to `port`. A failure is
+ * recorded and returned. */
+ew_code ewi_stream_publish(ew_op *op, ew_channel channel, ewi_port *port);
+
+/* The descriptor behind a stream of a local process, lent until the stream closes; else -1. */
+int ewi_stream_descriptor(ew_stream *handle);
+
+#endif

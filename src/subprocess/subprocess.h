@@ -1,0 +1,23 @@
+/* The process side of a local world. */
+#ifndef EWI_SUBPROCESS_SUBPROCESS_H
+#define EWI_SUBPROCESS_SUBPROCESS_H
+
+#include "subprocess/bases.h"
+#include "subprocess/keeper.h"
+#include "subprocess/spill.h"
+
+typedef struct ewi_subprocess {
+    ewi_bases bases;
+    ewi_pool pool;
+    ewi_spill_space spill_space;
+    ewi_list processes; /* whose ranges have not ended */
+    ew_op *shutdown;    /* while it is pending */
+    size_t unseen;      /* ranges that were lost or given up before they were seen empty */
+} ewi_subprocess;
+
+/* The methods. `self` is the ewi_local. */
+void ewi_which(void *self, ew_op *op);
+void ewi_spawn(void *self, ew_op *op);
+void ewi_spawn_terminal(void *self, ew_op *op);
+
+#endif
