@@ -23,6 +23,7 @@ typedef struct ewi_frames {
     ewi_buffer input;
     size_t consumed; /* how much of `input` has been delivered */
     bool input_ended;
+    ew_code input_lost; /* a failed read may have taken bytes with it */
 
     ewi_list writes; /* with the ends among them */
     uint32_t queued; /* the writes alone */

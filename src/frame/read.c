@@ -63,6 +63,8 @@ static bool answer(ewi_frames *frames, ew_op *op)
                         length, frames->max_bytes);
     else if (held >= EWI_FRAME_HEADER + (size_t)length)
         deliver(frames, op, start + EWI_FRAME_HEADER, length);
+    else if (frames->input_lost != EW_OK)
+        ew_op_set_error(op, frames->input_lost, 0, "frames: an earlier read may have lost bytes");
     else if (frames->input_ended)
         report_end(op, held, length);
     else
@@ -74,6 +76,8 @@ static void on_bytes(ew_op *reading, void *user)
 {
     ewi_frames *frames = user;
     frames->reading = NULL;
+    if (ew_op_effect(reading) != EW_EFFECT_NONE)
+        frames->input_lost = ew_op_code(reading);
     if (ew_op_code(reading) == EW_OK) {
         const ew_chunk *chunk = ew_op_chunk(reading);
         frames->input_ended = chunk->eof;
