@@ -18,6 +18,7 @@ extern const cli_command cli_chmod_command;
 extern const cli_command cli_ln_command;
 extern const cli_command cli_lsp_command;
 extern const cli_command cli_info_command;
+extern const cli_command cli_serve_command;
 
 // clang-format off
 const cli_command *const cli_commands[] = {
@@ -38,6 +39,7 @@ const cli_command *const cli_commands[] = {
     &cli_ln_command,
     &cli_lsp_command,
     &cli_info_command,
+    &cli_serve_command,
     NULL,
 };
 // clang-format on

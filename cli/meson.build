@@ -13,6 +13,7 @@ cli_sources = files(
   'read.c',
   'report.c',
   'run.c',
+  'serve.c',
   'signals.c',
   'terminal.c',
   'watch.c',

@@ -1,0 +1,39 @@
+/* The program that leads to the server. It runs in a private local world, so it and all that it
+ * starts are cleaned up as any other process is. */
+#ifndef EWI_REMOTE_CLIENT_CARRIER_H
+#define EWI_REMOTE_CLIENT_CARRIER_H
+
+#include <execworld/process.h>
+#include <execworld/provider.h>
+
+#include <stdbool.h>
+
+/* Zeroed, it has not started. */
+typedef struct ewi_carrier {
+    const char *const *argv;
+    ew_world *world;
+    ew_process *process;
+    ew_op *step;
+    void (*started)(void *user, ew_op *failure, int input_fd, int output_fd);
+    void (*ended)(void *user);
+    void *user;
+    char words[1200]; /* after its end: how it exited by itself, and the last of its stderr */
+} ewi_carrier;
+
+/* The carrier that the ew_remote_args of `op` describe, in the op's memory. NULL if they describe
+ * none, which is recorded. */
+const char *const *ewi_carrier_argv(ew_op *op);
+
+/* Calls `started` once, perhaps at once. It is lent the descriptors or, if they are -1, the op that
+ * failed, which may be NULL. `argv` must last until then. */
+void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, const char *const *argv,
+                       void (*started)(void *, ew_op *, int, int), void *user);
+
+/* At any stage: leaves the carrier `patience_ms` to exit, then ends it, and calls `ended` once it
+ * is gone, perhaps at once. `started` no longer runs. */
+void ewi_carrier_end(ewi_carrier *carrier, uint64_t patience_ms, void (*ended)(void *), void *user);
+
+/* Appends ": " and the bytes to a string, on one line and as far as they fit. */
+void ewi_append_words(char *text, size_t capacity, const char *words, size_t length);
+
+#endif

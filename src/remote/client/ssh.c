@@ -1,0 +1,83 @@
+/* The command line of the carrier. */
+#include "remote/client/carrier.h"
+
+#include "core/schema.h"
+
+#include <execworld/remote.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What in a user's config would break a binary stream, or would not survive the carrier's end: a
+ * control master that it started would take the user's other sessions down with it. */
+static const char *const ssh_settings[] = {"-T", "-oRemoteCommand=none", "-oControlMaster=no",
+                                           "-oClearAllForwardings=yes", "-oPermitLocalCommand=no"};
+
+enum {
+    SSH_SETTING_COUNT = sizeof ssh_settings / sizeof *ssh_settings
+};
+
+/* The far side's login shell parses this, so the path is quoted, but for a leading "~/". */
+static const char *serve_command(ew_op *op, const char *path)
+{
+    char *line = ew_op_alloc(op, strlen(path) * 4 + sizeof "'' serve");
+    if (!line)
+        return NULL;
+    size_t home = strncmp(path, "~/", 2) == 0 ? 2 : 0;
+    char *at = stpcpy(mempcpy(line, path, home), "'");
+    for (path += home; *path; path++)
+        at = *path == '\'' ? stpcpy(at, "'\\''") : mempcpy(at, path, 1);
+    stpcpy(at, "' serve");
+    return line;
+}
+
+static const char *const *ssh_argv(ew_op *op, const ew_remote_args *args)
+{
+    size_t option_count = ewi_list_length(args->ssh_options);
+    const char **argv = ew_op_alloc(op, (option_count + SSH_SETTING_COUNT + 8) * sizeof *argv);
+    const char *command =
+        serve_command(op, args->remote_command ? args->remote_command : "execworld");
+    if (!argv || !command)
+        return NULL;
+    const char **at = argv;
+    *at++ = "ssh";
+    if (args->ssh_config) {
+        *at++ = "-F";
+        *at++ = args->ssh_config;
+    }
+    /* The first value of an option is the one that ssh keeps, so the caller's come first. */
+    for (size_t i = 0; i < option_count; i++)
+        *at++ = args->ssh_options[i];
+    at = mempcpy(at, ssh_settings, sizeof ssh_settings);
+    /* With nobody to ask, ssh would try empty passwords, which servers count as attacks. */
+    if (!getenv("SSH_ASKPASS"))
+        *at++ = "-oBatchMode=yes";
+    *at++ = "--";
+    *at++ = args->host;
+    *at++ = command;
+    *at = NULL;
+    return argv;
+}
+
+static const char *complaint(const ew_remote_args *args)
+{
+    if (!args->host == !args->carrier)
+        return "give either `host` or `carrier`";
+    if (args->carrier && (args->ssh_config || args->ssh_options || args->remote_command))
+        return "`ssh_config`, `ssh_options` and `remote_command` need `host`";
+    if (args->carrier)
+        return args->carrier[0] ? NULL : "`carrier` is empty";
+    /* "--" protects ssh itself, but not a ProxyCommand that is handed the name. */
+    return args->host[0] && args->host[0] != '-' ? NULL
+                                                 : "a host name cannot be empty or start with '-'";
+}
+
+const char *const *ewi_carrier_argv(ew_op *op)
+{
+    const ew_remote_args *args = ew_op_args(op);
+    const char *problem = complaint(args);
+    if (!problem)
+        return args->carrier ? args->carrier : ssh_argv(op, args);
+    ew_op_set_error(op, EW_INVALID, 0, "remote: %s", problem);
+    return NULL;
+}

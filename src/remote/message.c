@@ -1,0 +1,249 @@
+#include "remote/message.h"
+
+#include "core/schema.h"
+#include "json/codec.h"
+
+#include <execworld/provider.h>
+
+#include <string.h>
+
+/* A parsed value takes about this much memory, however few bytes spell it. */
+enum {
+    BYTES_PER_VALUE = 64
+};
+
+/* How a BYTES field lies in its struct. */
+typedef struct bytes {
+    const char *data;
+    size_t length;
+} bytes;
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static bool too_many_values(const ewi_buffer *line, uint64_t limit)
+{
+    uint64_t most = limit / BYTES_PER_VALUE;
+    if (line->length <= most)
+        return false;
+    uint64_t count = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < line->length; i++) {
+        char byte = line->data[i];
+        if (byte == '\\')
+            i++;
+        else if (byte == '"')
+            quoted = !quoted;
+        else if (!quoted && (byte == ',' || byte == '{' || byte == '['))
+            count++;
+    }
+    return count > most;
+}
+
+/* ---- Sending ---- */
+
+static int append_json(const char *text, size_t length, void *line)
+{
+    return ewi_buffer_append(line, text, length) ? 0 : -1;
+}
+
+static bool add_value(ewi_outgoing *message, json_t *head, const char *key, const ew_type *type,
+                      const void *value)
+{
+    if (json_object_set_new(head, key, ewi_json_to_wire(type, value)) != 0)
+        return false;
+    const ew_field *field = ewi_type_content(type);
+    bytes content = {0};
+    if (field)
+        memcpy(&content, (const char *)value + field->offset, sizeof content);
+    if (!content.data)
+        return true;
+    message->content = content.data;
+    message->content_length = content.length;
+    return json_object_set_new(head, "content", json_integer((json_int_t)content.length)) == 0;
+}
+
+ew_code ewi_outgoing_build(ewi_outgoing *message, json_t *head, const char *key,
+                           const ew_type *type, const void *value, uint64_t limit)
+{
+    ewi_buffer *line = &message->line;
+    bool built = head && (!type || add_value(message, head, key, type, value)) &&
+                 json_dump_callback(head, append_json, line, JSON_COMPACT) == 0 &&
+                 ewi_buffer_append(line, "\n", 1);
+    json_decref(head);
+    if (built && line->length + message->content_length <= limit && !too_many_values(line, limit))
+        return EW_OK;
+    ewi_outgoing_free(message);
+    return built ? EW_TOO_LARGE : EW_NO_MEMORY;
+}
+
+size_t ewi_outgoing_take(ewi_outgoing *message, uint8_t *out, size_t capacity)
+{
+    size_t from_line = 0;
+    if (message->taken < message->line.length) {
+        from_line = least(capacity, message->line.length - message->taken);
+        memcpy(out, message->line.data + message->taken, from_line);
+        message->taken += from_line;
+    }
+    if (from_line == capacity || ewi_outgoing_done(message))
+        return from_line;
+    size_t offset = message->taken - message->line.length;
+    size_t from_content = least(capacity - from_line, message->content_length - offset);
+    memcpy(out + from_line, message->content + offset, from_content);
+    message->taken += from_content;
+    return from_line + from_content;
+}
+
+bool ewi_outgoing_done(const ewi_outgoing *message)
+{
+    return message->taken >= message->line.length + message->content_length;
+}
+
+bool ewi_outgoing_cut(ewi_outgoing *message)
+{
+    if (ewi_outgoing_done(message) || message->content_length == 0)
+        return false;
+    message->content_length = 0;
+    return true;
+}
+
+void ewi_outgoing_free(ewi_outgoing *message)
+{
+    ewi_buffer_free(&message->line);
+    *message = (ewi_outgoing){0};
+}
+
+/* ---- Receiving ---- */
+
+static void refuse(ewi_incoming *message, ew_code fault, const char *cause)
+{
+    ewi_incoming_free(message);
+    message->fault = fault;
+    message->cause = cause;
+}
+
+static void refuse_size(ewi_incoming *message)
+{
+    refuse(message, EW_PROTOCOL, "a message is over the agreed max_message_bytes");
+}
+
+static void refuse_memory(ewi_incoming *message)
+{
+    refuse(message, EW_NO_MEMORY, "out of memory for a message");
+}
+
+static void expect_content(ewi_incoming *message, uint64_t room)
+{
+    const json_t *content = json_object_get(message->head, "content");
+    if (!content)
+        return;
+    if (!json_is_integer(content) || json_integer_value(content) < 0) {
+        refuse(message, EW_PROTOCOL, "a message's \"content\" is not a length");
+    } else if ((uint64_t)json_integer_value(content) > room) {
+        refuse_size(message);
+    } else {
+        message->has_content = true;
+        message->content_length = (size_t)json_integer_value(content);
+        if (!ewi_buffer_reserve(&message->content, message->content_length))
+            refuse_memory(message);
+    }
+}
+
+static void parse_head(ewi_incoming *message, uint64_t limit)
+{
+    size_t length = message->line.length;
+    if (too_many_values(&message->line, limit)) {
+        refuse_size(message);
+        return;
+    }
+    json_error_t error;
+    message->head = json_loadb(message->line.data, length, JSON_REJECT_DUPLICATES, &error);
+    ewi_buffer_free(&message->line);
+    if (json_is_object(message->head))
+        expect_content(message, limit - length);
+    else
+        refuse(message, EW_PROTOCOL, "a message does not start with a JSON object on one line");
+}
+
+static size_t feed_line(ewi_incoming *message, const uint8_t *data, size_t length, uint64_t limit)
+{
+    const uint8_t *end = memchr(data, '\n', length);
+    size_t taken = end ? (size_t)(end - data) + 1 : length;
+    if (message->line.length + taken > limit)
+        refuse_size(message);
+    else if (!ewi_buffer_append(&message->line, data, taken))
+        refuse_memory(message);
+    else if (end)
+        parse_head(message, limit);
+    return taken;
+}
+
+size_t ewi_incoming_feed(ewi_incoming *message, const uint8_t *data, size_t length, uint64_t limit)
+{
+    size_t taken = message->head || message->fault ? 0 : feed_line(message, data, length, limit);
+    if (message->fault)
+        return length;
+    if (!message->has_content)
+        return taken;
+    size_t more = least(length - taken, message->content_length - message->content.length);
+    if (!ewi_buffer_append(&message->content, data + taken, more))
+        refuse_memory(message);
+    return taken + more;
+}
+
+void ewi_incoming_feed_all(ewi_incoming *message, const uint8_t *data, size_t length,
+                           uint64_t limit)
+{
+    if (ewi_incoming_feed(message, data, length, limit) < length)
+        refuse(message, EW_PROTOCOL, "bytes follow the end of a message");
+}
+
+bool ewi_incoming_ready(const ewi_incoming *message)
+{
+    return message->fault || (message->head && message->content.length == message->content_length);
+}
+
+ew_code ewi_incoming_check(const ewi_incoming *message, ew_op *op)
+{
+    if (message->fault)
+        return ew_op_set_error(op, message->fault, 0, "%s", message->cause);
+    if (!ewi_incoming_ready(message))
+        return ew_op_set_error(op, EW_PROTOCOL, 0, "a message ends short");
+    return EW_OK;
+}
+
+static ew_code decode_content(ewi_incoming *message, ew_op *op, const ew_type *type, void *value)
+{
+    const ew_field *field = type ? ewi_type_content(type) : NULL;
+    if (!field)
+        return ew_op_set_error(op, EW_PROTOCOL, 0, "a message has content that its op lacks");
+    bytes content = {ew_op_adopt(op, message->content.data), message->content.length};
+    message->content = (ewi_buffer){0};
+    if (!content.data)
+        return EW_NO_MEMORY;
+    memcpy((char *)value + field->offset, &content, sizeof content);
+    return EW_OK;
+}
+
+ew_code ewi_incoming_decode(ewi_incoming *message, ew_op *op, const char *key, const ew_type *type,
+                            void *value, bool strict)
+{
+    json_t *member = json_object_get(message->head, key);
+    ew_code code = EW_OK;
+    if (member && type)
+        code = ewi_json_from_wire(op, type, member, value,
+                                  strict ? EWI_UNKNOWN_REFUSE : EWI_UNKNOWN_SKIP);
+    else if (strict && json_object_size(member) > 0)
+        code = ew_op_set_error(op, EW_UNSUPPORTED, 0, "this op takes no arguments");
+    return code == EW_OK && message->has_content ? decode_content(message, op, type, value) : code;
+}
+
+void ewi_incoming_free(ewi_incoming *message)
+{
+    ewi_buffer_free(&message->line);
+    ewi_buffer_free(&message->content);
+    json_decref(message->head);
+    *message = (ewi_incoming){0};
+}
