@@ -24,7 +24,7 @@ harness_includes = include_directories('harness', 'include')
 harness_needs = [cmocka, libuv, threads]
 harness = static_library('harness',
   'harness/factories.c', 'harness/files.c', 'harness/fixture.c', 'harness/owned.c',
-  'harness/processes.c', 'harness/run.c', 'harness/usage_linux.c', 'harness/wait.c',
+  'harness/processes.c', 'harness/remote.c', 'harness/run.c', 'harness/usage_linux.c', 'harness/wait.c',
   embedded_children,
   include_directories: [public_includes, harness_includes],
   dependencies: harness_needs)

@@ -1,0 +1,40 @@
+#include "remote.h"
+
+#include <stdlib.h>
+
+ew_remote_args ewt_remote_args(const ew_local_args *settings)
+{
+    return (ew_remote_args){.size = sizeof(ew_remote_args),
+                            .cwd = settings->cwd,
+                            .policy = settings->policy,
+                            .env_drop = settings->env_drop,
+                            .env_keep = settings->env_keep,
+                            .proxy = settings->proxy,
+                            .spill_bytes = settings->spill_bytes};
+}
+
+/* A remote world's environment is its server's, so that is started with the one asked for. */
+ew_op *ewt_open_remote(ew_runtime *runtime, const ew_local_args *settings, void *command)
+{
+    size_t count = 0;
+    while (settings->env && settings->env[count])
+        count++;
+    const char **argv = calloc(count + 5, sizeof *argv);
+    if (!argv)
+        return NULL;
+    const char **at = argv;
+    if (settings->env) {
+        *at++ = "env";
+        *at++ = "-i";
+    }
+    for (size_t i = 0; i < count; i++)
+        *at++ = settings->env[i];
+    const char *named = getenv("EWT_EXECWORLD");
+    *at++ = command ? command : named ? named : "execworld";
+    *at = "serve";
+    ew_remote_args args = ewt_remote_args(settings);
+    args.carrier = argv;
+    ew_op *op = ew_remote_open(runtime, &args, NULL);
+    free(argv);
+    return op;
+}
