@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -88,12 +89,15 @@ static int mark_path(ewi_listener *listener)
     return error ? error : blind ? EACCES : 0;
 }
 
-/* Drafts are the library's own affair. The kernel calls a nameless file "#" and its inode. */
-static bool is_draft(const char *name, uint32_t mask)
+/* Drafts are the library's own affair. The kernel calls a nameless file "#" and its inode, and only
+ * its absence tells it from a file that really has such a name. */
+static bool is_draft(const ewi_listener *listener, const char *name, uint32_t mask)
 {
-    if (name[0] == '#' && name[1] && !(mask & NAME_EVENTS))
-        return !name[1 + strspn(name + 1, "0123456789")] && mask & IN_ATTRIB;
-    return strncmp(name, EWI_DRAFT_PREFIX, strlen(EWI_DRAFT_PREFIX)) == 0;
+    if (name[0] != '#' || mask & NAME_EVENTS || name[1 + strspn(name + 1, "0123456789")])
+        return strncmp(name, EWI_DRAFT_PREFIX, strlen(EWI_DRAFT_PREFIX)) == 0;
+    char path[PATH_MAX + NAME_MAX + 1];
+    snprintf(path, sizeof path, "%s/%s", listener->path, name);
+    return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
 static void touch(ewi_listener *listener)
@@ -117,7 +121,7 @@ static void tell(mark *m, uint32_t mask, const char *name)
         listener->moved = true;
         if (on_the_way && !strchr(m->next, '/'))
             listener->changed(listener, "");
-    } else if (m->next[0] || is_draft(name, mask)) {
+    } else if (m->next[0] || is_draft(listener, name, mask)) {
         return;
     } else {
         listener->changed(listener, name);

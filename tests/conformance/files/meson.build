@@ -1,1 +1,3 @@
-# conformance_groups += {'files_NAME': files('NAME.c')}, for a file with EWT_GROUP(files_NAME, ...)
+foreach name : ['paths', 'reading', 'listing', 'watching', 'writing', 'editing', 'entries']
+  conformance_groups += {'files_' + name: files(name + '.c')}
+endforeach
