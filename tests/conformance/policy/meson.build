@@ -1,1 +1,12 @@
-# conformance_groups += {'policy_NAME': files('NAME.c')}, for a file with EWT_GROUP(policy_NAME, ...)
+conformance_groups += {
+  'policy_ceiling': files('ceiling.c'),
+  'policy_changes': files('changes.c'),
+  'policy_network': files('network.c'),
+  'policy_programs': files('programs.c'),
+}
+conformance_sources += files('helpers.c')
+conformance_children += {
+  'change_all': files('children/change_all.c'),
+  'socket_probe': files('children/socket_probe.c'),
+  'swap_names': files('children/swap_names.c'),
+}
