@@ -19,6 +19,7 @@ extern const cli_command cli_ln_command;
 extern const cli_command cli_lsp_command;
 extern const cli_command cli_info_command;
 extern const cli_command cli_serve_command;
+extern const cli_command cli_doctor_command;
 
 // clang-format off
 const cli_command *const cli_commands[] = {
@@ -40,6 +41,7 @@ const cli_command *const cli_commands[] = {
     &cli_lsp_command,
     &cli_info_command,
     &cli_serve_command,
+    &cli_doctor_command,
     NULL,
 };
 // clang-format on

@@ -1,6 +1,7 @@
 cli_sources = files(
   'change.c',
   'commands.c',
+  'doctor.c',
   'help.c',
   'inspect.c',
   'io.c',
