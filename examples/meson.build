@@ -1,0 +1,7 @@
+
+if jansson.found()
+  agent_loop = executable('agent_loop', 'agent_loop.c', dependencies: [execworld_dep, jansson])
+  confined_node = executable('confined_node', 'confined_node.c',
+    c_args: '-DNODE_SIDE_PATH="@0@"'.format(meson.current_source_dir() / 'confined_node.js'),
+    dependencies: [execworld_dep, jansson])
+endif
