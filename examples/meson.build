@@ -1,4 +1,3 @@
-
 if jansson.found()
   agent_loop = executable('agent_loop', 'agent_loop.c', dependencies: [execworld_dep, jansson])
   confined_node = executable('confined_node', 'confined_node.c',

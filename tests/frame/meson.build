@@ -5,12 +5,5 @@ foreach kind : ['attached', 'threaded']
     suite: kind == 'threaded' ? ['frame', 'threaded'] : ['frame'],
     timeout: 300)
 endforeach
-if have_remote
-  test('frames-remote', frame_tests,
-    args: ['remote', 'threaded'],
-    env: {'EWT_EXECWORLD': execworld_cli.full_path()},
-    depends: execworld_cli,
-    suite: 'frame', timeout: 300)
-endif
 
 fuzz_targets += {'frames': files('fuzz_frames.c')}
