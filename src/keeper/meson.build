@@ -1,5 +1,6 @@
 keeper_shared_sources = files('lookup.c', 'protocol.c', 'tree_linux.c')
 keeper_directory = get_option('libexecdir') / 'execworld'
+keeper_installed = get_option('prefix') / keeper_directory / 'ew-keeper'
 
 # Never instrumented: a sanitizer's runtime would need the environment, descriptors and signals that
 # a keeper gives up, and its memory would count towards every child's peak.
@@ -15,7 +16,7 @@ keeper = executable('ew-keeper', keeper_shared_sources,
 keeper_image = custom_target('keeper-image',
   input: ['embed.sh', keeper],
   output: 'image.c',
-  command: [find_program('sh'), '@INPUT@', get_option('prefix') / keeper_directory / 'ew-keeper'],
+  command: [find_program('sh'), '@INPUT@', keeper_installed],
   capture: true)
 
 library_sources += [keeper_shared_sources, keeper_image]

@@ -1,0 +1,25 @@
+process_tests_dep = declare_dependency(sources: process_test_helpers,
+  include_directories: include_directories('../conformance'),
+  dependencies: harness_dep)
+
+awkward_host = executable('host', 'host.c',
+  c_args: ['-DKEEPER_PROGRAM="@0@"'.format(keeper.full_path()),
+           '-DKEEPER_INSTALLED="@0@"'.format(keeper_installed)],
+  dependencies: [execworld_dep, threads])
+test('processes-hosts',
+  executable('hosts', 'hosts.c',
+    c_args: '-DHOST_PROGRAM="@0@"'.format(awkward_host.full_path()),
+    dependencies: process_tests_dep),
+  args: 'attached', depends: awkward_host, suite: 'processes', timeout: 300)
+
+foreach name : ['local', 'stress']
+  program = executable(name, name + '.c', dependencies: process_tests_dep)
+  test('processes-@0@-attached'.format(name), program, args: 'attached', suite: 'processes',
+    timeout: 300)
+  test('processes-@0@-threaded'.format(name), program, args: 'threaded',
+    suite: ['processes', 'threaded'], timeout: 300)
+endforeach
+
+test('processes-retained',
+  executable('retained', 'retained.c', dependencies: harness_internal_dep),
+  suite: 'processes', timeout: 300)
