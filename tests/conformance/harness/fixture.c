@@ -120,7 +120,8 @@ int ewt_teardown(void **state)
     ewt_the_plan.current = NULL;
     free(t);
     size_t after = ewt_descriptors();
-    if (after > before)
-        ewt_fail_at(EWT_HERE, "%zu descriptors were left open in the host", after - before);
-    return 0;
+    if (after <= before)
+        return 0;
+    ewt_show_descriptors();
+    ewt_fail_at(EWT_HERE, "%zu descriptors were left open in the host", after - before);
 }

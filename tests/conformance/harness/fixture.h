@@ -55,6 +55,8 @@ void ewt_end_all_but_first_world(ewt *t);
 void ewt_end_world(ewt *t, ew_world *world);
 void ewt_dispose_all(ewt *t);
 
+void ewt_show_descriptors(void);
+
 void ewt_loop_open(ewt *t);
 void ewt_loop_close(ewt *t);
 

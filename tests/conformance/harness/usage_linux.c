@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 size_t ewt_descriptors(void)
 {
@@ -15,6 +16,18 @@ size_t ewt_descriptors(void)
         count++;
     closedir(directory);
     return count;
+}
+
+void ewt_show_descriptors(void)
+{
+    DIR *directory = opendir("/proc/self/fd");
+    for (const struct dirent *entry; directory && (entry = readdir(directory));) {
+        char target[256] = "";
+        if (readlinkat(dirfd(directory), entry->d_name, target, sizeof target - 1) > 0)
+            print_error("descriptor %s: %s\n", entry->d_name, target);
+    }
+    if (directory)
+        closedir(directory);
 }
 
 /* NOLINTNEXTLINE(readability-redundant-declaration): defined only by a sanitizer's runtime */

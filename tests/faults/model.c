@@ -1,0 +1,300 @@
+/* Drives the model test: from the test's thread, from callbacks and from other threads.
+ *
+ * MODEL_SEED is the first round's seed (default 1) and MODEL_ROUNDS their number (default 2). A
+ * seed fixes the choices that are drawn; how they interleave with the world is up to the machine.
+ */
+#include "model.h"
+#include "fixture.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_PENDING = 24,
+    OTHER_THREADS = 2
+};
+
+/* No callback may run while this is set. */
+static _Thread_local bool inside_call;
+
+static uint64_t round_seed;
+
+static uint64_t draw(model *m, uint64_t bound)
+{
+    uint64_t value = (m->seed * 0x100000001b3U + ++m->draws) * 0x9e3779b97f4a7c15U;
+    value = (value ^ value >> 32) * 0xd6e8feb86659fd93U;
+    return (value ^ value >> 32) % bound;
+}
+
+void model_violation(model *m, const char *format, ...)
+{
+    if (atomic_flag_test_and_set(&m->violated))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(m->violation, sizeof m->violation, format, arguments);
+    va_end(arguments);
+}
+
+static bool is_explained(const record *r, ew_code code)
+{
+    if (code == EW_CANCELLED)
+        return r->cancelled || r->m->ending;
+    if (code == EW_TIMED_OUT)
+        return r->has_deadline;
+    if (code == EW_CLOSED)
+        return r->what->needs != KIND_NONE || r->m->ending;
+    return code == EW_OK || code == r->what->also[0] || code == r->what->also[1];
+}
+
+static void check_settlement(record *r, ew_op *op)
+{
+    ew_code code = ew_op_code(op);
+    const char *name = ew_op_name(op);
+    if (inside_call)
+        model_violation(r->m, "the callback of %s ran inside a call", name);
+    if (!is_explained(r, code) || (code != EW_OK) != (*ew_op_message(op) != '\0'))
+        model_violation(r->m, "%s gave %s: \"%s\"", name, ew_code_name(code), ew_op_message(op));
+    if (r->what->check)
+        r->what->check(r, op);
+}
+
+static place *lock_a_place(model *m)
+{
+    place *at = &m->places[draw(m, MODEL_PLACES)];
+    pthread_mutex_lock(&at->lock);
+    inside_call = true;
+    return at;
+}
+
+static void unlock_place(place *at)
+{
+    inside_call = false;
+    pthread_mutex_unlock(&at->lock);
+}
+
+static void act(model *m);
+
+static void on_settled(ew_op *op, void *user)
+{
+    record *r = user;
+    model *m = r->m;
+    r->settlements++;
+    check_settlement(r, op);
+    if (r->what->makes != KIND_NONE && ew_op_code(op) == EW_OK) {
+        place *at = lock_a_place(m);
+        model_close_place(at);
+        model_take_handle(r, op, at);
+        unlock_place(at);
+    }
+    if (draw(m, 2))
+        act(m);
+    m->pending--;
+}
+
+static const action *choose(model *m, const place *at)
+{
+    kind needs = draw(m, 4) ? at->kind : KIND_NONE;
+    for (;;) {
+        const action *what = &model_actions[draw(m, model_action_count)];
+        if (what->needs == needs && (!what->rare || !draw(m, 8)))
+            return what;
+    }
+}
+
+static void start_op(model *m, place *at)
+{
+    size_t index = m->claimed++;
+    if (index >= MODEL_OPS)
+        return;
+    record *r = &m->records[index];
+    r->m = m;
+    r->what = choose(m, at);
+    r->random = draw(m, UINT64_MAX);
+    r->bytes = at->bytes;
+    r->has_deadline = !draw(m, 8);
+    r->token = ew_cancel_new(NULL, r->has_deadline ? 1 + draw(m, 5) : 0);
+    m->pending++;
+    ew_op *op = r->what->start(r, at);
+    r->op = ew_op_retain(op);
+    if (ew_op_then(op, on_settled, r) != EW_OK) {
+        model_violation(m, "%s took no callback", ew_op_name(op));
+        m->pending--;
+    }
+}
+
+/* The first pending op from a random place on, so that those which would wait for ever get a turn.
+ */
+static void cancel_one(model *m, bool by_token)
+{
+    size_t first = draw(m, MODEL_OPS);
+    for (size_t i = 0; i < MODEL_OPS; i++) {
+        record *r = &m->records[(first + i) % MODEL_OPS];
+        if (!r->op || r->settlements || atomic_exchange(&r->cancelled, true))
+            continue;
+        if (by_token)
+            ew_cancel_request(r->token);
+        else
+            ew_op_cancel(r->op);
+        return;
+    }
+}
+
+static bool is_spent(const model *m)
+{
+    return m->claimed >= MODEL_OPS;
+}
+
+static void act(model *m)
+{
+    place *at = lock_a_place(m);
+    uint64_t choice = draw(m, 40);
+    if (choice == 0 && !is_spent(m))
+        model_close_place(at);
+    else if (choice < 6)
+        cancel_one(m, choice & 1);
+    else if (m->pending < MOST_PENDING)
+        start_op(m, at);
+    unlock_place(at);
+}
+
+static bool has_room(void *user)
+{
+    const model *m = user;
+    return m->pending < MOST_PENDING;
+}
+
+static void *act_until_spent(void *user)
+{
+    model *m = user;
+    while (!is_spent(m)) {
+        act(m);
+        if (m->t->loop) {
+            uv_run(m->t->loop, UV_RUN_NOWAIT);
+            ewt_drive(m->t, has_room, m, 1);
+        } else {
+            ew_runtime_dispatch(m->t->runtime, has_room(m) ? 0 : 1);
+        }
+    }
+    return NULL;
+}
+
+/* On an attached runtime, tokens are all that another thread may touch. */
+static void *cancel_until_spent(void *user)
+{
+    model *m = user;
+    while (!is_spent(m)) {
+        cancel_one(m, true);
+        uv_sleep(5);
+    }
+    return NULL;
+}
+
+static void act_on_all_threads(model *m)
+{
+    pthread_t threads[OTHER_THREADS];
+    void *(*work)(void *) = m->t->loop ? cancel_until_spent : act_until_spent;
+    for (size_t i = 0; i < OTHER_THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, work, m), 0);
+    act_until_spent(m);
+    for (size_t i = 0; i < OTHER_THREADS; i++)
+        pthread_join(threads[i], NULL);
+}
+
+static bool is_idle(void *user)
+{
+    const model *m = user;
+    return m->pending == 0;
+}
+
+static void await_idle(model *m)
+{
+    if (ewt_drive(m->t, is_idle, m, EWT_WATCHDOG_MS))
+        return;
+    for (const record *r = m->records; r < m->records + MODEL_OPS; r++)
+        if (!r->settlements)
+            fail_msg("%s never settled", ew_op_name(r->op));
+}
+
+/* All that the round started began in the scratch directory. */
+static const char *survivors(ewt *t)
+{
+    const char *line = "ls -l /proc/[0-9]*/cwd 2>/dev/null | grep -F \"$0\"";
+    const ew_spawn_args *args =
+        EW_ARGS(ew_spawn_args, .argv = EWT_LIST("sh", "-c", line, t->dir), .cwd = "/");
+    return ewt_output(t, ewt_spawn(t, args, NULL), EW_STDOUT);
+}
+
+/* Half the rounds end in good order, and half with a shutdown in the midst of things. */
+static void end_round(model *m)
+{
+    if (m->seed % 2) {
+        for (size_t left = m->pending; left; left--)
+            cancel_one(m, left & 1);
+        await_idle(m);
+        model_check_ledgers(m);
+    }
+    m->ending = true;
+    ewt_ok(m->t, ew_world_shutdown(m->world, NULL));
+    assert_string_equal(survivors(m->t), "");
+    await_idle(m);
+}
+
+static void play_round(void **state)
+{
+    ewt *t = *state;
+    model *m = ewt_alloc(t, sizeof *m);
+    m->t = t;
+    m->seed = round_seed;
+    m->world = ewt_open(t, NULL);
+    for (size_t i = 0; i < MODEL_PLACES; i++)
+        pthread_mutex_init(&m->places[i].lock, NULL);
+
+    act_on_all_threads(m);
+    end_round(m);
+    assert_string_equal(m->violation, "");
+    model_check_files(m);
+    for (size_t i = 0; i < MODEL_PLACES; i++)
+        model_close_place(&m->places[i]);
+    for (record *r = m->records; r < m->records + MODEL_OPS; r++) {
+        assert_int_equal(r->settlements, 1);
+        ew_op_release(r->op);
+        ew_cancel_release(r->token);
+    }
+}
+
+static uint64_t setting(const char *name, uint64_t fallback)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : fallback;
+}
+
+static void random_ops_each_settle_once_and_leave_nothing(void **state)
+{
+    (void)state;
+    round_seed = setting("MODEL_SEED", 1);
+    for (uint64_t left = setting("MODEL_ROUNDS", 2); left; left--, round_seed++) {
+        print_message("MODEL_SEED=%" PRIu64 "\n", round_seed);
+        ewt_assert_no_leak(play_round);
+    }
+}
+
+EWT_GROUP(model, cmocka_unit_test(random_ops_each_settle_once_and_leave_nothing));
+
+static ew_op *open_remote(ew_runtime *runtime, const ew_local_args *settings, void *command)
+{
+    const ew_remote_args *args =
+        EW_ARGS(ew_remote_args, .carrier = EWT_LIST(command, "serve"), .cwd = settings->cwd);
+    return ew_remote_open(runtime, args, NULL);
+}
+
+/* Besides the usual worlds: `remote PATH-OF-EXECWORLD`. */
+int main(int argc, char **argv)
+{
+    const ewt_group *const groups[] = {&ewt_group_model, NULL};
+    if (argc > 2 && strcmp(argv[1], "remote") == 0)
+        return ewt_run(argc - 2, argv + 2, groups, open_remote, argv[2]);
+    return ewt_main(argc, argv, groups);
+}
