@@ -4,3 +4,5 @@ if jansson.found()
     c_args: '-DNODE_SIDE_PATH="@0@"'.format(meson.current_source_dir() / 'confined_node.js'),
     dependencies: [execworld_dep, jansson])
 endif
+delayed_test = executable('delayed_test', 'delayed_test.c', dependencies: execworld_dep)
+test('example-delayed_test', delayed_test, timeout: 300)
