@@ -225,7 +225,7 @@ typedef enum ew_slot {
     EW_SLOT_PROCESS = 4,
     EW_SLOT_STREAM = 5,
     EW_SLOT_WATCH = 6,
-    EW_SLOT_OBJECT = 7, /* a consumer's own handle, used through ew_handle_call */
+    EW_SLOT_OBJECT = 7, /* any consumer's own handle: check the op's kind before taking it */
     EW_SLOT_LIMIT = 8   /* no provider of this API level sees a slot from here on */
 } ew_slot;
 

@@ -43,6 +43,7 @@ EW_API const ew_info *ew_world_info(const ew_world *world);
  *   "sandbox"          the confined modes
  *   "sandbox_network"  no_network
  *   "sandbox_devices"  confined programs cannot ioctl a device that they may not write
+ *   "sandbox_metadata" confined programs cannot change modes or times outside; never on Linux
  *   "sandbox_signals"  confined programs cannot signal outside their sandbox */
 EW_API int ew_world_can(const ew_world *world, const char *capability);
 

@@ -3,6 +3,7 @@
 #ifndef EWI_API_METHODS_H
 #define EWI_API_METHODS_H
 
+#include "api/tables.h"
 #include "core/method.h"
 #include "core/world.h"
 
@@ -21,16 +22,6 @@ enum {
 #define EWI_HANDLE_METHOD(name, member, args, result, slots) \
     {EW_OP_TYPE(name, args, result), EWI_TARGET_HANDLE, offsetof(ew_handle_vtable, member), (slots)}
 // clang-format on
-
-/* Tables that more than one header's calls use. */
-extern const ew_type ewi_change_type;
-extern const ew_type ewi_handle_args_type;
-extern const ew_type ewi_output_type;
-extern const ew_type ewi_path_type;
-extern const ew_type ewi_spawn_args_type;
-extern const ew_type ewi_spawned_type;
-extern const ew_type ewi_status_type;
-extern const ew_type ewi_written_type;
 
 extern const ewi_method *const ewi_fs_methods[];
 extern const ewi_method *const ewi_fs_change_methods[];
