@@ -1,4 +1,5 @@
 bench_sources = files(
+  'files.c',
   'ops.c',
   'stage.c',
   'table.c',

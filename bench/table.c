@@ -16,6 +16,7 @@ static const struct {
     void (*run)(void);
 } groups[] = {
     {"ops", bench_ops},
+    {"files", bench_files},
     {"terminals", bench_terminals},
 };
 

@@ -196,9 +196,8 @@ static void list_directory(ew_op *op, ewi_fs *fs, int dir, const struct stat *di
         ewi_snapshot_free(shot);
 }
 
-void ewi_fs_list_work(ew_op *op, void *user)
+void ewi_fs_list_work(ew_op *op, void *local)
 {
-    const ewi_local *local = user;
     const ew_list_args *args = ew_op_args(op);
     char path[PATH_MAX];
     if (args->cursor &&
@@ -213,6 +212,6 @@ void ewi_fs_list_work(ew_op *op, void *user)
     if (dir < 0 || fstat(dir, &status) != 0)
         ew_op_set_error(op, EW_OK, errno, "cannot list %s", args->path);
     else
-        list_directory(op, local->fs, dir, &status);
+        list_directory(op, ((const ewi_local *)local)->fs, dir, &status);
     ewi_fd_close(dir);
 }

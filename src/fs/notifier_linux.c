@@ -227,7 +227,8 @@ static bool make_marks(ewi_listener *listener)
     if (!listener->marks)
         return false;
     const char *next = listener->path + 1;
-    for (mark *m = listener->marks; m < listener->marks + count; m++) {
+    for (size_t level = 0; level < count; level++) {
+        mark *m = listener->marks + level;
         *m = (mark){.listener = listener, .wd = -1, .next = next};
         ewi_list_init(&m->link);
         next += strcspn(next, "/");

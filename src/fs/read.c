@@ -30,9 +30,12 @@ static ew_code read_all(ewi_reader *reader, ew_op *op, uint64_t max_bytes, ewi_b
         size_t room = out->capacity - out->length - 1;
         ssize_t count = ewi_reader_read(reader, op, out->data + out->length,
                                         room < EWI_FS_PIECE ? room : EWI_FS_PIECE);
-        if (count <= 0)
-            return count ? EW_IO : EW_OK;
+        if (count < 0)
+            return EW_IO;
         out->length += (size_t)count;
+        out->data[out->length] = '\0';
+        if (!count)
+            return EW_OK;
         if (out->length > max_bytes)
             return ewi_reader_too_large(op, reader->label, max_bytes);
         if (ew_op_check_stop(op))
@@ -49,7 +52,6 @@ static bool at_end(const ewi_reader *reader)
 static void deliver(const ewi_reader *reader, ew_op *op, ewi_buffer *text)
 {
     ew_content *content = ew_op_result(op);
-    text->data[text->length] = '\0';
     content->length = text->length;
     content->data = ew_op_adopt(op, text->data);
     *text = (ewi_buffer){0};

@@ -154,11 +154,15 @@ ew_code ewi_reader_too_large(ew_op *op, const char *label, uint64_t max_bytes)
 bool ewi_reserve_whole(ewi_buffer *buffer, size_t size)
 {
     const size_t huge = (size_t)2 << 20;
-    if (!ewi_buffer_reserve(buffer, size))
+    if (size < 2 * huge || size > SIZE_MAX / 2)
+        return ewi_buffer_reserve(buffer, size);
+    /* Faulting in small pages costs several times what the copy from the page cache does. */
+    size_t capacity = (size / huge + 1) * huge;
+    char *data = aligned_alloc(huge, capacity);
+    if (!data)
         return false;
-    /* Faulting in small pages costs more than the copy from the page cache does. */
-    size_t skip = -(uintptr_t)buffer->data % huge;
-    if (size >= 2 * huge)
-        madvise(buffer->data + skip, (size - skip) / huge * huge, MADV_HUGEPAGE);
+    madvise(data, size / huge * huge, MADV_HUGEPAGE);
+    *buffer = (ewi_buffer){.data = data, .capacity = capacity};
+    data[0] = '\0';
     return true;
 }

@@ -46,7 +46,7 @@ void ewi_reader_describe(const ewi_reader *reader, ew_op *op, ew_content *conten
 /* Records that the content is over `max_bytes`. */
 ew_code ewi_reader_too_large(ew_op *op, const char *label, uint64_t max_bytes);
 
-/* A buffer for a whole file, which is filled at once. False when out of memory. */
+/* Gives an unused buffer room for a whole file. False when out of memory. */
 bool ewi_reserve_whole(ewi_buffer *buffer, size_t size);
 
 #endif

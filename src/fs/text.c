@@ -12,6 +12,7 @@ typedef int8_t lanes __attribute__((vector_size(16)));
 enum {
     LANES = sizeof(lanes),
     BLOCK = 4 * LANES,
+    STRIDE = 16 * LANES,
     BEHIND = 3 /* how far back a lead byte can be */
 };
 
@@ -68,6 +69,21 @@ static inline bool block_is_valid(const char *at)
                 misplaced(at + BLOCK - LANES));
 }
 
+/* Most text is ASCII without a NUL, which one comparison for each vector shows. */
+static size_t plain_length(const char *text, size_t length)
+{
+    size_t at = 0;
+    for (; length - at >= STRIDE; at += STRIDE) {
+        lanes plain = ~(lanes){0};
+#pragma GCC unroll 16
+        for (size_t i = 0; i < STRIDE; i += LANES)
+            plain &= load(text + at + i) > 0;
+        if (any(~plain))
+            break;
+    }
+    return at;
+}
+
 /* Goes one character at a time from `at` until `goal` is reached or passed. */
 static size_t step_to(const char *text, size_t length, size_t at, size_t goal)
 {
@@ -77,7 +93,7 @@ static size_t step_to(const char *text, size_t length, size_t at, size_t goal)
     return at;
 }
 
-size_t ewi_text_valid(const char *text, size_t length, bool allow_nul)
+static size_t valid_length(const char *text, size_t length, bool allow_nul)
 {
     const char *nul = allow_nul ? NULL : memchr(text, 0, length);
     if (nul)
@@ -90,11 +106,15 @@ size_t ewi_text_valid(const char *text, size_t length, bool allow_nul)
     return step_to(text, length, ewi_utf8_whole(text, at), length);
 }
 
+size_t ewi_text_valid(const char *text, size_t length, bool allow_nul)
+{
+    size_t plain = plain_length(text, length);
+    return plain + valid_length(text + plain, length - plain, allow_nul);
+}
+
 bool ewi_text_is_ascii(const char *text, size_t length)
 {
-    size_t at = 0;
-    while (length - at >= BLOCK && block_is_ascii(text + at))
-        at += BLOCK;
+    size_t at = plain_length(text, length);
     while (at < length && (unsigned char)text[at] < 0x80)
         at++;
     return at == length;

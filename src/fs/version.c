@@ -1,5 +1,7 @@
 #include "fs/version.h"
 
+#include "fs/hash_wide.h"
+
 #include <stdalign.h>
 #include <string.h>
 
@@ -29,6 +31,12 @@ void ewi_hash_start(ewi_hash *hash)
 
 void ewi_hash_add(ewi_hash *hash, const void *data, size_t length)
 {
+#ifdef __x86_64__
+    if (ewi_hash_wide_usable()) {
+        ewi_hash_wide_add(state_of(hash), data, length);
+        return;
+    }
+#endif
     XXH3_128bits_update(state_of(hash), data, length);
 }
 

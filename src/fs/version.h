@@ -15,7 +15,8 @@ enum {
     EWI_VERSION_SIZE = 33
 };
 
-/* Room for xxHash's state at any alignment, so that one file includes xxHash. It must not move. */
+/* Room for xxHash's state at any alignment, so that its users need not include xxHash. It must not
+ * move. */
 typedef struct ewi_hash {
     unsigned char room[704];
 } ewi_hash;

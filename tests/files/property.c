@@ -88,14 +88,15 @@ static void the_vector_check_of_utf8_agrees_with_the_plain_one(void **state)
                                           0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5};
     uint64_t seed = random_seed();
     for (size_t round = 0; round < 100000; round++) {
-        char text[160];
+        char text[400];
         memset(text, 'a', sizeof text);
-        for (size_t at = random_below(&seed, 156), left = 1 + round % 4; left; left--)
+        for (size_t at = random_below(&seed, sizeof text - 3), left = 1 + round % 4; left; left--)
             text[at++] = (char)edges[random_below(&seed, sizeof edges)];
         size_t good = 0;
         for (int taken; (taken = ewi_utf8_decode(text + good, sizeof text - good, NULL)) > 0;)
             good += (size_t)taken;
         assert_int_equal(ewi_text_valid(text, sizeof text, true), good);
+        assert_int_equal(ewi_text_valid(text, sizeof text, false), strnlen(text, good));
     }
 }
 
