@@ -12,6 +12,12 @@ test('sandbox-kernels',
     dependencies: harness_internal_dep),
   args: ['local', 'threaded'], suite: 'sandbox', timeout: 300)
 
+test('sandbox-races',
+  executable('test-sandbox-races', 'races.c', '../conformance/policy/helpers.c',
+    link_args: '-Wl,--wrap=ewi_rules_enter',
+    dependencies: harness_internal_dep),
+  args: ['local', 'threaded'], suite: 'sandbox', timeout: 300)
+
 if jansson.found()
   without_syscall = executable('without-syscall', 'without_syscall.c',
     override_options: ['b_sanitize=none'])

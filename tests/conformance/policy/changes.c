@@ -121,30 +121,15 @@ static void no_terminal_changes_anything_outside(void **state)
 }
 
 /* Returns how many got through. All are started first, so that they overlap the swaps. */
-static size_t change_beneath_swapped(ewt *t, ew_world *world)
+static size_t change_in_every_way(ewt *t, ew_world *world)
 {
-    const char *victim = "swapped/victim";
-    ew_op *ops[] = {
-        ew_fs_write(world, EW_ARGS(ew_write_args, .path = victim, .text = "safe?", .no_sync = 1),
-                    NULL),
-        ew_fs_write(
-            world,
-            EW_ARGS(ew_write_args, .path = victim, .text = "safe!", .no_sync = 1, .in_place = 1),
-            NULL),
-        ew_fs_edit(world,
-                   EW_ARGS(ew_edit_args, .path = victim, .old_text = "safe", .new_text = "lost",
-                           .no_sync = 1),
-                   NULL),
-        ew_fs_chmod(world, EW_ARGS(ew_chmod_args, .path = victim, .mode = 0600), NULL),
-        ew_fs_mkdir(world, EW_ARGS(ew_mkdir_args, .path = "swapped/empty/a/b"), NULL),
-        ew_fs_symlink(world, EW_ARGS(ew_symlink_args, .path = "swapped/link", .target = "x"), NULL),
-        ew_fs_rename(world, EW_ARGS(ew_move_args, .from = victim, .to = "swapped/moved"), NULL),
-        ew_fs_remove(world, EW_ARGS(ew_remove_args, .path = "swapped/empty", .recursive = 1), NULL),
-    };
+    ew_op *ops[EWT_KINDS_OF_CHANGE];
     size_t done = 0;
-    for (size_t i = 0; i < sizeof ops / sizeof *ops; i++) {
-        done += ewt_wait(t, ops[i]) == EW_OK;
-        ew_op_release(ops[i]);
+    for (size_t kind = 0; kind < EWT_KINDS_OF_CHANGE; kind++)
+        ops[kind] = ewt_change_beneath_swapped(world, kind);
+    for (size_t kind = 0; kind < EWT_KINDS_OF_CHANGE; kind++) {
+        done += ewt_wait(t, ops[kind]) == EW_OK;
+        ew_op_release(ops[kind]);
     }
     return done;
 }
@@ -160,7 +145,7 @@ static void swapping_a_directory_for_a_symlink_never_leads_a_change_outside(void
     ewt_read_until(t, ewt_stream(t, swapper, EW_STDOUT), "swapping");
     size_t done = 0;
     for (int round = 0; round < 60 || (done == 0 && round < 6000); round++)
-        done += change_beneath_swapped(t, world);
+        done += change_in_every_way(t, world);
     ewt_ok(t, ew_process_terminate(swapper, NULL));
     assert_true(done > 0);
     ewt_assert_outside_untouched(t);

@@ -52,3 +52,32 @@ void ewt_assert_writable(ewt *t, ew_world *world, const ew_policy *policy, const
         ewt_format(t, "true >'%s' && rm '%s' && printf yes || printf no", path, path);
     assert_string_equal(ewt_confined_sh(t, world, policy, line), writable ? "yes" : "no");
 }
+
+ew_op *ewt_change_beneath_swapped(ew_world *world, size_t kind)
+{
+    const char *victim = "swapped/victim";
+    ew_write_args write = {.size = sizeof write, .path = victim, .text = "safe?", .no_sync = 1};
+    ew_edit_args edit = {
+        .size = sizeof edit, .path = victim, .old_text = "safe", .new_text = "lost", .no_sync = 1};
+    ew_symlink_args link = {.size = sizeof link, .path = "swapped/link", .target = "x"};
+    ew_remove_args remove = {.size = sizeof remove, .path = "swapped/empty", .recursive = 1};
+    write.in_place = edit.in_place = kind % 2;
+    switch (kind) {
+    case 0:
+    case 1:
+        return ew_fs_write(world, &write, NULL);
+    case 2:
+    case 3:
+        return ew_fs_edit(world, &edit, NULL);
+    case 4:
+        return ew_fs_chmod(world, EW_ARGS(ew_chmod_args, .path = victim, .mode = 0600), NULL);
+    case 5:
+        return ew_fs_mkdir(world, EW_ARGS(ew_mkdir_args, .path = "swapped/empty/a/b"), NULL);
+    case 6:
+        return ew_fs_symlink(world, &link, NULL);
+    case 7:
+        return ew_fs_rename(world, EW_ARGS(ew_move_args, .from = victim, .to = "swapped/to"), NULL);
+    default:
+        return ew_fs_remove(world, &remove, NULL);
+    }
+}

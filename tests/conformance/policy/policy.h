@@ -28,4 +28,11 @@ const char *ewt_confined_pty(ewt *t, ew_world *world, const ew_policy *policy, c
 void ewt_assert_writable(ewt *t, ew_world *world, const ew_policy *policy, const char *name,
                          bool writable);
 
+enum {
+    EWT_KINDS_OF_CHANGE = 9
+};
+
+/* Starts one kind of change beneath "swapped". It would harm "outside" if it were led there. */
+ew_op *ewt_change_beneath_swapped(ew_world *world, size_t kind);
+
 #endif
