@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <uv.h>
 
 enum {
@@ -343,6 +344,8 @@ static ewi_port *open_port(ew_op *op, int fd)
     }
     if (!port)
         ew_op_set_error(op, EW_OK, errno, "descriptor %d", fd);
+    if (!port && copy >= 0)
+        close(copy);
     return port;
 }
 
