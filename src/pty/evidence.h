@@ -8,8 +8,10 @@
 enum {
     EWI_SEEN_READ = 1,
     EWI_SEEN_POLL = 2,
-    EWI_SEEN_OPAQUE = 4, /* one sleeps, and we may not see in what */
-    EWI_SEEN_UNSURE = 8  /* the look itself fell short */
+    EWI_SEEN_OPAQUE = 4,     /* one sleeps, and we may not see in what */
+    EWI_SEEN_UNSURE = 8,     /* the look itself fell short, ... */
+    EWI_SEEN_NO_MEMORY = 16, /* ... and perhaps for one of these reasons */
+    EWI_SEEN_NO_DESCRIPTOR = 32
 };
 
 /* `group` is in the range of `keeper`. The answer is newer than the input only if

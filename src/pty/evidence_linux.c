@@ -28,7 +28,7 @@ typedef struct probe {
     ewi_thread thread;
     unsigned budget;
     unsigned depth;
-    bool unsure;
+    unsigned trouble; /* EWI_SEEN_UNSURE and its reasons */
 } probe;
 
 typedef struct call {
@@ -48,17 +48,25 @@ int ewi_terminal_has_evidence(void)
     return access("/proc/self/syscall", F_OK) == 0;
 }
 
+static unsigned trouble_of(int error)
+{
+    if (error == ENOMEM)
+        return EWI_SEEN_UNSURE | EWI_SEEN_NO_MEMORY;
+    if (error == EMFILE || error == ENFILE)
+        return EWI_SEEN_UNSURE | EWI_SEEN_NO_DESCRIPTOR;
+    return error && !ewi_proc_missing(error) ? EWI_SEEN_UNSURE : 0;
+}
+
 static bool succeeded(probe *look, int error)
 {
-    if (error && !ewi_proc_missing(error))
-        look->unsure = true;
+    look->trouble |= trouble_of(error);
     return !error;
 }
 
 static file_kind kind_of(probe *look, int fd)
 {
     if (look->budget == 0) {
-        look->unsure = true;
+        look->trouble |= EWI_SEEN_UNSURE;
         return FILE_OTHER;
     }
     look->budget--;
@@ -117,7 +125,7 @@ static size_t within_budget(probe *look, unsigned long count)
 {
     if ((unsigned)count <= DESCRIPTOR_BUDGET)
         return (unsigned)count;
-    look->unsure = true;
+    look->trouble |= EWI_SEEN_UNSURE;
     return DESCRIPTOR_BUDGET;
 }
 
@@ -164,7 +172,7 @@ static bool restarted_poll_has_terminal(probe *look, const call *blocked)
     char function[64];
     if (ewi_proc_peek(look->thread, "wchan", function, sizeof function) != 0 ||
         strcmp(function, "0") == 0)
-        look->unsure = true;
+        look->trouble |= EWI_SEEN_UNSURE;
     return strstr(function, "poll") && poll_has_terminal(look, blocked);
 }
 
@@ -194,7 +202,7 @@ static bool polls_terminal(probe *look, const call *blocked)
         return restarted_poll_has_terminal(look, blocked);
 #ifdef SYS_io_uring_enter
     case SYS_io_uring_enter:
-        look->unsure = true;
+        look->trouble |= EWI_SEEN_UNSURE;
         return false;
 #endif
     default:
@@ -263,18 +271,16 @@ static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread)
 {
     probe look = {.pty = pty, .thread = thread, .budget = DESCRIPTOR_BUDGET};
     unsigned seen = sleeps(&look) ? sleeper_evidence(&look) : 0;
-    return look.unsure ? seen | EWI_SEEN_UNSURE : seen;
+    return seen | look.trouble;
 }
 
 static unsigned process_evidence(const ewi_pty *pty, pid_t pid)
 {
     ewi_pids tids = {0};
     int error = ewi_proc_threads(pid, &tids);
-    unsigned seen = 0;
-    if (error && error != ENOMEM && kill(pid, 0) != 0 && errno == EPERM)
+    unsigned seen = trouble_of(error);
+    if ((error == ENOENT || error == EPERM) && kill(pid, 0) != 0 && errno == EPERM)
         seen = EWI_SEEN_OPAQUE; /* /proc is mounted with hidepid */
-    else if (error && !ewi_proc_missing(error))
-        seen = EWI_SEEN_UNSURE;
     for (size_t i = 0; i < ewi_pids_count(&tids) && !(seen & EWI_SEEN_READ); i++)
         seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)});
     ewi_pids_free(&tids);
@@ -289,8 +295,9 @@ unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group)
         return seen;
 
     ewi_pids members = {0};
-    if (ewi_proc_group(keeper, group, &members) != 0)
-        seen |= EWI_SEEN_UNSURE;
+    int error = ewi_proc_group(keeper, group, &members);
+    if (error)
+        seen |= EWI_SEEN_UNSURE | trouble_of(error);
     for (size_t i = 0; i < ewi_pids_count(&members) && !(seen & EWI_SEEN_READ); i++) {
         if (ewi_pids_at(&members, i) != group)
             seen |= process_evidence(pty, ewi_pids_at(&members, i));

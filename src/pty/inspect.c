@@ -57,7 +57,11 @@ static int look(ewi_terminal *terminal, bool writing, bool no_poll, ew_terminal_
     state->echo = (mode.c_lflag & ECHO) != 0;
     state->canonical = (mode.c_lflag & ICANON) != 0;
     judge(state, seen, no_poll);
-    return 0;
+    if (state->input_wait == EW_INPUT_YES)
+        return 0;
+    if (seen & EWI_SEEN_NO_MEMORY)
+        return ENOMEM;
+    return (seen & EWI_SEEN_NO_DESCRIPTOR) ? EMFILE : 0;
 }
 
 static bool read_name(pid_t pid, char name[EWI_PROC_NAME_MAX])

@@ -24,7 +24,10 @@ struct ewi_terminal {
     ewi_line line;
     uint64_t typed_at;      /* uv_hrtime of the last byte that went in */
     ewi_pty_watcher *reads; /* only while a write is held up */
-    bool ended;
+    struct uv_loop_s *loop;
+    struct uv_timer_s *reminder; /* only between the hang-up and the end */
+    uint64_t hung_up_at;
+    bool ended; /* to callers; the PTY may still be open */
 };
 
 /* Does what can be done now. True once the outcome is recorded in `op`. */

@@ -25,8 +25,12 @@ int ewi_terminal_master(const ewi_terminal *terminal);
 void ewi_terminal_started(ewi_terminal *terminal, pid_t keeper, pid_t root,
                           const uint64_t *output_read);
 
-/* For when the root exits, termination begins or the keeper is lost. Pending and later operations
- * fail with EW_CLOSED. The output cannot end before this. Takes NULL, and may be repeated. */
+/* The keeper has been told to terminate the range. Pending and later operations fail with
+ * EW_CLOSED, and a program that misses the keeper's SIGHUP gets another. Takes NULL. */
+void ewi_terminal_hang_up(ewi_terminal *terminal);
+
+/* For when the root exits or the keeper is lost. Operations fail likewise, and the PTY is closed,
+ * before which the output cannot end. Takes NULL, and may be repeated. */
 void ewi_terminal_end(ewi_terminal *terminal);
 
 /* Ends it first. Takes NULL. */
