@@ -1,5 +1,5 @@
-replay_sources = files('remote.c', 'replay.c', 'scenarios.c')
-replayed = ['run', 'terminal', 'edit', 'streams', 'delayed']
+replay_sources = files('confined.c', 'remote.c', 'replay.c', 'scenarios.c')
+replayed = ['run', 'terminal', 'edit', 'streams', 'confined', 'delayed']
 replayed += libtsm.found() ? ['shell'] : []
 replayed += have_remote ? ['remote'] : []
 
