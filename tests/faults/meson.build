@@ -24,13 +24,13 @@ test('faults-memory-threaded', allocation, args: ['threaded', 'main', 'terminal_
   suite: ['faults', 'threaded'], timeout: 300)
 
 model = executable('model', 'model.c', 'model_actions.c', dependencies: harness_dep)
-model_worlds = {'local': ['local'], 'delayed': ['delayed'], 'delayed-twice': ['delayed-twice']}
-if have_remote
-  model_worlds += {'remote': ['remote', execworld_cli]}
-endif
-foreach name, arguments : model_worlds
-  test('model-@0@-attached'.format(name), model, args: [arguments, 'attached'],
-    suite: 'faults', timeout: 300)
-  test('model-@0@-threaded'.format(name), model, args: [arguments, 'threaded'],
-    suite: ['faults', 'threaded'], timeout: 300)
+foreach world : ['local', 'delayed', 'delayed-twice'] + (have_remote ? ['remote', 'delayed-remote'] : [])
+  foreach kind : ['attached', 'threaded']
+    test('-'.join(['model', world, kind]), model,
+      args: [world, kind],
+      env: {'EWT_EXECWORLD': execworld_cli.full_path()},
+      depends: execworld_cli,
+      suite: kind == 'threaded' ? ['faults', 'threaded'] : ['faults'],
+      timeout: 300)
+  endforeach
 endforeach

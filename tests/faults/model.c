@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     MOST_PENDING = 24,
@@ -281,20 +280,4 @@ static void random_ops_each_settle_once_and_leave_nothing(void **state)
     }
 }
 
-EWT_GROUP(model, cmocka_unit_test(random_ops_each_settle_once_and_leave_nothing));
-
-static ew_op *open_remote(ew_runtime *runtime, const ew_local_args *settings, void *command)
-{
-    const ew_remote_args *args =
-        EW_ARGS(ew_remote_args, .carrier = EWT_LIST(command, "serve"), .cwd = settings->cwd);
-    return ew_remote_open(runtime, args, NULL);
-}
-
-/* Besides the usual worlds: `remote PATH-OF-EXECWORLD`. */
-int main(int argc, char **argv)
-{
-    const ewt_group *const groups[] = {&ewt_group_model, NULL};
-    if (argc > 2 && strcmp(argv[1], "remote") == 0)
-        return ewt_run(argc - 2, argv + 2, groups, open_remote, argv[2]);
-    return ewt_main(argc, argv, groups);
-}
+EWT_MAIN(cmocka_unit_test(random_ops_each_settle_once_and_leave_nothing))

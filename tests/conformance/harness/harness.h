@@ -63,9 +63,10 @@ typedef struct ewt_group {
 
 /* The main of a test program outside the suite. Its arguments, all optional, are
  *
- *     [local|delayed|delayed-twice] [attached|threaded] [GROUP [TEST]]
+ *     [local|delayed|delayed-twice|remote|delayed-remote] [attached|threaded] [GROUP [TEST]]
  *
- * and the default is a local world, on one kind of runtime and then the other. */
+ * and the default is a local world, on one kind of runtime and then the other. The server of a
+ * remote world is the command that EWT_EXECWORLD names. */
 #define EWT_MAIN(...)                                                                              \
     EWT_GROUP(main, __VA_ARGS__);                                                                  \
     int main(int argc, char **argv)                                                                \
