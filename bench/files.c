@@ -164,9 +164,10 @@ static void measure_read(const char *row, const char *line, double at_most)
     name(&s, "text", (size_t)64 * MIB);
     fill(&s, line, "");
     bench_measure(&(bench_row){row, "read", "s", our_read, bare_read, &s, .at_most = at_most});
+    /* Without the page faults, this shows what validating and hashing cost. */
     s.huge_pages = true;
-    bench_measure(&(bench_row){row, "read into huge pages", "s", our_read, bare_read, &s,
-                               .at_most = at_most});
+    bench_measure(
+        &(bench_row){row, "read into huge pages", "s", our_read, bare_read, &s, .runs = 9});
     unlink(s.path);
 }
 

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 enum {
-    NAME_ATTEMPTS = 100
+    NAME_ATTEMPTS = 100,
+    WRITEBACK_STEP = 2 * 1024 * 1024
 };
 
 static int link_as(const ewi_draft *draft, int dir, const char *name)
@@ -62,8 +63,13 @@ int ewi_draft_append(ewi_draft *draft, const void *data, size_t length)
 {
     ewi_hash_add(&draft->hash, data, length);
     int error = ewi_file_write(draft->fd, data, length, draft->size);
-    draft->size += error ? 0 : length;
-    return error;
+    if (error)
+        return error;
+    off_t from = (off_t)(draft->size - draft->size % WRITEBACK_STEP);
+    draft->size += length;
+    if (draft->will_sync && (off_t)draft->size - from >= WRITEBACK_STEP)
+        sync_file_range(draft->fd, from, WRITEBACK_STEP, SYNC_FILE_RANGE_WRITE);
+    return 0;
 }
 
 int ewi_draft_install(ewi_draft *draft, int dir, const char *name, bool exclusive)

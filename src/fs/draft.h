@@ -16,6 +16,7 @@ typedef struct ewi_draft {
     int dir;       /* where `name` is; its own descriptor */
     char name[32]; /* "" while it has none */
     uint64_t size;
+    bool will_sync; /* then the disk may as well start early */
     ewi_hash hash;
 } ewi_draft;
 

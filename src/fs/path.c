@@ -68,6 +68,10 @@ static int expand_link(walk *w)
     ssize_t length = readlink(w->done, target, sizeof target);
     if (length < 0)
         return errno == EINVAL || errno == ENOENT || errno == ENOTDIR ? 0 : errno;
+    /* /proc has links to things without a path, such as "pipe:[7]". Such a link is their name. */
+    if (target[0] != '/' && memchr(target, ':', (size_t)length) &&
+        strncmp(w->done, "/proc/", 6) == 0)
+        return 0;
     if (++w->links > LINKS_MAX)
         return ELOOP;
     size_t left = strlen(w->next);

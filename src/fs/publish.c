@@ -199,6 +199,7 @@ ew_code ewi_publish_begin(ewi_job *job, const ewi_place *place, const ewi_terms 
     /* A replacement is readable by nobody until it has the old file's owner and ACL. */
     mode_t mode = place->exists && !terms->if_absent ? S_IWUSR : terms->mode;
     int error = ewi_draft_open(draft, place->dir, mode, job->local->fs->has_proc);
+    draft->will_sync = !terms->no_sync;
     return error ? cannot_replace(job->op, place, error) : EW_OK;
 }
 

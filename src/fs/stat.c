@@ -19,11 +19,15 @@ static void name_result(ew_op *op, const char *path, const char **path_out, cons
     *uri_out = uri;
 }
 
+static bool follows(const ew_path_args *args)
+{
+    return !args->no_follow || ewi_path_means_directory(args->path);
+}
+
 static ew_code resolve(ew_op *op, const ewi_local *local, char *path)
 {
     const ew_path_args *args = ew_op_args(op);
-    bool follow = !args->no_follow || ewi_path_means_directory(args->path);
-    return ewi_path_resolve(op, local, args->cwd, args->path, follow, path);
+    return ewi_path_resolve(op, local, args->cwd, args->path, follows(args), path);
 }
 
 void ewi_fs_resolve_work(ew_op *op, void *local)
@@ -51,7 +55,7 @@ void ewi_fs_stat_work(ew_op *op, void *local)
     if (resolve(op, local, path))
         return;
     struct stat status;
-    bool found = lstat(path, &status) == 0;
+    bool found = fstatat(AT_FDCWD, path, &status, follows(args) ? 0 : AT_SYMLINK_NOFOLLOW) == 0;
     if (!found && errno != ENOENT && errno != ENOTDIR) {
         ew_op_set_error(op, EW_OK, errno, "%s", args->path);
         return;

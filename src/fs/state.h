@@ -1,4 +1,8 @@
-/* What the file operations of one local world share. */
+/* What the file operations of one local world share.
+ *
+ * In this folder, a function that takes an op and fails has recorded the cause in it. The first
+ * record stands, so what such a function returns matters only as EW_OK or not.
+ */
 #ifndef EWI_FS_STATE_H
 #define EWI_FS_STATE_H
 

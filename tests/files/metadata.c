@@ -1,7 +1,8 @@
-/* Owners, extended attributes and ACLs. */
+/* Owners, extended attributes, ACLs and file types that only the host can set up. */
 #include "calls.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -75,6 +76,20 @@ static void an_owner_that_cannot_be_kept_is_reported_and_its_group_gains_nothing
     assert_int_equal(ewt_lstat(t, "f")->mode, 0622);
 }
 
+static void a_pipe_behind_a_proc_link_is_a_fifo(void **state)
+{
+    ewt *t = *state;
+    int ends[2];
+    assert_int_equal(pipe2(ends, O_CLOEXEC), 0);
+    const char *path = ewt_format(t, "/dev/fd/%d", ends[1]);
+    assert_int_equal(STAT_OF(t, FS_STAT(t, .path = path))->type, EW_FILE_FIFO);
+    ewt_fails(t, FS_READ(t, .path = path), EW_NOT_REGULAR);
+    ewt_fails(t, FS_WRITE(t, .path = path, .text = ""), EW_NOT_REGULAR);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 EWT_MAIN(EWT_TEST(replacing_keeps_the_owner_the_attributes_and_the_acl),
          EWT_TEST(a_replacement_gains_no_reader_from_the_default_acl),
-         EWT_TEST(an_owner_that_cannot_be_kept_is_reported_and_its_group_gains_nothing))
+         EWT_TEST(an_owner_that_cannot_be_kept_is_reported_and_its_group_gains_nothing),
+         EWT_TEST(a_pipe_behind_a_proc_link_is_a_fifo))

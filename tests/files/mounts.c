@@ -120,6 +120,18 @@ static void rename_and_remove_stop_at_a_mount(void **state)
     ASSERT_FILE(t, "d/disk/kept", "kept");
 }
 
+static void a_removal_that_stops_halfway_is_partial(void **state)
+{
+    ewt *t = *state;
+    /* tmpfs lists by age, one way or the other, so one of the files goes before the failure. */
+    mount_disk(t, "size=1m");
+    ewt_put(t, "disk/d/a", "");
+    mount_on(t, ewt_mkdir(t, "disk/d/m"), "tmpfs", "size=4k");
+    ewt_put(t, "disk/d/z", "");
+    ew_op *op = ewt_fails(t, FS_REMOVE(t, .path = "disk/d", .recursive = 1), EW_BUSY);
+    assert_int_equal(ew_op_effect(op), EW_EFFECT_PARTIAL);
+}
+
 static long peak_kib(void)
 {
     struct rusage usage;
@@ -215,6 +227,7 @@ EWT_MAIN(EWT_TEST(a_full_disk_gives_no_space_the_old_content_and_no_temporary_fi
          EWT_TEST(a_bind_mounted_file_names_the_in_place_option),
          EWT_TEST(edits_through_a_bind_mounted_directory_take_turns),
          EWT_TEST(rename_and_remove_stop_at_a_mount),
+         EWT_TEST(a_removal_that_stops_halfway_is_partial),
          EWT_TEST(a_page_from_a_2_gib_file_needs_only_a_page_of_memory),
          EWT_TEST(a_directory_of_200000_entries_is_read_once_for_all_its_pages),
          EWT_TEST(a_tree_deeper_than_any_path_is_removed))
