@@ -86,7 +86,8 @@ typedef struct ew_content {
 } ew_content;
 
 /* Reads a file whole, or a range of its bytes. Text comes out as UTF-8 with line endings untouched.
- * EW_NOT_TEXT gives the offset and the remedy; nothing is replaced. Result: ew_op_content. */
+ * EW_NOT_TEXT gives the offset and the remedy; nothing is replaced. A NUL is not text unless the
+ * encoding is named. Result: ew_op_content. */
 EW_API ew_op *ew_fs_read(ew_world *world, const ew_read_args *args, ew_cancel *cancel);
 EW_API const ew_content *ew_op_content(const ew_op *op);
 
@@ -105,10 +106,10 @@ typedef struct ew_lines_args {
     uint64_t max_bytes; /* the page ends early, at a line's end, to stay within; default 4 MiB */
 } ew_lines_args;
 
-/* Where a line lies in its page's `data`, line ending included. */
+/* Where a line lies in its page's `data`, line ending included. Lines end at LF. */
 typedef struct ew_line {
     uint32_t size;
-    uint32_t cut; /* the line was too long, and its rest is left out */
+    uint32_t cut; /* the line was too long, and its rest is left out up to its ending */
     uint64_t offset;
     uint64_t length;
 } ew_line;
@@ -153,7 +154,8 @@ typedef struct ew_listing {
     const char *cursor; /* opaque; NULL after the last entry */
 } ew_listing;
 
-/* One level of a directory, in byte order. Result: ew_op_listing. */
+/* One level of a directory, in byte order. Go on until `cursor` is NULL, even after a short page.
+ * Entries created after the first page may be missed. Result: ew_op_listing. */
 EW_API ew_op *ew_fs_list(ew_world *world, const ew_list_args *args, ew_cancel *cancel);
 EW_API const ew_listing *ew_op_listing(const ew_op *op);
 
@@ -172,12 +174,13 @@ typedef struct ew_watch_events {
 } ew_watch_events;
 
 /* Watches a file, even an absent one, or a directory's children, across replacement and
- * re-creation. It settles once armed, for ew_op_take_watch. */
+ * re-creation. Symlinks are resolved once, now, and events give canonical paths. It settles once
+ * armed, for ew_op_take_watch. */
 EW_API ew_op *ew_fs_watch(ew_world *world, const ew_watch_args *args, ew_cancel *cancel);
 EW_API ew_watch *ew_op_take_watch(ew_op *op);
 
-/* Settles when something has changed. A cancelled call loses nothing. Result: ew_op_watch_events.
- */
+/* Settles when something has changed. A cancelled call loses nothing. One call waits at a time; a
+ * second is EW_BUSY. Result: ew_op_watch_events. */
 EW_API ew_op *ew_watch_next(ew_watch *watch, ew_cancel *cancel);
 EW_API const ew_watch_events *ew_op_watch_events(const ew_op *op);
 EW_API void ew_watch_close(ew_watch *watch);

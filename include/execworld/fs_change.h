@@ -18,9 +18,9 @@ typedef struct ew_write_args {
     const char *text; /* the content as UTF-8 text, or ... */
     const void *data; /* ... as exact bytes */
     size_t length;
-    const char *encoding;   /* store `text` in this iconv encoding; default UTF-8 */
+    const char *encoding;   /* iconv name for `text`; default by the old file's BOM, else UTF-8 */
     const char *if_version; /* else EW_STALE_VERSION */
-    uint32_t bom;           /* put a BOM before `text` */
+    uint32_t bom;           /* put a BOM before `text`; without `encoding`, an old one stays */
     uint32_t in_place;      /* keep the inode: not atomic, but the space is reserved first */
     uint32_t no_sync;       /* still atomic, but perhaps lost with the power */
     uint32_t mode;          /* of a new file, before the umask; default 0666 */
@@ -41,7 +41,7 @@ typedef struct ew_change {
     uint32_t created;    /* the file did not exist */
     const char *version; /* with a content hash */
     uint64_t replacements;
-    const ew_range *const *ranges;
+    const ew_range *const *ranges; /* at most 1,000: the last then covers all the rest */
     size_t count;
     uint32_t link_split; /* other hard links keep the old content */
     uint32_t owner_lost; /* the old owner or group could not be kept */
@@ -52,7 +52,8 @@ EW_API ew_op *ew_fs_write(ew_world *world, const ew_write_args *args, ew_cancel 
 EW_API const ew_change *ew_op_change(const ew_op *op);
 
 /* The same with the bytes coming from a stream, for ew_op_take_stream. ew_stream_end checks the
- * guards and publishes. Closing the stream before that leaves the file as it was. */
+ * guards and publishes; once a write has failed in the world, it is EW_CLOSED. Closing the stream
+ * before its end leaves the file as it was. */
 EW_API ew_op *ew_fs_open_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel);
 
 typedef struct ew_replacement {
@@ -79,7 +80,8 @@ typedef struct ew_edit_args {
 } ew_edit_args;
 
 /* Literal replacements, all or nothing. No byte outside a match changes. Errors: EW_NO_MATCH, and
- * EW_AMBIGUOUS with the count and lines. Result: ew_op_change. */
+ * EW_AMBIGUOUS with the count and lines, or for replacements that overlap; EW_STALE_VERSION also if
+ * another process changes the file meanwhile. Result: ew_op_change. */
 EW_API ew_op *ew_fs_edit(ew_world *world, const ew_edit_args *args, ew_cancel *cancel);
 
 typedef struct ew_mkdir_args {
@@ -103,7 +105,7 @@ typedef struct ew_remove_args {
     const ew_policy *policy;
 } ew_remove_args;
 
-/* Removes a file, a link or a directory. It never follows a link. */
+/* Removes a file, a link or a directory. It never follows a link or enters a mount. */
 EW_API ew_op *ew_fs_remove(ew_world *world, const ew_remove_args *args, ew_cancel *cancel);
 
 typedef struct ew_move_args {
@@ -115,9 +117,12 @@ typedef struct ew_move_args {
     const ew_policy *policy;
 } ew_move_args;
 
+/* Moves a file, a link or a directory, and creates the parents of `to`. Between mounts it is
+ * EW_UNSUPPORTED. */
 EW_API ew_op *ew_fs_rename(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
 
-/* Copies a regular file, publishing `to` as a write does. Result: ew_op_change. */
+/* Copies a regular file, publishing `to` as a write does. A new file takes the source's
+ * permission bits, less the umask. Result: ew_op_change. */
 EW_API ew_op *ew_fs_copy(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
 
 typedef struct ew_chmod_args {
@@ -128,6 +133,7 @@ typedef struct ew_chmod_args {
     const ew_policy *policy;
 } ew_chmod_args;
 
+/* Sets the mode of a file or a directory, through any symlink. */
 EW_API ew_op *ew_fs_chmod(ew_world *world, const ew_chmod_args *args, ew_cancel *cancel);
 
 typedef struct ew_symlink_args {
@@ -139,6 +145,7 @@ typedef struct ew_symlink_args {
     const ew_policy *policy;
 } ew_symlink_args;
 
+/* Creates a symlink and its parents. Anything already at `path` is EW_EXISTS. */
 EW_API ew_op *ew_fs_symlink(ew_world *world, const ew_symlink_args *args, ew_cancel *cancel);
 
 #endif
