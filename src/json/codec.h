@@ -2,6 +2,8 @@
 #ifndef EWI_JSON_CODEC_H
 #define EWI_JSON_CODEC_H
 
+#include "util/buffer.h"
+
 #include <execworld/provider.h>
 
 #include <jansson.h>
@@ -14,6 +16,9 @@ json_t *ewi_json_to_wire(const ew_type *type, const void *value);
 
 /* A byte string in that form; NULL when out of memory. */
 json_t *ewi_json_wire_string(const char *bytes, size_t length);
+
+/* Appends `json` as one line, without a newline. False for NULL, or when out of memory. */
+bool ewi_json_dump(const json_t *json, ewi_buffer *text);
 
 typedef enum ewi_unknown {
     EWI_UNKNOWN_REFUSE, /* arguments: EW_UNSUPPORTED, as it might be a sandbox rule */

@@ -152,9 +152,23 @@ json_t *ewi_json_to_wire(const ew_type *type, const void *value)
     return encode_struct(type, value, FORM_WIRE, true);
 }
 
-static int collect(const char *bytes, size_t length, void *buffer)
+typedef struct dump {
+    ewi_buffer *text;
+    bool failed;
+} dump;
+
+/* The failure is remembered, as jansson overlooks one that comes while it writes a key. */
+static int collect(const char *bytes, size_t length, void *user)
 {
-    return ewi_buffer_append(buffer, bytes, length) ? 0 : -1;
+    dump *self = user;
+    self->failed = self->failed || !ewi_buffer_append(self->text, bytes, length);
+    return self->failed ? -1 : 0;
+}
+
+bool ewi_json_dump(const json_t *json, ewi_buffer *text)
+{
+    dump self = {.text = text};
+    return json && json_dump_callback(json, collect, &self, JSON_COMPACT) == 0 && !self.failed;
 }
 
 const char *ew_op_json(ew_op *op)
@@ -163,7 +177,7 @@ const char *ew_op_json(ew_op *op)
         return NULL;
     ewi_buffer text = {0};
     json_t *json = encode_struct(op->type->result, op->result, FORM_DISPLAY, true);
-    bool made = json && json_dump_callback(json, collect, &text, JSON_COMPACT) == 0;
+    bool made = ewi_json_dump(json, &text);
     json_decref(json);
     ew_runtime_lock(op->runtime);
     if (made && !op->json && ewi_arena_adopt(&op->arena, text.data))

@@ -64,6 +64,13 @@ command_and_manual_are_installed() {
         [[ -z $(MANWIDTH=100 man --warnings -l "$prefix/share/man/man1/execworld.1" 2>&1 >/dev/null) ]]
 }
 
+outside_provider_passes_the_installed_suite() {
+    cc "$root/examples/logging_provider.c" -o logging \
+        $(installed pkg-config --cflags --libs execworld-conformance) &&
+        OP_LOG=$PWD/ops.log installed ./logging threaded world &&
+        grep -qx 'fs.list: not_directory' ops.log
+}
+
 # With every optional library off, so that one build shows both.
 subproject_runs() {
     mkdir -p app/subprojects && cp hello.c app/ || return
@@ -109,6 +116,8 @@ package_checks() {
         check "each header stands alone and has no padding" headers_stand_alone_without_padding
         check "the exports are what the headers declare" exports_are_what_the_headers_declare
         check "the command and its manual are installed" command_and_manual_are_installed
+        check "an outside provider passes the installed suite" \
+            outside_provider_passes_the_installed_suite
     fi
     check "it runs as a meson subproject from a git URL" subproject_runs &&
         check "with no optional library it links only libuv and libc" \
