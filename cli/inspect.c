@@ -8,8 +8,8 @@ static const char *const size_rename[] = {"bytes", "size", NULL};
 
 static const char *type_name(uint32_t type)
 {
-    static const char *const names[] = {"absent", "regular", "directory", "symlink",
-                                        "fifo",   "socket",  "device"};
+    static const char *const names[] = {"absent", "file",   "directory", "symlink",
+                                        "fifo",   "socket", "device"};
     return type < sizeof names / sizeof *names ? names[type] : "unknown";
 }
 

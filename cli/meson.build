@@ -22,22 +22,10 @@ cli_sources = files(
   'write.c',
 )
 
-# Until every part has landed.
-cli_pending = []
-foreach file, symbols : {'../src/run/meson.build': ['ew_run', 'ew_op_run'],
-                         '../src/remote/meson.build': ['ew_remote_open'],
-                         'terminal.c': ['cli_run_on_terminal']}
-  if not import('fs').exists(file) or import('fs').size(file) == 0
-    foreach symbol : symbols
-      cli_pending += '-Wl,--defsym=@0@=0'.format(symbol)
-    endforeach
-  endif
-endforeach
-
 # Static, so that the one file can be copied to a far machine.
 execworld_cli = executable('execworld', cli_sources,
   c_args: '-DCLI_HAS_JSON=@0@'.format(jansson.found().to_int()),
   include_directories: private_includes,
   dependencies: execworld_static_dep,
-  link_args: cli_pending,
   install: true)
+install_man('execworld.1')

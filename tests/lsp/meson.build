@@ -1,0 +1,25 @@
+fake_server = executable('fake-server', 'fake_server.c',
+  '../../src/util/buffer.c', '../../src/util/json_text.c', '../../src/util/utf8.c',
+  include_directories: private_includes,
+  link_args: '-s',
+  override_options: ['b_sanitize=none', 'b_coverage=false'])
+fake_server_path = '-DFAKE_SERVER="@0@"'.format(fake_server.full_path())
+
+lsp_tests = executable('lsp', 'clangd.c', 'documents.c', 'lifecycle.c', 'main.c', 'messages.c',
+  'support.c',
+  c_args: fake_server_path,
+  dependencies: harness_dep)
+lsp_worlds = {'local': 'threaded', 'delayed': 'attached'}
+if have_remote
+  lsp_worlds += {'remote': 'attached'}
+endif
+foreach world, kind : lsp_worlds
+  test('lsp-' + world, lsp_tests, args: [world, kind], depends: [fake_server, execworld_cli],
+    env: {'EWT_EXECWORLD': execworld_cli.full_path()},
+    suite: kind == 'threaded' ? ['lsp', 'threaded'] : ['lsp'], timeout: 300)
+endforeach
+
+test('lsp-parsing', executable('parsing', 'parsing.c', dependencies: harness_internal_dep),
+  suite: 'lsp', timeout: 300)
+
+fuzz_targets += {'lsp_framing': files('fuzz_framing.c')}

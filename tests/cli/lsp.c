@@ -1,0 +1,105 @@
+/* execworld lsp, with clangd and with the launcher's fake server. */
+#include "support.h"
+
+#include <signal.h>
+
+#define FOLDER "a 100%:b"
+#define CLANGD "ew lsp --server 'clangd --background-index=false' "
+#define FAKE "ew lsp --server \"$FAKE_SERVER\" "
+
+static void put_project(ewt *t)
+{
+    ewt_put(t, FOLDER "/twice.h", "/* \xf0\x9f\x98\x80 */ int twice(int n);\n");
+    ewt_put(t, FOLDER "/main.c",
+            "#include \"twice.h\"\r\n"
+            "int main(void) { /*\xf0\x9f\x98\x80\xf0\x9f\x98\x80*/ return twice(1); }\r\n"
+            "/*\xf0\x9f\x98\x80*/ int broken = missing;\r\n");
+}
+
+static void clangd_answers_in_characters_counted_from_1(void **state)
+{
+    ewt *t = *state;
+    put_project(t);
+    const char *folder = ewt_path(t, FOLDER);
+    expect(t, CLANGD "definition '" FOLDER "/main.c:2:32'", 0,
+           ewt_format(t, "%s/twice.h:1:13\n", folder));
+    expect(t, CLANGD "references '" FOLDER "/main.c:2:32'", 0,
+           ewt_format(t, "%s/main.c:2:32\n", folder));
+    ewt_assert_contains(
+        text_of(expect_json(t, CLANGD "--json hover '" FOLDER "/main.c:2:32'", 0), "text"),
+        "int twice(int n)");
+    expect(
+        t, CLANGD "diagnostics '" FOLDER "/main.c'", 0,
+        ewt_format(t, "%s/main.c:3:20: error: Use of undeclared identifier 'missing'\n", folder));
+}
+
+static const char *answering(ewt *t, const char *result, const char *rest)
+{
+    return ewt_format(t, "echo 'int a;' > a.c; FAKE_RESULT='%s' " FAKE "%s", result, rest);
+}
+
+#define RANGE "{\"start\":{\"line\":0,\"character\":4},\"end\":{\"line\":0,\"character\":5}}"
+
+static void every_shape_of_answer_is_understood(void **state)
+{
+    ewt *t = *state;
+    expect(t, answering(t, "null", "definition a.c:1:5"), 0, "");
+    expect(t, answering(t, "{\"uri\":\"jar:/x\",\"range\":" RANGE "}", "definition a.c:1:5"), 0,
+           "jar:/x:1:5\n");
+    const char *links = ewt_format(
+        t, "[{\"targetUri\":\"file://%s/a.c\",\"targetSelectionRange\":" RANGE "}]", t->dir);
+    assert_members(t, expect_json(t, answering(t, links, "--json definition a.c:1:5"), 0),
+                   ewt_format(t,
+                              "{'locations':[{'path':'%s/a.c','line':1,'column':5,'end_line':1,"
+                              "'end_column':6}]}",
+                              t->dir));
+    expect(t,
+           answering(t,
+                     "{\"contents\":[\"a\\\\b\\n\\u001b\",{\"language\":\"c\",\"value\":\"int\"}]}",
+                     "hover a.c:1:5"),
+           0, "a\\b\n\\x1b\n\nint\n");
+    const char *pulled =
+        answering(t, "{\"items\":[{\"range\":" RANGE ",\"severity\":2,\"message\":\"x\\ny\"}]}",
+                  "diagnostics a.c");
+    expect(t,
+           ewt_format(t,
+                      "export FAKE_INITIALIZE='{\"capabilities\":{\"diagnosticProvider\":{}}}'; %s",
+                      pulled),
+           0, ewt_format(t, "%s/a.c:1:5: warning: x\\ny\n", t->dir));
+}
+
+static void a_place_outside_the_file_is_an_error(void **state)
+{
+    ewt *t = *state;
+    expect_error(t, answering(t, "null", "hover a.c:2:1"), 1, "last line is 1");
+    expect_error(t, answering(t, "null", "hover a.c:1:8"), 1, "has 6 characters");
+    expect_error(t, answering(t, "null", "hover b.c:1:1"), 1, "b.c");
+}
+
+static void a_server_that_fails_gives_one_clear_line(void **state)
+{
+    ewt *t = *state;
+    expect_json_error(t, "touch a.c; ew --json lsp --server no-such-server hover a.c:1:1", 1,
+                      "exec_not_found");
+    expect_error(t, "ew lsp --server '\"$FAKE_SERVER\" crash' hover a.c:1:1", 1,
+                 "status 3; its stderr ends: cannot load libparser.so");
+    expect_json_error(t, FAKE "--json --timeout 0.1 diagnostics a.c", 1, "timed_out");
+}
+
+static void ctrl_c_leaves_no_server(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "mkfifo up; touch a.c");
+    ew_process *process = start(
+        t, "exec ew lsp --server 'echo $$ > pid; echo > up; exec \"$FAKE_SERVER\"' hover a.c:1:1");
+    ewt_sh(t, "cat up");
+    ewt_ok(t, ew_process_signal(process, SIGINT, EW_SIGNAL_ROOT, NULL));
+    ew_op *end = ewt_ok(t, ew_process_wait(process, EW_EVENT_EXIT, NULL));
+    assert_int_equal(ew_op_status(end)->exit_code, 130);
+    assert_true(is_gone(t, "pid"));
+}
+
+EWT_GROUP(world_lsp, EWT_TEST(clangd_answers_in_characters_counted_from_1),
+          EWT_TEST(every_shape_of_answer_is_understood),
+          EWT_TEST(a_place_outside_the_file_is_an_error),
+          EWT_TEST(a_server_that_fails_gives_one_clear_line), EWT_TEST(ctrl_c_leaves_no_server));

@@ -1,0 +1,14 @@
+#include "harness.h"
+
+extern const ewt_group ewt_group_usage;
+extern const ewt_group ewt_group_world_run;
+extern const ewt_group ewt_group_world_files;
+extern const ewt_group ewt_group_world_lsp;
+
+/* The groups called world_ run again for each kind of world. */
+int main(int argc, char **argv)
+{
+    return ewt_main(argc, argv,
+                    (const ewt_group *const[]){&ewt_group_usage, &ewt_group_world_run,
+                                               &ewt_group_world_files, &ewt_group_world_lsp, NULL});
+}
