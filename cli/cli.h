@@ -180,8 +180,8 @@ bool cli_pump_in(cli_pump *pump, ew_stream *stream, int fd);
  * reports why output was lost. A reader that has gone is no failure. Takes a zeroed pump. */
 int cli_pump_finish(cli_context *cli, cli_pump *pump);
 
-/* Ends the pump now, and reports nothing. Takes a zeroed pump. */
-void cli_pump_stop(cli_pump *pump);
+/* Ends the pump now, and returns the errno if its descriptor had failed. Takes a zeroed pump. */
+int cli_pump_stop(cli_pump *pump);
 
 /* Joins a thread that has been told to end, nudging it until it has. */
 void cli_join(pthread_t thread);

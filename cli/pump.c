@@ -11,6 +11,7 @@ enum {
     READ_BYTES = 64 * 1024,
     STREAM_BYTES = 256 * 1024,
     TICK_NS = 10 * 1000 * 1000,
+    BACKGROUND_NS = 200 * 1000 * 1000,
     TICKS_AFTER_INTERRUPT = 50,
     NS_PER_SECOND = 1000 * 1000 * 1000
 };
@@ -47,14 +48,29 @@ static void *copy_out(void *self)
     return NULL;
 }
 
-/* A background job's read of the terminal fails with EIO here, which ends the input. That is kinder
- * than stopping the job for input that its program may never want. */
+/* With SIGTTIN blocked, a background job's read of the terminal fails. It tries again later, which
+ * is kinder than being stopped for input that the program may never want. */
+static ssize_t read_in_foreground(const cli_pump *pump, char *data, size_t capacity)
+{
+    for (;;) {
+        ssize_t count = cli_read(pump->fd, data, capacity, pump->stop);
+        if (count >= 0 || errno != EIO)
+            return count;
+        pid_t foreground = tcgetpgrp(pump->fd);
+        if (foreground <= 0 || foreground == getpgrp() || ew_cancel_reason(pump->stop) != EW_OK) {
+            errno = foreground > 0 ? ECANCELED : EIO;
+            return -1;
+        }
+        nanosleep(&(struct timespec){.tv_nsec = BACKGROUND_NS}, NULL);
+    }
+}
+
 static void *copy_in(void *self)
 {
     cli_pump *pump = self;
     char data[READ_BYTES];
     for (ssize_t count = 1; count > 0;) {
-        count = cli_read(pump->fd, data, sizeof data, pump->stop);
+        count = read_in_foreground(pump, data, sizeof data);
         if (count < 0)
             pump->error = errno;
         ew_op *op = count > 0 ? ew_stream_write(pump->stream, data, (size_t)count, pump->stop)
@@ -140,9 +156,11 @@ int cli_pump_finish(cli_context *cli, cli_pump *pump)
     return status;
 }
 
-void cli_pump_stop(cli_pump *pump)
+int cli_pump_stop(cli_pump *pump)
 {
     if (pump->stop)
         halt(pump);
+    int error = pump->error == ECANCELED ? 0 : pump->error;
     clear(pump);
+    return error;
 }

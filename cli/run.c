@@ -219,10 +219,13 @@ static bool start_pumps(cli_pump pumps[3], ew_process *process)
 static int follow(cli_context *cli, ew_process *process, cli_pump pumps[3])
 {
     ew_op *end = cli_await_process(cli, process);
-    cli_pump_stop(&pumps[STDIN_FILENO]);
+    int unread = cli_pump_stop(&pumps[STDIN_FILENO]);
     int status = cli_pump_finish(cli, &pumps[STDOUT_FILENO]);
     if (status == CLI_OK)
         status = cli_pump_finish(cli, &pumps[STDERR_FILENO]);
+    /* The program took that for the end of its input, so its success would mislead. */
+    if (status == CLI_OK && unread)
+        status = cli_fail_errno(cli, unread, "stdin");
     if (status == CLI_OK)
         status = cli_exit_status(cli, end);
     ew_op_release(end);
@@ -302,7 +305,7 @@ const cli_command cli_run_command = {
             "  --timeout SECONDS   end it after this long (default, or 0: never)\n"
             "  --grace SECONDS     the time from SIGTERM to SIGKILL (default 2)\n"
             "  --limit NAME=N      a resource limit, such as cpu=10 or nofile=64; may be repeated\n"
-            "  --pty               give it a terminal; interactive if you are on one\n"
+            "  --pty               give it a terminal; if you are on one, it gets every key\n"
             "  --head BYTES        with --json: how much of each start to keep (default 65536)\n"
             "  --tail BYTES        with --json: how much of each end to keep (default 1048576)\n"
             "  --spill             with --json: also leave the whole output in files\n"

@@ -6,3 +6,4 @@ if jansson.found()
 endif
 delayed_test = executable('delayed_test', 'delayed_test.c', dependencies: execworld_dep)
 test('example-delayed_test', delayed_test, timeout: 300)
+lsp_launcher = executable('lsp_launcher', 'lsp_launcher.c', dependencies: execworld_dep)

@@ -108,6 +108,9 @@ static void on_stderr(ew_op *op, void *user)
     while (length && (unsigned char)tail->data[length - 1] <= ' ')
         length--;
     ewi_buffer *message = &lsp->cause.message;
+    /* A program that is no server prints its usage there, and no host will take these events. */
+    if (lsp->opening && ewi_lsp_last_stray(lsp))
+        ewi_buffer_printf(message, "; its stdout ends: %.200s", ewi_lsp_last_stray(lsp));
     if (length && ewi_buffer_append_text(message, "; its stderr ends: ") &&
         ewi_buffer_append(message, tail->data, length))
         for (char *at = message->data; at < message->data + message->length; at++)

@@ -171,6 +171,14 @@ void ewi_lsp_next(void *self, ew_op *op)
     }
 }
 
+const char *ewi_lsp_last_stray(const ewi_lsp *lsp)
+{
+    if (ewi_list_empty(&lsp->events))
+        return NULL;
+    const event *last = EWI_OWNER(lsp->events.prev, event, link);
+    return last->content.kind == EW_LSP_STRAY ? last->content.text : NULL;
+}
+
 void ewi_lsp_free_events(ewi_lsp *lsp)
 {
     while (!ewi_list_empty(&lsp->events))

@@ -179,6 +179,9 @@ void ewi_lsp_respond(void *self, ew_op *op);
 void ewi_lsp_on_call(ewi_lsp *lsp, ewi_jtext id, ewi_jtext method, ewi_jtext params);
 void ewi_lsp_report(ewi_lsp *lsp, ew_lsp_event_kind kind, const char *text, size_t length);
 void ewi_lsp_next(void *self, ew_op *op);
+
+/* The newest event's text, if that is a stray line. */
+const char *ewi_lsp_last_stray(const ewi_lsp *lsp);
 void ewi_lsp_free_events(ewi_lsp *lsp);
 
 /* ---- documents.c ---- */

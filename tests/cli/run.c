@@ -52,6 +52,9 @@ static void stdin_may_be_a_file_a_pipe_or_closed(void **state)
     expect(t, "head -c 3000000 /dev/urandom > in; ew run -- cat < in | cmp - in", 0, "");
     expect(t, "cat in | ew run -- cat | cmp - in", 0, "");
     expect(t, "ew run -- cat <&-", 0, "");
+    outcome unreadable = shell(t, "ew run -- cat < .");
+    assert_int_not_equal(unreadable.status, 0);
+    ewt_assert_contains(unreadable.err, "Is a directory");
     expect(t, "yes | ew run -- head -1", 0, "y\n");
     expect(t, "printf 'a\\nb\\n' | { \"$EXECWORLD\" run -- true; cat; }", 0, "a\nb\n");
 }
@@ -66,6 +69,18 @@ static void input_and_output_flow_while_it_runs(void **state)
     /* The input stays open, and must not hold up the exit. */
     ewt_ok(t, ew_stream_write(in, "two\n", 4, NULL));
     assert_int_equal(ewt_finish(t, process)->exit_code, 7);
+}
+
+static void a_background_job_is_not_stopped_and_reads_once_in_front(void **state)
+{
+    ewt *t = *state;
+    const char *job = "\"$0\" run -- sh -c 'echo > up; read a; echo got $a' & read a < up; fg";
+    ewt_sh(t, "mkfifo up");
+    ew_process *terminal = ewt_terminal(
+        t, EW_ARGS(ew_spawn_args, .argv = EWT_LIST("bash", "--norc", "-ic", job, EXECWORLD)), NULL);
+    ewt_ok(t, ew_terminal_write(terminal, "this\n", 5, NULL));
+    ewt_read_until(t, ewt_stream(t, terminal, EW_STDOUT), "got this");
+    assert_int_equal(ewt_finish(t, terminal)->exit_code, 0);
 }
 
 static void the_two_outputs_stay_apart_or_in_order(void **state)
@@ -211,6 +226,7 @@ EWT_GROUP(world_run, EWT_TEST(the_status_is_the_programs_or_says_why_it_did_not_
           EWT_TEST(leftovers_end_when_the_root_exits),
           EWT_TEST(stdin_may_be_a_file_a_pipe_or_closed),
           EWT_TEST(input_and_output_flow_while_it_runs),
+          EWT_TEST(a_background_job_is_not_stopped_and_reads_once_in_front),
           EWT_TEST(the_two_outputs_stay_apart_or_in_order),
           EWT_TEST(a_reader_that_leaves_ends_the_program_quietly),
           EWT_TEST(output_that_cannot_be_written_is_125),

@@ -1,5 +1,5 @@
-replay_sources = files('confined.c', 'remote.c', 'replay.c', 'scenarios.c')
-replayed = ['run', 'terminal', 'edit', 'streams', 'confined', 'delayed']
+replay_sources = files('confined.c', 'lsp.c', 'remote.c', 'replay.c', 'scenarios.c')
+replayed = ['run', 'terminal', 'edit', 'streams', 'confined', 'delayed', 'lsp']
 replayed += libtsm.found() ? ['shell'] : []
 replayed += have_remote ? ['remote'] : []
 
@@ -9,14 +9,14 @@ foreach allocator : ['malloc', 'calloc', 'realloc', 'reallocarray', 'strdup', 's
   wraps += '-Wl,--wrap=' + allocator
 endforeach
 allocation = executable('allocation', 'allocation.c', replay_sources,
-  link_args: wraps, dependencies: harness_internal_dep)
+  c_args: fake_server_path, link_args: wraps, dependencies: harness_internal_dep)
 exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
-  dependencies: harness_internal_dep)
+  c_args: fake_server_path, dependencies: harness_internal_dep)
 foreach name : replayed
-  test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'],
+  test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
     suite: 'faults', timeout: 300)
-  if name != 'delayed'
-    test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'],
+  if name not in ['delayed', 'lsp']
+    test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)
   endif
 endforeach

@@ -23,6 +23,9 @@ static void a_failed_start_gives_the_status_and_stderr(void **state)
     why = ew_op_message(ewt_fails(t, start_fake(t, "refuse", NULL, NULL), EW_PROTOCOL));
     ewt_assert_contains(why, "no licence");
     assert_true(fake_is_gone(t));
+    const ew_lsp_args *args = EW_ARGS(ew_lsp_args, .argv = EWT_LIST("echo", "usage: --stdio"));
+    why = ew_op_message(ewt_fails(t, ew_lsp_open(t->world, args, NULL), EW_CLOSED));
+    ewt_assert_contains(why, "its stdout ends: usage: --stdio");
 }
 
 static void a_server_that_never_initialises_times_out_and_is_gone(void **state)
@@ -215,7 +218,66 @@ static void a_lost_world_is_never_taken_for_a_clean_end(void **state)
     ewt_fails(t, ew_lsp_shutdown(lsp, NULL), EW_DISCONNECTED);
 }
 
-EWT_GROUP(lifecycle, EWT_TEST(a_missing_server_or_root_is_named),
+static ew_op *random_call(ewt *t, ew_lsp *lsp, unsigned *seed)
+{
+    const char *path = ewt_format(t, "%s/%d.c", t->dir, rand_r(seed) % 3);
+    const ew_lsp_document_args *file = EW_ARGS(ew_lsp_document_args, .path = path);
+    const char *text = ewt_format(t, "[%d]", rand_r(seed) % 50);
+    switch (rand_r(seed) % 10) {
+    case 0:
+    case 1:
+        return ew_lsp_open_document(lsp, file, NULL);
+    case 2:
+        return ew_lsp_close_document(lsp, file, NULL);
+    case 3:
+    case 4:
+        return ew_fs_write(t->world,
+                           EW_ARGS(ew_write_args, .path = path, .text = text, .no_sync = 1), NULL);
+    case 5:
+        return ew_fs_remove(t->world, EW_ARGS(ew_remove_args, .path = path), NULL);
+    case 6:
+        return ew_lsp_notify(lsp, "test/note", text, NULL);
+    case 7:
+        return ew_lsp_next(lsp, ewt_token(t, 2));
+    default:
+        return ew_lsp_request(lsp, "test/echo", text, NULL);
+    }
+}
+
+static void every_call_settles_whatever_is_cancelled_and_however_it_ends(void **state)
+{
+    enum {
+        ROUNDS = 12,
+        CALLS = 40
+    };
+    ewt *t = *state;
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        unsigned seed = round;
+        ew_op *opening = start_fake(t, "", NULL, NULL);
+        ew_lsp *lsp = take_server(t, opening);
+        ew_op *ops[CALLS];
+        for (int i = 0; i < CALLS; i++) {
+            ops[i] = ewt_keep(t, random_call(t, lsp, &seed));
+            ew_op *earlier = ops[rand_r(&seed) % (i + 1)];
+            if (rand_r(&seed) % 4 == 0)
+                ew_op_cancel(ops[i]);
+            if (rand_r(&seed) % 4 == 0)
+                ewt_wait(t, earlier);
+        }
+        if (round % 3 == 0)
+            ewt_drop(t, lsp);
+        else if (round % 3 == 1)
+            ewt_ok(t, ew_lsp_shutdown(lsp, NULL));
+        else
+            ewt_fails(t, ew_lsp_request(lsp, "test/crash", NULL, NULL), EW_CLOSED);
+        for (int i = 0; i < CALLS; i++)
+            assert_int_not_equal(ewt_wait(t, ops[i]), EW_PROTOCOL);
+        ewt_await_gone(t, ew_op_lsp_server(opening)->pid);
+    }
+}
+
+EWT_GROUP(lifecycle, EWT_TEST(every_call_settles_whatever_is_cancelled_and_however_it_ends),
+          EWT_TEST(a_missing_server_or_root_is_named),
           EWT_TEST(a_failed_start_gives_the_status_and_stderr),
           EWT_TEST(a_server_that_never_initialises_times_out_and_is_gone),
           EWT_TEST(a_start_cancelled_at_any_step_leaves_no_server),

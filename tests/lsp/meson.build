@@ -22,4 +22,9 @@ endforeach
 test('lsp-parsing', executable('parsing', 'parsing.c', dependencies: harness_internal_dep),
   suite: 'lsp', timeout: 300)
 
+if get_option('examples')
+  test('example-lsp_launcher', find_program('example.sh'), args: lsp_launcher, suite: 'lsp',
+    timeout: 300)
+endif
+
 fuzz_targets += {'lsp_framing': files('fuzz_framing.c')}

@@ -1,0 +1,33 @@
+/* A language server's whole life. */
+#include "replay.h"
+
+static bool follow_a_change(play *p, ew_lsp *lsp)
+{
+    const ew_lsp_document_args *file = EW_ARGS(ew_lsp_document_args, .path = "file");
+    const ew_write_args *change =
+        EW_ARGS(ew_write_args, .path = "file", .text = "new", .no_sync = 1);
+    if (!step(p, ew_lsp_open_document(lsp, file, NULL)) ||
+        !step(p, ew_fs_write(p->world, change, NULL)))
+        return false;
+    const ew_lsp_reply *reply =
+        ew_op_lsp_reply(step(p, ew_lsp_request(lsp, "test/transcript", NULL, NULL)));
+    if (!reply)
+        return false;
+    ewt_assert_contains(reply->result, "\"text\":\"new\"");
+    return step(p, ew_lsp_close_document(lsp, file, NULL));
+}
+
+static void talk(play *p)
+{
+    const ew_lsp_args *args = EW_ARGS(ew_lsp_args, .argv = EWT_LIST(FAKE_SERVER, "noisy"),
+                                      .handled = EWT_LIST("workspace/applyEdit"));
+    const char *question = "{\"id\":1,\"method\":\"workspace/configuration\"}";
+    ew_lsp *lsp = ew_op_take_lsp(step(p, ew_lsp_open(p->world, args, NULL)));
+    if (lsp && follow_a_change(p, lsp) &&
+        step(p, ew_lsp_request(lsp, "test/emit", question, NULL)) &&
+        step(p, ew_lsp_notify(lsp, "test/note", "[]", NULL)) && step(p, ew_lsp_next(lsp, NULL)))
+        step(p, ew_lsp_shutdown(lsp, NULL));
+    ew_lsp_close(lsp);
+}
+
+const scenario lsp_scenario = {.open = open_local, .act = talk};
