@@ -1,0 +1,54 @@
+# For any test program: with this environment, `remote` and `delayed-remote` name its world.
+remote_environment = {'EWT_EXECWORLD': execworld_cli.full_path()}
+
+if not have_remote
+  subdir_done()
+endif
+
+remote_tests = executable('test-remote',
+  'ceiling.c', 'closure.c', 'coordinates.c', 'limits.c', 'loss.c', 'main.c', 'progress.c',
+  'publication.c', 'relay.c', 'retention.c', 'rig.c', 'ssh.c', 'sshd.c', 'start.c', 'untrusted.c',
+  c_args: ['-DSOURCE_DIR="@0@"'.format(meson.current_source_dir()),
+           '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int())],
+  dependencies: harness_internal_dep)
+
+foreach kind : ['attached', 'threaded']
+  foreach group : ['start', 'coordinates', 'ceiling', 'progress', 'closure', 'publication', 'loss',
+                   'untrusted', 'limits']
+    test('-'.join(['remote', group, kind]), remote_tests, args: [kind, group],
+      env: remote_environment, depends: execworld_cli,
+      suite: kind == 'threaded' ? ['remote', 'threaded'] : ['remote'], timeout: 300)
+  endforeach
+endforeach
+
+test('remote-ssh', remote_tests, args: ['threaded', 'ssh'],
+  env: remote_environment, depends: execworld_cli, suite: 'remote', timeout: 300)
+
+# ASan would otherwise hold on to all freed memory.
+test('remote-retention', remote_tests, args: ['attached', 'retention'],
+  env: remote_environment + {'ASAN_OPTIONS': 'quarantine_size_mb=1'}, depends: execworld_cli,
+  suite: 'remote', timeout: 300)
+
+node = find_program('node', required: false)
+if node.found()
+  test('remote-wire', node, args: files('wire.test.js'),
+    env: remote_environment, depends: execworld_cli, suite: 'remote', timeout: 300)
+endif
+
+conformance_ssh = executable('conformance-ssh', 'conformance_ssh.c', 'sshd.c',
+  dependencies: conformance_dep)
+foreach part : conformance_areas
+  foreach choice : [['remote', 'attached'], ['remote', 'threaded'], ['delayed-remote', 'attached']]
+    test('-'.join(['conformance', part] + choice), conformance, args: choice + part,
+      env: remote_environment, depends: execworld_cli,
+      suite: 'threaded' in choice ? ['conformance', 'threaded'] : ['conformance'], timeout: 300)
+  endforeach
+  test('-'.join(['conformance', part, 'ssh']), conformance_ssh,
+    args: [execworld_cli.full_path(), 'threaded', part], depends: execworld_cli,
+    suite: 'conformance', timeout: 300)
+endforeach
+
+fuzz_targets += {
+  'wire-client': files('fuzz_client.c', 'fuzz_peer.c'),
+  'wire-server': files('fuzz_server.c', 'fuzz_peer.c'),
+}

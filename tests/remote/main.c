@@ -1,0 +1,15 @@
+/* The tests of what only a remote world has. The fixture's own world is a local one. */
+#include "harness.h"
+
+extern const ewt_group ewt_group_start, ewt_group_ssh, ewt_group_coordinates, ewt_group_ceiling,
+    ewt_group_retention, ewt_group_progress, ewt_group_closure, ewt_group_publication,
+    ewt_group_loss, ewt_group_untrusted, ewt_group_limits;
+
+int main(int argc, char **argv)
+{
+    static const ewt_group *const groups[] = {
+        &ewt_group_start,     &ewt_group_ssh,       &ewt_group_coordinates, &ewt_group_ceiling,
+        &ewt_group_retention, &ewt_group_progress,  &ewt_group_closure,     &ewt_group_publication,
+        &ewt_group_loss,      &ewt_group_untrusted, &ewt_group_limits,      NULL};
+    return ewt_main(argc, argv, groups);
+}

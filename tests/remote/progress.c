@@ -1,0 +1,125 @@
+/* What must go on beside a stalled stream, and what each op costs. */
+#include "rig.h"
+
+#include <signal.h>
+
+enum {
+    WINDOW = 64 << 10,
+    MAX_OPS = 8
+};
+
+typedef struct stall {
+    rig *link;
+    ew_process *process;
+    ew_stream *control;
+} stall;
+
+/* A child that echoes its control channel, beside one whose stdout has used up its window. */
+static stall start_stalled(ewt *t)
+{
+    stall s = {.link = rig_open(
+                   t, NULL, EW_ARGS(ew_remote_args, .window_bytes = WINDOW, .max_ops = MAX_OPS))};
+    s.process = rig_spawn(t, s.link->world, "head -c 1G /dev/zero & exec cat <&7 >&7", NULL);
+    s.control = ewt_stream(t, s.process, EW_CONTROL);
+    ewt_ok(t, ew_stream_read(ewt_stream(t, s.process, EW_STDOUT), 1, NULL));
+    while (relay_carried(s.link->wire, RELAY_DOWN) < WINDOW)
+        ewt_ok(t, ew_process_members(s.process, NULL));
+    return s;
+}
+
+static void assert_control_and_files_work(ewt *t, const stall *s)
+{
+    for (int i = 0; i < 20; i++) {
+        ewt_ok(t, ew_stream_write(s->control, "ping", 4, NULL));
+        ewt_read_until(t, s->control, "ping");
+    }
+    ewt_ok(t, ew_fs_write(s->link->world, EW_ARGS(ew_write_args, .path = "a", .text = "b"), NULL));
+    assert_string_equal(ewt_get(t, "a", NULL), "b");
+}
+
+static void control_files_cancel_and_terminate_go_on_beside_stalled_stdout(void **state)
+{
+    ewt *t = *state;
+    stall s = start_stalled(t);
+    assert_control_and_files_work(t, &s);
+    ew_op *wait = ew_process_wait(s.process, EW_EVENT_EXIT, NULL);
+    ew_op_cancel(wait);
+    ewt_fails(t, wait, EW_CANCELLED);
+    assert_true(ew_op_status(ewt_ok(t, ew_process_terminate(s.process, NULL)))->quiescent);
+    assert_in_range(relay_carried(s.link->wire, RELAY_DOWN), WINDOW, 2 * WINDOW);
+}
+
+static void control_files_cancel_and_terminate_go_on_at_the_op_limit(void **state)
+{
+    ewt *t = *state;
+    stall s = start_stalled(t);
+    ew_op *waits[MAX_OPS];
+    for (size_t i = 0; i < MAX_OPS; i++)
+        waits[i] = ewt_keep(t, ew_process_wait(s.process, EW_EVENT_EXIT, NULL));
+    ew_op *excess = ewt_fails(t, ew_process_wait(s.process, EW_EVENT_EXIT, NULL), EW_LIMIT);
+    assert_int_equal(ew_op_effect(excess), EW_EFFECT_NONE);
+    assert_control_and_files_work(t, &s);
+    ewt_ok(t, ew_process_signal(s.process, SIGCONT, EW_SIGNAL_RANGE, NULL));
+
+    ew_op_cancel(waits[0]);
+    ewt_fails(t, waits[0], EW_CANCELLED);
+    waits[0] = ewt_keep(t, ew_process_wait(s.process, EW_EVENT_EXIT, NULL));
+    ewt_ok(t, ew_process_terminate(s.process, NULL));
+    for (size_t i = 0; i < MAX_OPS; i++)
+        assert_int_equal(ew_op_status(ewt_ok(t, waits[i]))->signal, SIGTERM);
+}
+
+static void a_small_write_does_not_overtake_a_large_one(void **state)
+{
+    ewt *t = *state;
+    enum {
+        LARGE = 3 << 20
+    };
+    rig *r = rig_open(t, NULL, NULL);
+    ew_process *process = rig_spawn(t, r->world, "tail -c 4", NULL);
+    ew_stream *in = ewt_stream(t, process, EW_STDIN);
+    relay_hold(r->wire, RELAY_UP, true);
+    ewt_keep(t, ew_stream_write(in, ewt_alloc(t, LARGE), LARGE, NULL));
+    ewt_keep(t, ew_stream_write(in, "last", 4, NULL));
+    ewt_keep(t, ew_stream_end(in, NULL));
+    relay_hold(r->wire, RELAY_UP, false);
+    assert_string_equal(ewt_read_all(t, ewt_stream(t, process, EW_STDOUT), NULL), "last");
+}
+
+static void a_file_operation_costs_one_round_trip(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "file", "old");
+    rig *r = rig_open(t, NULL, EW_ARGS(ew_remote_args, .lease_ms = 3600000));
+    const ew_path_args *path = EW_ARGS(ew_path_args, .path = "file");
+    ewt_ok(t, ew_fs_stat(r->world, path, NULL));
+    unsigned before = relay_round_trips(r->wire);
+    ewt_ok(t, ew_fs_stat(r->world, path, NULL));
+    ewt_ok(t, ew_fs_read(r->world, EW_ARGS(ew_read_args, .path = "file"), NULL));
+    const ew_edit_args *edit =
+        EW_ARGS(ew_edit_args, .path = "file", .old_text = "old", .new_text = "new");
+    ewt_ok(t, ew_fs_edit(r->world, edit, NULL));
+    assert_int_equal(relay_round_trips(r->wire) - before, 3);
+}
+
+/* The served world holds every op, and lets them go in two batches. */
+static void a_one_shot_run_costs_two_round_trips(void **state)
+{
+    ewt *t = *state;
+    ew_world *served = ewt_open_delayed(t, NULL);
+    ew_world *world = rig_serve(t, served, NULL);
+    assert_int_equal(ew_delayed_hold(served, NULL, EW_HOLD_BEFORE), EW_OK);
+    ew_op *run = ewt_keep(t, ew_run(world, EW_ARGS(ew_run_args, .command = "true"), NULL));
+    static const uint64_t batches[] = {1, 3};
+    for (size_t i = 0; i < 2; i++) {
+        ewt_ok(t, ew_delayed_held(served, EW_ARGS(ew_held_args, .at_least = batches[i]), NULL));
+        assert_int_equal(ew_delayed_release(served, 0), EW_OK);
+    }
+    ewt_ok(t, run);
+}
+
+EWT_GROUP(progress, EWT_TEST(control_files_cancel_and_terminate_go_on_beside_stalled_stdout),
+          EWT_TEST(control_files_cancel_and_terminate_go_on_at_the_op_limit),
+          EWT_TEST(a_small_write_does_not_overtake_a_large_one),
+          EWT_TEST(a_file_operation_costs_one_round_trip),
+          EWT_TEST(a_one_shot_run_costs_two_round_trips));

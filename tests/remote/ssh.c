@@ -1,0 +1,102 @@
+/* The user's own ssh as the carrier, against a real server on loopback. */
+#include "rig.h"
+#include "sshd.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static void stop_sshd(void *server)
+{
+    sshd_stop(server);
+    free(server);
+}
+
+static const sshd *start_sshd(ewt *t)
+{
+    sshd *server = ewt_defer(t, calloc(1, sizeof *server), stop_sshd);
+    assert_true(sshd_start(server));
+    return server;
+}
+
+static ew_op *connect_to(ewt *t, const sshd *server, const char *host, const char *command)
+{
+    const ew_remote_args *args = EW_ARGS(ew_remote_args, .host = host, .ssh_config = server->config,
+                                         .remote_command = command);
+    return ewt_keep(t, ew_remote_open(t->runtime, args, NULL));
+}
+
+static void the_hosts_environment_never_travels(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = start_sshd(t);
+    assert_int_equal(setenv("ONLY_ON_THE_HOST", "1", 1), 0);
+    ew_op *opening = connect_to(t, server, SSHD_HOST, rig_command());
+    unsetenv("ONLY_ON_THE_HOST");
+    ew_world *world = rig_world(t, opening);
+    assert_string_equal(rig_run(t, world, "echo \"$ONLY_ON_THE_HOST|${SSH_CLIENT%% *}\""),
+                        "|127.0.0.1\n");
+    assert_string_equal(ew_world_info(world)->home, server->directory);
+    assert_string_equal(ew_world_info(world)->label, "ssh");
+}
+
+static void an_unknown_host_key_is_refused_in_sshs_own_words(void **state)
+{
+    ewt *t = *state;
+    ew_op *op = connect_to(t, start_sshd(t), SSHD_STRANGER, rig_command());
+    ewt_assert_contains(ew_op_message(ewt_fails(t, op, EW_DISCONNECTED)),
+                        "Host key verification failed");
+}
+
+static void a_missing_remote_command_is_reported_in_the_shells_words(void **state)
+{
+    ewt *t = *state;
+    ew_op *op = connect_to(t, start_sshd(t), SSHD_HOST, "no-such-execworld");
+    const char *message = ew_op_message(ewt_fails(t, op, EW_DISCONNECTED));
+    ewt_assert_contains(message, "status 127");
+    ewt_assert_contains(message, "no-such-execworld");
+}
+
+static void the_remote_command_is_a_path_and_not_a_shell_line(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = start_sshd(t);
+    const char *name = "it's a $(false); \"name\" *";
+    const ew_symlink_args *link = EW_ARGS(ew_symlink_args, .target = rig_command(),
+                                          .path = ewt_format(t, "%s/%s", server->directory, name));
+    ewt_ok(t, ew_fs_symlink(t->world, link, NULL));
+    rig_world(t, connect_to(t, server, SSHD_HOST, ewt_format(t, "~/%s", name)));
+}
+
+static void a_config_meant_for_logins_does_not_break_the_link(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = start_sshd(t);
+    ewt_sh(t,
+           "printf '  %%s\\n' 'RequestTTY force' 'RemoteCommand false' 'ControlMaster auto' "
+           "'ControlPath %s/mine' >>%s",
+           server->directory, server->config);
+    ew_world *world = rig_world(t, connect_to(t, server, SSHD_HOST, rig_command()));
+    assert_string_equal(rig_run(t, world, "echo ok"), "ok\n");
+    assert_false(ewt_exists(t, ewt_format(t, "%s/mine", server->directory)));
+}
+
+static void the_far_ranges_end_when_the_host_is_killed(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = start_sshd(t);
+    const char *line = ewt_format(t, "setsid sleep 120 & echo $! >%s/pid; wait", t->dir);
+    const char *const *argv =
+        EWT_LIST(rig_command(), "--ssh", SSHD_HOST, "--ssh-config", server->config,
+                 "--remote-command", rig_command(), "run", "--", "sh", "-c", line);
+    ew_process *host = ewt_spawn(t, EW_ARGS(ew_spawn_args, .argv = argv), NULL);
+    int32_t daemon = rig_await_pid(t, "pid");
+    ewt_ok(t, ew_process_signal(host, SIGKILL, EW_SIGNAL_ROOT, NULL));
+    ewt_await_gone(t, daemon);
+}
+
+EWT_GROUP(ssh, EWT_TEST(the_hosts_environment_never_travels),
+          EWT_TEST(an_unknown_host_key_is_refused_in_sshs_own_words),
+          EWT_TEST(a_missing_remote_command_is_reported_in_the_shells_words),
+          EWT_TEST(the_remote_command_is_a_path_and_not_a_shell_line),
+          EWT_TEST(a_config_meant_for_logins_does_not_break_the_link),
+          EWT_TEST(the_far_ranges_end_when_the_host_is_killed));
