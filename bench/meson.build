@@ -1,9 +1,15 @@
 bench_sources = files(
   'files.c',
   'ops.c',
+  'remote.c',
   'stage.c',
   'table.c',
   'terminals.c',
 )
-executable('bench', bench_sources,
-  dependencies: [execworld_dep, libuv, threads, dependency('gio-2.0', include_type: 'system')])
+if not have_remote
+  error('the benchmarks need nghttp2 and jansson')
+endif
+executable('bench', bench_sources, '../tests/remote/relay.c', '../tests/remote/sshd.c',
+  c_args: '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
+  link_depends: execworld_cli,
+  dependencies: [execworld_internal_dep, dependency('gio-2.0', include_type: 'system')])

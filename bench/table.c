@@ -18,6 +18,7 @@ static const struct {
     {"ops", bench_ops},
     {"files", bench_files},
     {"terminals", bench_terminals},
+    {"remote", bench_remote},
 };
 
 enum {
