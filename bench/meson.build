@@ -1,6 +1,9 @@
 bench_sources = files(
   'files.c',
+  'live.c',
   'ops.c',
+  'processes.c',
+  'processes_peers.c',
   'remote.c',
   'stage.c',
   'table.c',

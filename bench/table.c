@@ -17,6 +17,7 @@ static const struct {
 } groups[] = {
     {"ops", bench_ops},
     {"files", bench_files},
+    {"processes", bench_processes},
     {"terminals", bench_terminals},
     {"remote", bench_remote},
 };

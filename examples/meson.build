@@ -1,3 +1,4 @@
+harness_example = executable('harness', 'harness.c', dependencies: [execworld_dep, libuv])
 if jansson.found()
   agent_loop = executable('agent_loop', 'agent_loop.c', dependencies: [execworld_dep, jansson])
   confined_node = executable('confined_node', 'confined_node.c',

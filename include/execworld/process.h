@@ -100,6 +100,9 @@ typedef struct ew_which_args {
 /* The file that a spawn with these arguments would run. Result: ew_op_path. */
 EW_API ew_op *ew_which(ew_world *world, const ew_which_args *args, ew_cancel *cancel);
 
+/* Leftovers that hold a pipe delay the end of output for the grace at most. Those that
+ * EW_LIFETIME_HANDLE keeps delay it by 100 ms: all of the root's output is then in, `eof` stays 0,
+ * and theirs goes on being collected. */
 typedef enum ew_event {
     EW_EVENT_EXIT = 0,       /* the root has exited */
     EW_EVENT_OUTPUT_END = 1, /* that, and collected output is complete */
@@ -156,14 +159,14 @@ EW_API const ew_members *ew_op_members(const ew_op *op);
 typedef enum ew_output_wait {
     EW_OUTPUT_NOW = 0,
     EW_OUTPUT_MORE = 1, /* until there is something past `offset`, or the end */
-    EW_OUTPUT_END = 2
+    EW_OUTPUT_END = 2   /* until the end, as EW_EVENT_OUTPUT_END means it */
 } ew_output_wait;
 
 typedef struct ew_output_args {
     uint32_t size;
     uint32_t channel;   /* EW_STDOUT, the default, or EW_STDERR */
     uint64_t offset;    /* in the whole stream: 0, or an earlier `next_offset` */
-    uint64_t max_bytes; /* default: all that is kept */
+    uint64_t max_bytes; /* default: all that is kept; with `text`, at least 4 */
     uint32_t wait;      /* ew_output_wait */
     uint32_t text;      /* never cut a UTF-8 character, at the gap or at either end */
 } ew_output_args;

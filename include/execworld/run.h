@@ -11,14 +11,16 @@ typedef struct ew_run_args {
     const char *const *argv; /* ... a program and its arguments */
     const char *cwd;
     uint64_t timeout_ms;
-    const ew_spawn_args *spawn; /* everything else; the fields above win where they are set */
-    uint32_t unattended;        /* keep pagers, editors, colour and credential prompts away */
+    /* Everything else; the fields above win where they are set. Streams, the control channel and
+     * EW_LIFETIME_HANDLE are EW_INVALID. Spill files are always kept, for the caller to remove. */
+    const ew_spawn_args *spawn;
+    uint32_t unattended; /* keep pagers, editors, colour and credential prompts away */
     uint32_t reserved;
 } ew_run_args;
 
 typedef enum ew_cause {
     EW_CAUSE_EXITED = 0,
-    EW_CAUSE_TIMED_OUT = 1,
+    EW_CAUSE_TIMED_OUT = 1, /* by `timeout_ms`, or by the token's deadline */
     EW_CAUSE_CANCELLED = 2
 } ew_cause;
 
@@ -26,14 +28,14 @@ typedef struct ew_run_result {
     uint32_t size;
     uint32_t cause; /* ew_cause: the first thing that ended the command */
     const ew_status *status;
-    const ew_output *out;
+    const ew_output *out; /* the text view; empty if not collected */
     const ew_output *err;
 } ew_run_result;
 
 /* Settles when the command and all that it started are gone. A non-zero exit and `timeout_ms` are
- * results. Cancelling ends the command; the op then fails with the token's reason, and if the
- * command had started, the result still holds its status and its output so far. Result: ew_op_run.
- */
+ * results. Cancelling ends the command, unless it has already ended. The op then fails with the
+ * token's reason, and the result still holds the status and the output so far; its pointers are
+ * NULL if the spawn had not settled. Result: ew_op_run. */
 EW_API ew_op *ew_run(ew_world *world, const ew_run_args *args, ew_cancel *cancel);
 EW_API const ew_run_result *ew_op_run(const ew_op *op);
 

@@ -1,2 +1,2 @@
-library_sources += files('fs.c', 'fs_change.c', 'methods.c', 'process.c', 'run.c', 'stream.c', 'terminal.c',
+library_sources += files('fs.c', 'fs_change.c', 'methods.c', 'process.c', 'stream.c', 'terminal.c',
   'uri.c')

@@ -12,7 +12,12 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
+
+enum {
+    BUSY_WAIT_MS = 128 /* the last and longest pause */
+};
 
 /* The child shares this memory until it execs, which is how a failure gets back. */
 typedef struct attempt {
@@ -62,6 +67,14 @@ static int fail_on_interpreter(ewi_report *failure, const char *program)
     return fail(failure, EWI_STAGE_INTERPRETER, ENOENT, interpreter);
 }
 
+/* A program that was just written stays busy while any fork of its writer has yet to exec. */
+static void execute(const char *program, char **argv, char **env)
+{
+    for (long ms = 1; execve(program, argv, env) < 0 && errno == ETXTBSY && ms <= BUSY_WAIT_MS;
+         ms *= 2)
+        nanosleep(&(struct timespec){.tv_nsec = ms * 1000000}, NULL);
+}
+
 static int become_program(void *user)
 {
     const ewi_child *child = ((attempt *)user)->child;
@@ -89,7 +102,7 @@ static int become_program(void *user)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execve(program, argv, env);
+    execute(program, argv, env);
     if (errno == ENOENT)
         return fail_on_interpreter(failure, program);
     return fail(failure, EWI_STAGE_EXEC, errno, program);

@@ -38,13 +38,15 @@ static int check_runnable(int cwd, const char *path, const struct stat *status)
 static int search(int cwd, const char *program, const char *list, char found[PATH_MAX])
 {
     int result = ENOENT;
-    for (const char *end = NULL; !end || *end; list = end + 1) {
-        end = strchrnul(list, ':');
+    for (bool more = true; more;) {
+        size_t length = strcspn(list, ":");
         /* An empty entry is the current directory. */
-        const char *directory = end == list ? "." : list;
+        const char *directory = length ? list : ".";
+        more = list[length] != '\0';
+        list += length + 1;
         char path[PATH_MAX];
         struct stat status;
-        if (!join(path, directory, end == list ? 1 : (size_t)(end - list), program) ||
+        if (!join(path, directory, length ? length : 1, program) ||
             fstatat(cwd, path, &status, 0) < 0 || S_ISDIR(status.st_mode))
             continue;
         int error = check_runnable(cwd, path, &status);

@@ -149,6 +149,7 @@ void ewi_range_reap(ewi_range *range)
                                                   .cpu_us = range->cpu_us,
                                                   .peak_rss_bytes = range->peak_rss_bytes});
     } else {
+        ewi_link_flush(range->link); /* news of an exit does not wait for a walk */
         pursue_survivors(range);
     }
 }

@@ -1,5 +1,4 @@
-/* One-shot commands, built on the public calls alone. The tables are in src/api, beside those of
- * the structs that they nest. */
+/* One-shot commands, built on the public calls alone. */
 #ifndef EWI_RUN_RUN_H
 #define EWI_RUN_RUN_H
 

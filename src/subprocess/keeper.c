@@ -12,15 +12,17 @@
 struct ewi_keeper {
     ewi_pool *pool;
     ewi_list link; /* among the idle */
+    ewi_instance instance;
     ewi_port *socket;
-    ewi_port *pidfd;
+    ewi_port *pidfd; /* without one, the end of the socket stands for its exit */
     uint64_t inheritance;
     const ewi_keeper_listener *listener; /* NULL unless busy */
     void *user;
     ewi_buffer unsent; /* a launch larger than the socket's buffer */
     size_t sent;
     bool terminate_when_sent;
-    bool spent; /* not fit for another launch */
+    bool spent;     /* not fit for another launch */
+    bool dismissed; /* its reports no longer count */
     bool untouched;
     size_t received; /* bytes in `inbox` */
     ewi_report inbox[4];
@@ -34,12 +36,21 @@ static void leave_pool(ewi_keeper *self)
     self->pool->idle_count--;
 }
 
-/* It has no range, or none that it can be trusted with. Its pidfd reports the rest. */
+/* At the end of its input, a keeper ends its range and exits. */
+static void hang_up(ewi_keeper *self)
+{
+    self->spent = true;
+    ewi_port_await(self->socket, EWI_WRITABLE, NULL, NULL);
+    shutdown(ewi_port_fd(self->socket), SHUT_WR);
+}
+
+/* It has no range, or none that it can be trusted with. */
 static void retire(ewi_keeper *self)
 {
     leave_pool(self);
-    ewi_program_signal(ewi_port_fd(self->pidfd), SIGKILL);
-    ewi_port_shut(self->socket);
+    self->dismissed = true;
+    ewi_instance_signal(self->instance, SIGKILL);
+    hang_up(self);
 }
 
 static void become_idle(ewi_keeper *self)
@@ -87,21 +98,11 @@ static ssize_t receive(ewi_keeper *self)
     }
     self->received += (size_t)count;
     size_t whole = self->received / sizeof(ewi_report);
-    for (size_t i = 0; i < whole && ewi_port_fd(self->socket) >= 0; i++)
+    for (size_t i = 0; i < whole && !self->dismissed; i++)
         deliver(self, &self->inbox[i]);
     self->received %= sizeof(ewi_report);
     memmove(inbox, inbox + whole * sizeof(ewi_report), self->received);
     return count;
-}
-
-static void on_readable(void *user)
-{
-    ewi_keeper *self = user;
-    ssize_t count = receive(self);
-    if (count > 0 || count == -EAGAIN)
-        ewi_port_await(self->socket, EWI_READABLE, on_readable, self);
-    else
-        retire(self);
 }
 
 static void on_keeper_exit(void *user)
@@ -112,7 +113,7 @@ static void on_keeper_exit(void *user)
     while (receive(self) > 0) {
     }
     leave_pool(self);
-    ewi_program_reap(ewi_port_fd(self->pidfd));
+    ewi_instance_reap(self->instance);
     ewi_port_release(self->socket);
     ewi_port_release(self->pidfd);
     if (self->listener)
@@ -123,28 +124,50 @@ static void on_keeper_exit(void *user)
     pool->on_exit(pool->user);
 }
 
-/* Returns 0 or an errno value. */
-static int connect_new(ewi_keeper *self)
+static void on_readable(void *user)
 {
-    ewi_pool *pool = self->pool;
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return errno;
-    self->socket = ewi_port_new(pool->runtime, ends[0], EWI_PORT_SOCKET);
-    int pidfd = self->socket ? ewi_program_start(&pool->program, ends[1]) : -errno;
+    ewi_keeper *self = user;
+    ssize_t count = receive(self);
+    if (count > 0 || count == -EAGAIN) {
+        ewi_port_await(self->socket, EWI_READABLE, on_readable, self);
+    } else if (self->pidfd) {
+        retire(self);
+        ewi_port_shut(self->socket);
+    } else {
+        on_keeper_exit(self);
+    }
+}
+
+static bool connect_new(ewi_keeper *self, ew_op *op)
+{
+    int ends[2] = {-1, -1};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
+        self->socket = ewi_port_new(self->pool->runtime, ends[0], EWI_PORT_SOCKET);
     if (!self->socket)
+        ew_op_set_error(op, EW_OK, errno, "cannot make a socket for the keeper");
+    bool started =
+        self->socket && ewi_program_start(&self->pool->program, ends[1], op, &self->instance);
+    if (!self->socket && ends[0] >= 0)
         close(ends[0]);
-    close(ends[1]);
-    if (pidfd < 0)
-        return -pidfd;
-    self->pidfd = ewi_port_new(pool->runtime, pidfd, EWI_PORT_PROCESS);
-    if (self->pidfd)
-        return 0;
-    int error = errno;
-    ewi_program_signal(pidfd, SIGKILL);
-    ewi_program_reap(pidfd);
-    close(pidfd);
-    return error;
+    if (ends[1] >= 0)
+        close(ends[1]);
+    return started;
+}
+
+static bool watch_exit(ewi_keeper *self, ew_op *op)
+{
+    if (self->instance.pidfd < 0)
+        return true;
+    self->pidfd = ewi_port_new(self->pool->runtime, self->instance.pidfd, EWI_PORT_PROCESS);
+    if (self->pidfd) {
+        ewi_port_await(self->pidfd, EWI_READABLE, on_keeper_exit, self);
+        return true;
+    }
+    ew_op_set_error(op, EW_OK, errno, "cannot watch the keeper");
+    retire(self);
+    ewi_instance_reap(self->instance);
+    close(self->instance.pidfd);
+    return false;
 }
 
 static ewi_keeper *start(ewi_pool *pool, ew_op *op)
@@ -156,31 +179,24 @@ static ewi_keeper *start(ewi_pool *pool, ew_op *op)
     }
     self->pool = pool;
     ewi_list_init(&self->link);
-    int error = connect_new(self);
-    if (error) {
-        ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error, "cannot start the keeper%s%s",
-                        pool->program.path ? " " : "",
-                        pool->program.path ? pool->program.path : "");
+    if (!connect_new(self, op) || !watch_exit(self, op)) {
         ewi_port_release(self->socket);
         free(self);
         return NULL;
     }
     pool->running++;
     ewi_port_await(self->socket, EWI_READABLE, on_readable, self);
-    ewi_port_await(self->pidfd, EWI_READABLE, on_keeper_exit, self);
     return self;
 }
 
-/* Should even this little not go through, the keeper is made to end its range by a hang-up. */
+/* Should even this little not go through, ending the range is the only safe thing left. */
 static void request(ewi_keeper *self, ewi_request_kind kind, int signal)
 {
     ewi_request message = {.magic = EWI_KEEPER_MAGIC, .kind = kind, .signal = signal};
-    if (ewi_port_write(self->socket, &message, sizeof message) != sizeof message) {
-        self->spent = true;
-        shutdown(ewi_port_fd(self->socket), SHUT_WR);
-    }
-    /* A member may have stopped it. */
-    ewi_program_signal(ewi_port_fd(self->pidfd), SIGCONT);
+    if (ewi_port_write(self->socket, &message, sizeof message) != sizeof message)
+        hang_up(self);
+    else
+        ewi_instance_signal(self->instance, SIGCONT); /* a member may have stopped it */
 }
 
 static void send_rest(void *user)
@@ -287,6 +303,6 @@ void ewi_keeper_signal(ewi_keeper *keeper, ewi_request_kind kind, int signal)
 void ewi_keeper_abandon(ewi_keeper *keeper)
 {
     keeper->listener = NULL;
-    shutdown(ewi_port_fd(keeper->socket), SHUT_RDWR);
-    ewi_port_shut(keeper->socket);
+    keeper->dismissed = true;
+    hang_up(keeper);
 }

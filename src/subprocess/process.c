@@ -78,7 +78,7 @@ void ewi_process_end(ewi_process *process)
     if (!process->terminating) {
         process->terminating = true;
         ewi_keeper_terminate(process->keeper);
-        ewi_terminal_end(process->terminal);
+        ewi_terminal_hang_up(process->terminal);
     }
     give_up_if_hopeless(process);
 }

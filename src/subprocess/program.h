@@ -2,21 +2,31 @@
 #ifndef EWI_SUBPROCESS_PROGRAM_H
 #define EWI_SUBPROCESS_PROGRAM_H
 
-#include <stdint.h>
+#include <execworld/provider.h>
+
+#include <stdbool.h>
+#include <sys/types.h>
 
 typedef struct ewi_program {
-    const char *path; /* NULL while the embedded image is to be tried */
+    const char *path; /* configured; else NULL, for the embedded image or the installed copy */
     int image;        /* a memfd, or -1 before the first start */
 } ewi_program;
 
-/* Starts a keeper with `socket` as its descriptor 0. Returns its pidfd, or -errno. */
-int ewi_program_start(ewi_program *program, int socket);
+/* A host that reaps every child frees the pid for reuse, so it is used only where there are no
+ * pidfds, as under an old valgrind. */
+typedef struct ewi_instance {
+    pid_t pid;
+    int pidfd; /* or -1; the caller's to close */
+} ewi_instance;
+
+/* Starts a keeper with `socket` as its descriptor 0. A failure is recorded in `op`. */
+bool ewi_program_start(ewi_program *program, int socket, ew_op *op, ewi_instance *instance);
 void ewi_program_close(ewi_program *program);
 
-void ewi_program_signal(int pidfd, int signal);
+void ewi_instance_signal(ewi_instance instance, int signal);
 
 /* For a keeper that has exited or been killed. The host may have reaped it already. */
-void ewi_program_reap(int pidfd);
+void ewi_instance_reap(ewi_instance instance);
 
 /* A digest of the ids, capabilities, umask, no_new_privs, seccomp state and resource limits that a
  * keeper started now, on this thread, would hand on. 0 if it cannot be told. */

@@ -76,28 +76,40 @@ static int spawn_embedded(ewi_program *program, int socket, pid_t *pid)
     return spawn(path, socket, pid);
 }
 
-int ewi_program_start(ewi_program *program, int socket)
+static bool spawn_somehow(ewi_program *program, int socket, ew_op *op, pid_t *pid)
 {
-    pid_t pid = 0;
-    int error =
-        program->path ? spawn(program->path, socket, &pid) : spawn_embedded(program, socket, &pid);
-    if (error && !program->path && ewi_shortage_code(error, EW_OK) == EW_OK) {
-        program->path = ewi_keeper_installed_path;
-        error = spawn(program->path, socket, &pid);
+    const char *path = program->path;
+    int error = path ? spawn(path, socket, pid) : spawn_embedded(program, socket, pid);
+    if (!error)
+        return true;
+    if (ewi_shortage_code(error, EW_OK) != EW_OK || path) {
+        ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error, "cannot start the keeper%s%s",
+                        path ? " " : "", path ? path : "");
+        return false;
     }
-    if (error)
-        return -error;
-    /* A host that reaps every child frees the pid for reuse, so from here on only the pidfd names
-     * the keeper. Until now the pid was safe: a keeper waits for as long as its socket is open. */
-    int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
-    if (pidfd >= 0)
-        return pidfd;
-    error = errno;
-    if (error != ESRCH && kill(pid, SIGKILL) == 0) {
-        while (waitpid(pid, NULL, 0) < 0 && errno == EINTR) {
-        }
+    int second = spawn(ewi_keeper_installed_path, socket, pid);
+    if (second)
+        ew_op_set_error(op, ewi_shortage_code(second, EW_IO), error,
+                        "cannot start the keeper as %s (see keeper_path), nor from memory",
+                        ewi_keeper_installed_path);
+    return !second;
+}
+
+bool ewi_program_start(ewi_program *program, int socket, ew_op *op, ewi_instance *instance)
+{
+    if (!spawn_somehow(program, socket, op, &instance->pid))
+        return false;
+    /* The pid is still safe here: a keeper waits for as long as its socket is open. */
+    instance->pidfd = (int)syscall(SYS_pidfd_open, instance->pid, 0);
+    int error = errno;
+    if (instance->pidfd >= 0 || error == ENOSYS || error == EPERM)
+        return true;
+    ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error, "cannot watch the keeper");
+    if (error != ESRCH) {
+        ewi_instance_signal(*instance, SIGKILL);
+        ewi_instance_reap(*instance);
     }
-    return -error;
+    return false;
 }
 
 void ewi_program_close(ewi_program *program)
@@ -106,15 +118,20 @@ void ewi_program_close(ewi_program *program)
         close(program->image);
 }
 
-void ewi_program_signal(int pidfd, int signal)
+void ewi_instance_signal(ewi_instance instance, int signal)
 {
-    syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0);
+    if (instance.pidfd >= 0)
+        syscall(SYS_pidfd_send_signal, instance.pidfd, signal, NULL, 0);
+    else
+        kill(instance.pid, signal);
 }
 
-void ewi_program_reap(int pidfd)
+void ewi_instance_reap(ewi_instance instance)
 {
+    idtype_t type = instance.pidfd >= 0 ? (idtype_t)WAIT_PIDFD : P_PID;
+    id_t id = (id_t)(instance.pidfd >= 0 ? instance.pidfd : instance.pid);
     siginfo_t info;
-    while (waitid((idtype_t)WAIT_PIDFD, (id_t)pidfd, &info, WEXITED) < 0 && errno == EINTR) {
+    while (waitid(type, id, &info, WEXITED) < 0 && errno == EINTR) {
     }
 }
 

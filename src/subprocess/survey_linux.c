@@ -124,11 +124,18 @@ static ewi_tree_step kill_if_in_session(const ewi_tree_member *member, void *use
     return EWI_TREE_DESCEND;
 }
 
+/* A /proc of an outer pid namespace has other numbers than the root's pid is given in. */
+static bool proc_is_ours(void)
+{
+    char text[16] = "";
+    return readlink("/proc/self", text, sizeof text - 1) > 0 && strtol(text, NULL, 10) == getpid();
+}
+
 /* The keeper held the root's pid until a moment ago, and the session holds it while it has members.
  * So the number is still ours, unless a younger process has it now. */
 void ewi_survey_salvage(pid_t root, uint64_t started)
 {
-    salvage self = {.root = root, .started = started, .found = true};
+    salvage self = {.root = root, .started = started, .found = proc_is_ours()};
     ewi_tree_scan(check_root, &self);
     for (int pass = 0; pass < SALVAGE_PASSES && self.found && !self.recycled; pass++) {
         self.found = false;

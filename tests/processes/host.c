@@ -150,6 +150,11 @@ static void forbid_close_range(void)
     forbid(SYS_close_range, 0);
 }
 
+static void forbid_pidfd(void)
+{
+    forbid(SYS_pidfd_open, 0);
+}
+
 static void forbid_memfd(void)
 {
     forbid(SYS_memfd_create, 0);
@@ -208,6 +213,29 @@ static void keep_own_child(void)
     REQUIRE(prctl(PR_GET_CHILD_SUBREAPER, &subreaper) == 0 && !subreaper);
     close_world(EW_OK);
     REQUIRE(waitid(P_PID, (id_t)child, &info, WEXITED) == 0 && info.si_status == 7);
+}
+
+static void *spawn_and_leave(void *process)
+{
+    pid_t root, printed;
+    *(ew_process **)process = start("echo $$; exec sleep 20", 0, &root, &printed);
+    return NULL;
+}
+
+/* The keeper is that thread's child too. */
+static void spawn_from_thread(void)
+{
+    open_world();
+    ew_process *process = NULL;
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, spawn_and_leave, &process) == 0);
+    REQUIRE(pthread_join(thread, NULL) == 0);
+    output_of("true");
+    expect(ew_process_signal(process, SIGVTALRM, EW_SIGNAL_ROOT, NULL), EW_OK);
+    ew_op *wait = expect(ew_process_wait(process, EW_EVENT_EXIT, NULL), EW_OK);
+    REQUIRE(ew_op_status(wait)->signal == SIGVTALRM);
+    ew_process_close(process);
+    close_world(EW_OK);
 }
 
 static void inherit(void)
@@ -371,10 +399,12 @@ static const struct {
     SCENARIO(be_pid_1),
     SCENARIO(litter),
     SCENARIO(forbid_close_range),
+    SCENARIO(forbid_pidfd),
     SCENARIO(forbid_memfd),
     SCENARIO(configure_keeper),
     SCENARIO(work),
     SCENARIO(keep_own_child),
+    SCENARIO(spawn_from_thread),
     SCENARIO(inherit),
     SCENARIO(have_no_terminal),
     SCENARIO(start_daemon),

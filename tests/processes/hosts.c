@@ -49,6 +49,11 @@ static void the_hosts_own_children_and_handlers_are_left_alone(void **state)
     ewt_sh(*state, HOST "keep_own_child");
 }
 
+static void a_process_outlives_the_thread_that_spawned_it(void **state)
+{
+    ewt_sh(*state, HOST "spawn_from_thread");
+}
+
 static void stdio_can_be_inherited(void **state)
 {
     assert_string_equal(ewt_sh(*state, "echo in | " HOST "inherit"), "in\nerr\n");
@@ -96,6 +101,12 @@ static void without_memfd_an_installed_or_configured_keeper_serves(void **state)
     ewt_sh(*state, HOST "forbid_memfd configure_keeper work");
 }
 
+static void the_host_can_do_without_pidfd_open(void **state)
+{
+    ewt_sh(*state, HOST "forbid_pidfd work");
+    expect_no_survivor(*state, "exec " HOST "forbid_pidfd start_daemon die");
+}
+
 static void a_spill_file_at_the_hosts_size_limit_raises_no_signal(void **state)
 {
     ewt_sh(*state, HOST "spill_past_file_size_limit");
@@ -107,10 +118,12 @@ EWT_MAIN(EWT_TEST(the_host_may_ignore_sigchld), EWT_TEST(the_host_may_reap_every
          EWT_TEST(children_start_clean_whatever_the_host_has_open_ignored_or_blocked),
          EWT_TEST(a_child_has_no_way_to_the_hosts_terminal),
          EWT_TEST(the_hosts_own_children_and_handlers_are_left_alone),
-         EWT_TEST(stdio_can_be_inherited), EWT_TEST(nothing_survives_a_host_that_is_killed),
+         EWT_TEST(a_process_outlives_the_thread_that_spawned_it), EWT_TEST(stdio_can_be_inherited),
+         EWT_TEST(nothing_survives_a_host_that_is_killed),
          EWT_TEST(nor_when_the_host_has_forked_and_its_keeper_is_stopped),
          EWT_TEST(a_member_that_cannot_be_killed_is_listed_in_an_error),
          EWT_TEST(a_recycled_pid_is_never_signalled),
          EWT_TEST(a_keeper_is_retired_when_the_host_changes_what_children_inherit),
          EWT_TEST(without_memfd_an_installed_or_configured_keeper_serves),
+         EWT_TEST(the_host_can_do_without_pidfd_open),
          EWT_TEST(a_spill_file_at_the_hosts_size_limit_raises_no_signal))

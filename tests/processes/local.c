@@ -1,7 +1,6 @@
 /* What only the local provider does, or only its host can see. */
 #include "processes/helpers.h"
 
-#include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,31 +39,6 @@ static void a_cancel_after_the_root_has_exited_is_not_the_cause(void **state)
     ewt_sh(t, "echo >go");
     const ew_run_result *result = ew_op_run(ewt_ok(t, run));
     assert_true(result->cause == EW_CAUSE_EXITED && result->status->exit_code == 4);
-}
-
-typedef struct errand {
-    ew_world *world;
-    ew_op *spawn;
-} errand;
-
-static void *spawn_and_leave(void *user)
-{
-    errand *self = user;
-    self->spawn = ew_spawn(self->world, EWT_SH("cat", .stdin_mode = EW_STDIO_STREAM), NULL);
-    ew_op_wait(self->spawn);
-    return NULL;
-}
-
-static void a_process_outlives_the_thread_that_spawned_it(void **state)
-{
-    ewt *t = *state;
-    errand task = {.world = ewt_open(t, NULL)};
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, spawn_and_leave, &task), 0);
-    pthread_join(thread, NULL);
-    ew_process *cat = ewt_own(t, ew_op_take_process(ewt_ok(t, task.spawn)));
-    ewt_ok(t, ew_stream_write(ewt_stream(t, cat, EW_STDIN), "alive", 5, NULL));
-    ewt_await_output(t, cat, "alive");
 }
 
 static void an_empty_keeper_is_reused_also_after_a_failed_launch(void **state)
@@ -148,6 +122,15 @@ static void a_cancelled_spawn_is_gone_when_it_settles(void **state)
     }
 }
 
+static void a_program_that_stays_open_for_writing_fails_in_the_end(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "cp /bin/true busy");
+    ewt_await_output(t, ewt_spawn(t, EWT_SH("exec 3>>busy; echo open; sleep 20"), NULL), "open");
+    const ew_spawn_args *args = EW_ARGS(ew_spawn_args, .argv = EWT_LIST(ewt_path(t, "busy")));
+    ewt_assert_contains(ewt_refusal(t, args, EW_EXEC_FAILED), "busy");
+}
+
 static void a_launch_beyond_any_kernels_limit_is_refused(void **state)
 {
     ewt *t = *state;
@@ -188,13 +171,13 @@ static void leftovers_can_go_on_writing_after_the_end_of_the_roots_output(void *
 
 EWT_MAIN(EWT_TEST(a_timeout_keeps_the_output_and_leaves_no_survivor),
          EWT_TEST(a_cancel_after_the_root_has_exited_is_not_the_cause),
-         EWT_TEST(a_process_outlives_the_thread_that_spawned_it),
          EWT_TEST(an_empty_keeper_is_reused_also_after_a_failed_launch),
          EWT_TEST(the_pool_holds_no_more_keepers_than_it_was_told_to),
          EWT_TEST(an_idle_keeper_that_is_killed_is_replaced),
          EWT_TEST(a_keeper_shrugs_off_signals_from_its_range),
          EWT_TEST(a_keeper_path_that_is_no_keeper_fails_the_spawn),
          EWT_TEST(a_cancelled_spawn_is_gone_when_it_settles),
+         EWT_TEST(a_program_that_stays_open_for_writing_fails_in_the_end),
          EWT_TEST(a_launch_beyond_any_kernels_limit_is_refused),
          EWT_TEST(without_descriptors_a_spawn_is_refused_and_the_world_recovers),
          EWT_TEST(leftovers_can_go_on_writing_after_the_end_of_the_roots_output))

@@ -23,3 +23,11 @@ endforeach
 test('processes-retained',
   executable('retained', 'retained.c', dependencies: harness_internal_dep),
   suite: 'processes', timeout: 300)
+
+if get_option('examples')
+  test('processes-example',
+    executable('example', 'example.c',
+      c_args: '-DEXAMPLE_PROGRAM="@0@"'.format(harness_example.full_path()),
+      dependencies: harness_dep),
+    args: 'attached', depends: harness_example, suite: 'processes', timeout: 300)
+endif

@@ -44,22 +44,28 @@ static void a_run_that_times_out_says_so(void **state)
     assert_true(result->status->timed_out && result->status->quiescent);
 }
 
+static const ew_run_result *cancel_once_started(ewt *t)
+{
+    const ew_run_args *args =
+        EW_ARGS(ew_run_args, .command = "echo $$; echo >started; sleep 20", .cwd = t->dir);
+    ew_op *op = ewt_keep(t, ew_run(t->world, args, NULL));
+    ewt_sh(t, "cat started");
+    ew_op_cancel(op);
+    assert_int_equal(ew_op_effect(ewt_fails(t, op, EW_CANCELLED)), EW_EFFECT_PARTIAL);
+    return ew_op_run(op);
+}
+
 static void a_cancelled_run_ends_the_command_and_keeps_its_output(void **state)
 {
     ewt *t = *state;
     ewt_sh(t, "mkfifo started");
-    const char *line = "echo $$; echo >started; sleep 20";
-    ew_op *op =
-        ewt_keep(t, ew_run(t->world, EW_ARGS(ew_run_args, .command = line, .cwd = t->dir), NULL));
-    ewt_sh(t, "cat started");
-    ew_op_cancel(op);
-    const ew_run_result *result = ew_op_run(ewt_fails(t, op, EW_CANCELLED));
-    assert_int_equal(ew_op_effect(op), EW_EFFECT_PARTIAL);
-    /* On a slow provider the cancel can still overtake the spawn's result. */
-    if (!result->status)
-        return;
+    /* The cancel can overtake the news that the command has started, and then there is no result.
+     */
+    const ew_run_result *result = cancel_once_started(t);
+    for (int tries = 0; !result->status && tries < 20; tries++)
+        result = cancel_once_started(t);
     assert_int_equal(result->cause, EW_CAUSE_CANCELLED);
-    assert_int_equal(result->status->signal, SIGTERM);
+    assert_true(result->status && result->status->signal == SIGTERM);
     assert_true(ewt_gone(t, ewt_pid_in(result->out->data)));
 }
 

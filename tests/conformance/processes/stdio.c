@@ -190,6 +190,16 @@ static void the_control_channel_moves_while_stdout_is_blocked(void **state)
     }
 }
 
+static void a_terminal_can_have_a_control_channel(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "control");
+    ewt_need(t, "terminal");
+    ew_process *terminal =
+        ewt_terminal(t, EWT_SH("test -t 0 && echo hello >&7", .control = 1), NULL);
+    assert_string_equal(ewt_read_all(t, ewt_stream(t, terminal, EW_CONTROL), NULL), "hello\n");
+}
+
 static void unread_control_data_holds_up_nothing(void **state)
 {
     ewt *t = *state;
@@ -215,4 +225,5 @@ EWT_GROUP(processes_stdio, EWT_TEST(stdin_is_null_and_output_goes_to_real_pipes)
           EWT_TEST(the_control_channel_is_announced_only_when_asked_for),
           EWT_TEST(the_control_channel_half_closes_each_way),
           EWT_TEST(the_control_channel_moves_while_stdout_is_blocked),
+          EWT_TEST(a_terminal_can_have_a_control_channel),
           EWT_TEST(unread_control_data_holds_up_nothing));

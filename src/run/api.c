@@ -1,6 +1,6 @@
 /* The calls of run.h, and the tables of their structs. */
-#include "run/run.h"
-#include "api/methods.h"
+#include "api/tables.h"
+#include "run.h"
 
 #include <execworld/run.h>
 

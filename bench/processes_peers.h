@@ -1,0 +1,9 @@
+/* What a C programmer would pick instead. Each runs /bin/true once, with stdout and stderr read to
+ * their end. */
+#ifndef BENCH_PROCESSES_PEERS_H
+#define BENCH_PROCESSES_PEERS_H
+
+void bench_true_with_libuv(void *unused);
+void bench_true_with_glib(void *unused);
+
+#endif
