@@ -113,17 +113,17 @@ static ew_op *await_reader(session *self)
 
 /* A terminal has no lasting end of input, and a Ctrl-D typed ahead is lost on a program that then
  * turns to raw mode. So it is typed whenever a program waits; but in raw mode, where it may mean
- * something else, only once in a row. */
-static void type_end_of_input(session *self)
+ * something else, only once in a row. A line editor ignores it until its line has been entered. */
+static void type_end_of_input(session *self, bool mid_line)
 {
-    const char key = END_OF_FILE_KEY;
     int32_t told = 0;
-    for (bool going = true; going;) {
+    for (bool going = true; going; mid_line = false) {
         ew_op *reader = await_reader(self);
         const ew_terminal_state *state = ew_op_terminal_state(reader);
         going = ew_op_code(reader) == EW_OK && (state->canonical || state->group != told);
         if (going) {
-            told = state->canonical ? 0 : state->group;
+            const char key = mid_line && !state->canonical ? '\r' : END_OF_FILE_KEY;
+            told = state->canonical || mid_line ? 0 : state->group;
             going = finish(ew_terminal_write(self->terminal, &key, 1, self->stop)) == EW_OK;
         }
         ew_op_release(reader);
@@ -134,12 +134,14 @@ static void *type_input(void *user)
 {
     session *self = user;
     char data[16384];
+    char last = '\n';
     ssize_t length;
     while ((length = cli_read(STDIN_FILENO, data, sizeof data, self->stop)) > 0) {
         if (finish(ew_terminal_write(self->terminal, data, (size_t)length, self->stop)) != EW_OK)
             break;
+        last = data[length - 1];
     }
-    type_end_of_input(self);
+    type_end_of_input(self, last != '\n' && last != '\r');
     return NULL;
 }
 
