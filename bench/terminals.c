@@ -1,13 +1,11 @@
 /* Terminals: the echo round trip, inspection, and many that sit idle. */
 #include "bench.h"
+#include "live.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -170,68 +168,22 @@ static void measure_inspection(const char *name, const char *line, bool in_a_cro
 
 /* ---- Many live terminals ---- */
 
-/* The number after `label` in /proc/<pid>/<file>. */
-static double proc_number(pid_t pid, const char *file, const char *label)
-{
-    char text[4096];
-    snprintf(text, sizeof text, "/proc/%d/%s", pid, file);
-    int fd = open(text, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? -1 : read(fd, text, sizeof text - 1);
-    text[length > 0 ? length : 0] = '\0';
-    const char *at = strstr(text, label);
-    bench_require(at != NULL, label);
-    close(fd);
-    return at ? strtod(at + strlen(label), NULL) : 0;
-}
-
-static pid_t keeper_of(const terminal *self)
-{
-    return (pid_t)proc_number(self->pid, "status", "\nPPid:");
-}
-
-/* Of the keepers, and of each of our threads but this one. */
-static double wake_ups(const terminal *all, size_t count)
-{
-    const char *label = "\nvoluntary_ctxt_switches:";
-    struct rusage process;
-    struct rusage thread;
-    getrusage(RUSAGE_SELF, &process);
-    getrusage(RUSAGE_THREAD, &thread);
-    double sum = (double)(process.ru_nvcsw - thread.ru_nvcsw);
-    for (size_t i = 0; i < count; i++)
-        sum += proc_number(keeper_of(&all[i]), "status", label);
-    return sum;
-}
-
 static void measure_many(void)
 {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-
     size_t count = LIVE * bench_scale() < LIVE_MOST ? LIVE * bench_scale() : LIVE_MOST;
-    terminal *all = calloc(count, sizeof *all);
-    bench_require(all != NULL, "memory");
+    static terminal all[LIVE_MOST];
+    static pid_t roots[LIVE_MOST];
     ew_world *world = bench_threaded_world();
-    double memory = -bench_rss();
+    double begun = bench_live_begin();
     for (size_t i = 0; i < count; i++) {
         all[i] = open_terminal(world, "exec cat");
+        roots[i] = all[i].pid;
         bench_finish(ew_terminal_wait_input(all[i].process, NULL, NULL));
         ew_op_release(ew_stream_read(all[i].output, 0, NULL));
     }
-    memory += bench_rss();
-    for (size_t i = 0; i < count; i++)
-        memory += 1024 * proc_number(keeper_of(&all[i]), "smaps_rollup", "\nPss:");
-    bench_report("live terminals: memory each, with its keeper", memory / (double)count, "B");
-
-    double before = wake_ups(all, count);
-    sleep(1);
-    bench_report("live terminals: idle wake-ups", wake_ups(all, count) - before, "/s");
-
+    bench_live_report("500 live terminals", begun, roots, count);
     for (size_t i = 0; i < count; i++)
         close_terminal(&all[i]);
-    free(all);
 }
 
 void bench_terminals(void)
