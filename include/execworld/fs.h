@@ -106,7 +106,8 @@ typedef struct ew_lines_args {
     uint64_t max_bytes; /* the page ends early, at a line's end, to stay within; default 4 MiB */
 } ew_lines_args;
 
-/* Where a line lies in its page's `data`, line ending included. Lines end at LF. */
+/* Where a line lies in its page's `data`, line ending included. Lines end at LF, or in a
+ * file that has none, at CR. */
 typedef struct ew_line {
     uint32_t size;
     uint32_t cut; /* the line was too long, and its rest is left out up to its ending */

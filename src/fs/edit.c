@@ -21,6 +21,7 @@ typedef struct edit {
     uint64_t max_bytes;
     const ew_replacement *const *replacements;
     ewi_document document;
+    char newline;
     ewi_buffer matches;
     ewi_splice *splices;
     size_t count;
@@ -48,6 +49,42 @@ static ew_code check_replacements(const edit *e, bool *ascii)
         *ascii &= ewi_text_is_ascii(old, strlen(old)) && ewi_text_is_ascii(new, strlen(new));
     }
     return EW_OK;
+}
+
+static const char *with_cr_endings(ew_op *op, const char *text)
+{
+    char *copy = ew_op_copy(op, text, strlen(text));
+    char *out = copy;
+    for (; out && *text; text++) {
+        text += text[0] == '\r' && text[1] == '\n';
+        *out++ = (char)(*text == '\n' ? '\r' : *text);
+    }
+    if (out)
+        *out = '\0';
+    return copy;
+}
+
+/* Where lines end in a bare CR, the request is put in those terms, and is then plainly literal. */
+static bool adopt_cr_endings(edit *e)
+{
+    size_t count = 0;
+    while (e->replacements[count])
+        count++;
+    ew_replacement *copies = ew_op_alloc(e->op, count * sizeof *copies);
+    const ew_replacement **list = ew_op_alloc(e->op, (count + 1) * sizeof *list);
+    if (!copies || !list)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        copies[i] = *e->replacements[i];
+        copies[i].old_text = with_cr_endings(e->op, copies[i].old_text);
+        copies[i].new_text = with_cr_endings(e->op, copies[i].new_text);
+        if (!copies[i].old_text || !copies[i].new_text)
+            return false;
+        list[i] = copies + i;
+    }
+    list[count] = NULL;
+    e->replacements = list;
+    return true;
 }
 
 static const char *ending_at(const edit *e, const char *lf)
@@ -93,8 +130,9 @@ static ew_code make_splices(edit *e)
 {
     const ewi_document *d = &e->document;
     size_t most = e->max_bytes / BYTES_PER_MATCH;
-    ewi_haystack haystack = {d->label, d->text, d->length, d->has_cr,
-                             most > MATCHES_ALWAYS_ALLOWED ? most : MATCHES_ALWAYS_ALLOWED};
+    ewi_haystack haystack = {
+        d->label,  d->text,    d->length,
+        d->has_cr, e->newline, most > MATCHES_ALWAYS_ALLOWED ? most : MATCHES_ALWAYS_ALLOWED};
     ew_code code = ewi_match_all(e->op, &haystack, e->replacements, &e->matches);
     if (code)
         return code;
@@ -130,12 +168,12 @@ static const ew_range *const *make_ranges(const edit *e, size_t count)
         const ewi_splice *splice = e->splices + i;
         size_t kept = splice->start - old_at;
         if (i < count) {
-            line += ewi_text_count_newlines(e->document.text + old_at, kept);
+            line += ewi_text_count(e->document.text + old_at, kept, e->newline);
             ranges[i] = (ew_range){sizeof *ranges, 0,
                                    line,           new_at + kept,
                                    splice->length, splice->end - splice->start};
             list[i] = ranges + i;
-            line += ewi_text_count_newlines(fresh, splice->length);
+            line += ewi_text_count(fresh, splice->length, e->newline);
             fresh += splice->length;
         } else {
             ranges[count - 1].length += kept + splice->length;
@@ -151,7 +189,8 @@ static const ew_range *const *make_ranges(const edit *e, size_t count)
 static void apply(edit *e, ewi_job *job, const ewi_place *place, const ewi_terms *terms)
 {
     ewi_source source;
-    if (make_splices(e) ||
+    e->newline = ewi_text_newline(e->document.text, e->document.length);
+    if ((e->newline == '\r' && !adopt_cr_endings(e)) || make_splices(e) ||
         ewi_document_splice(&e->document, e->op, e->splices, e->count, e->fresh.data, &source))
         return;
     size_t count = e->count < RANGES_MAX ? e->count : RANGES_MAX;

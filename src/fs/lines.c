@@ -19,6 +19,7 @@ typedef struct pager {
     size_t at; /* the unread part of `piece` */
     size_t end;
     bool failed;
+    char newline;
     size_t line_cap;
     size_t page_cap;
     ewi_buffer text;
@@ -39,17 +40,43 @@ static bool more(pager *p)
     return count > 0;
 }
 
+/* Whether an LF comes later, for a file whose first piece has none. It takes a second reader. */
+static bool has_later_lf(pager *p, const ewi_local *local, const ew_read_args *file)
+{
+    pager ahead = {.op = p->op, .piece = malloc(EWI_FS_PIECE)};
+    bool found = false;
+    ahead.failed = ewi_reader_open(&ahead.reader, p->op, local, file, NULL) ||
+                   (!ahead.piece && ewi_fs_no_memory(p->op));
+    ahead.reader.unchecked = true;
+    for (; !found && more(&ahead); ahead.at = ahead.end)
+        found = memchr(ahead.piece, '\n', ahead.end);
+    p->failed = ahead.failed;
+    ewi_reader_close(&ahead.reader);
+    free(ahead.piece);
+    return found;
+}
+
+/* As ewi_text_newline does; in a file with neither, either will do. */
+static void choose_newline(pager *p, const ewi_local *local, const ew_read_args *file)
+{
+    p->newline = '\n';
+    if (more(p) && !memchr(p->piece, '\n', p->end) && !has_later_lf(p, local, file))
+        p->newline = '\r';
+}
+
 static void skip_lines(pager *p, uint64_t count)
 {
     while (count && more(p)) {
-        size_t here = ewi_text_count_newlines(p->piece + p->at, p->end - p->at);
+        size_t here = ewi_text_count(p->piece + p->at, p->end - p->at, p->newline);
         if (here < count) {
             count -= here;
             p->at = p->end;
             continue;
         }
         for (; count; count--)
-            p->at = (size_t)((char *)memchr(p->piece + p->at, '\n', p->end - p->at) - p->piece) + 1;
+            p->at =
+                (size_t)((char *)memchr(p->piece + p->at, p->newline, p->end - p->at) - p->piece) +
+                1;
     }
 }
 
@@ -67,7 +94,7 @@ static const char *read_line(pager *p, size_t keep, uint64_t *length)
     *length = 0;
     while (more(p)) {
         const char *start = p->piece + p->at;
-        const char *newline = memchr(start, '\n', p->end - p->at);
+        const char *newline = memchr(start, p->newline, p->end - p->at);
         size_t part = newline ? (size_t)(newline - start) : p->end - p->at;
         if (*length < keep)
             add(p, &p->text, start, part < keep - *length ? part : keep - *length);
@@ -76,7 +103,7 @@ static const char *read_line(pager *p, size_t keep, uint64_t *length)
         p->at += part + (newline != NULL);
         if (newline) {
             *length -= after_cr;
-            return after_cr ? "\r\n" : "\n";
+            return p->newline == '\r' ? "\r" : after_cr ? "\r\n" : "\n";
         }
     }
     return "";
@@ -145,7 +172,8 @@ static void deliver(pager *p, uint64_t first, bool eof)
                                                 .encoding = content.encoding};
 }
 
-static void read_page(pager *p, const ew_lines_args *args)
+static void read_page(pager *p, const ewi_local *local, const ew_read_args *file,
+                      const ew_lines_args *args)
 {
     uint64_t first = args->first ? args->first : 1;
     uint64_t count = args->count ? args->count : DEFAULT_COUNT;
@@ -157,6 +185,7 @@ static void read_page(pager *p, const ew_lines_args *args)
         ewi_fs_no_memory(p->op);
         return;
     }
+    choose_newline(p, local, file);
     skip_lines(p, first - 1);
     for (; count && !p->full && more(p); count--)
         add_line(p);
@@ -171,7 +200,7 @@ void ewi_fs_lines_work(ew_op *op, void *local)
     const ew_read_args file = {.path = args->path, .cwd = args->cwd, .encoding = args->encoding};
     pager p = {.op = op};
     if (!ewi_reader_open(&p.reader, op, local, &file, NULL))
-        read_page(&p, args);
+        read_page(&p, local, &file, args);
     ewi_reader_close(&p.reader);
     ewi_buffer_free(&p.text);
     ewi_buffer_free(&p.lines);

@@ -89,7 +89,7 @@ static bool find(search *s, ewi_match *match)
 
 static size_t line_at(const ewi_haystack *in, size_t offset)
 {
-    return 1 + ewi_text_count_newlines(in->text, offset);
+    return 1 + ewi_text_count(in->text, offset, in->newline);
 }
 
 static ew_code refuse_ambiguous(search *s, const ewi_match *first, ewi_match next)
@@ -101,7 +101,7 @@ static ew_code refuse_ambiguous(search *s, const ewi_match *first, ewi_match nex
     int used = snprintf(lines, sizeof lines, "%zu", line);
     do {
         if (++count <= LINES_SHOWN) {
-            line += ewi_text_count_newlines(s->in->text + seen, next.start - seen);
+            line += ewi_text_count(s->in->text + seen, next.start - seen, s->in->newline);
             seen = next.start;
             used += snprintf(lines + used, sizeof lines - (size_t)used, ", %zu", line);
         }

@@ -16,6 +16,7 @@ typedef struct ewi_haystack {
     const char *text;
     size_t length;
     bool has_cr;
+    char newline;
     size_t max_matches;
 } ewi_haystack;
 

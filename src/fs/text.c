@@ -120,19 +120,24 @@ bool ewi_text_is_ascii(const char *text, size_t length)
     return at == length;
 }
 
-size_t ewi_text_count_newlines(const char *text, size_t length)
+char ewi_text_newline(const char *text, size_t length)
+{
+    return !memchr(text, '\n', length) && memchr(text, '\r', length) ? '\r' : '\n';
+}
+
+size_t ewi_text_count(const char *text, size_t length, char byte)
 {
     size_t count = 0;
     size_t at = 0;
     while (length - at >= LANES) {
         lanes sums = {0};
         for (int round = 0; round < INT8_MAX && length - at >= LANES; round++, at += LANES)
-            sums -= is(load(text + at), '\n');
+            sums -= is(load(text + at), (uint8_t)byte);
         for (int lane = 0; lane < LANES; lane++)
             count += (size_t)sums[lane];
     }
     for (; at < length; at++)
-        count += text[at] == '\n';
+        count += text[at] == byte;
     return count;
 }
 

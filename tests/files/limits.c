@@ -104,6 +104,35 @@ static void watches_share_one_descriptor(void **state)
     assert_int_equal(open_descriptors(), before + 1);
 }
 
+static void a_watch_queues_1024_paths(void **state)
+{
+    ewt *t = *state;
+    for (int extra = 0; extra < 2; extra++) {
+        const char *dir = ewt_mkdir(t, ewt_format(t, "%d", extra));
+        ew_watch *watch = ewt_own(t, ew_op_take_watch(ewt_ok(t, FS_WATCH(t, .path = dir))));
+        ew_watch *probe = ewt_own(t, ew_op_take_watch(ewt_ok(t, FS_WATCH(t, .path = "probe"))));
+        for (int i = 0; i < 1024 + extra; i++)
+            assert_int_equal(symlink("x", ewt_format(t, "%s/%d", dir, i)), 0);
+        /* Watches hear in order, so once the probe has heard, the other has heard it all. */
+        ewt_put(t, "probe", "");
+        ewt_ok(t, ew_watch_next(probe, NULL));
+        ewt_drop(t, probe);
+        const ew_watch_events *events = ew_op_watch_events(ewt_ok(t, ew_watch_next(watch, NULL)));
+        assert_int_equal(events->rescan, extra);
+        assert_int_equal(events->count, extra ? 0 : 1024);
+    }
+}
+
+static void a_path_takes_4095_bytes(void **state)
+{
+    ewt *t = *state;
+    const char *unit = ewt_format(t, "/%s", ewt_repeat(t, "n", 99));
+    const char *path = ewt_format(t, "%s%s", t->dir, ewt_repeat(t, unit, 4094 - strlen(t->dir)));
+    ewt_put(t, ewt_format(t, "%sf", path), "deep");
+    ASSERT_FILE(t, ewt_format(t, "%sf", path), "deep");
+    ewt_fails(t, FS_WRITE(t, .path = ewt_format(t, "%sff", path), .text = ""), EW_INVALID);
+}
+
 /* On an attached runtime, nothing reads the kernel's queue until the test waits. */
 static void an_overflow_in_the_kernel_is_a_rescan(void **state)
 {
@@ -128,4 +157,5 @@ EWT_MAIN(EWT_TEST(a_read_takes_64_mib), EWT_TEST(an_edit_takes_256_mib),
          EWT_TEST(the_thousandth_range_covers_all_further_ones),
          EWT_TEST(a_page_holds_2000_lines_of_64_kib_in_4_mib),
          EWT_TEST(more_listings_than_snapshots_still_page_correctly),
-         EWT_TEST(watches_share_one_descriptor), EWT_TEST(an_overflow_in_the_kernel_is_a_rescan))
+         EWT_TEST(watches_share_one_descriptor), EWT_TEST(a_watch_queues_1024_paths),
+         EWT_TEST(a_path_takes_4095_bytes), EWT_TEST(an_overflow_in_the_kernel_is_a_rescan))

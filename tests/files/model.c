@@ -13,6 +13,7 @@ typedef struct file {
     const char *encoding;
     size_t bom;
     bytes text; /* NULL unless it can be edited */
+    char newline;
     bool valid; /* it can be read as text too */
 } file;
 
@@ -71,6 +72,9 @@ static file decode(const model_case *c)
     f.text.length = c->length - f.bom;
     f.text.data = utf8 ? memcpy(require(calloc(c->length + 1, 1)), c->stored + f.bom, f.text.length)
                        : model_convert("UTF-8", f.encoding, c->stored + f.bom, &f.text.length);
+    bool bare_cr = f.text.data && !memchr(f.text.data, '\n', f.text.length) &&
+                   memchr(f.text.data, '\r', f.text.length);
+    f.newline = bare_cr ? '\r' : '\n';
     bool binary = f.text.data && !c->encoding && memchr(f.text.data, 0, f.text.length);
     f.valid = f.text.data && !binary && is_utf8(f.text.data, f.text.length);
     if (binary || (!f.valid && !(is_ascii(c->old_text) && is_ascii(c->new_text)))) {
@@ -125,7 +129,7 @@ static bool page_continues(const ew_page *page, const file *f, size_t *at)
     for (size_t i = 0; i < page->count; i++) {
         const ew_line *line = page->lines[i];
         const char *start = page->data + line->offset;
-        const char *lf = memchr(start, '\n', line->length);
+        const char *lf = memchr(start, f->newline, line->length);
         if (line->cut || !continues(f->text, at, start, line->length) ||
             (lf ? lf != start + line->length - 1 : *at != f->text.length))
             return false;
@@ -212,6 +216,30 @@ static ew_code edit_text(const model_case *c, bytes text, bytes *out)
     return EW_OK;
 }
 
+static char *with_bare_cr(const char *text)
+{
+    char *copy = require(strdup(text));
+    for (char *at; (at = strstr(copy, "\r\n")); *at = '\xff')
+        memmove(at, at + 1, strlen(at));
+    for (char *at; (at = strpbrk(copy, "\n\xff"));)
+        *at = '\r';
+    return copy;
+}
+
+static ew_code edit_file(model_case c, const file *f, bytes *out)
+{
+    if (f->newline == '\n')
+        return edit_text(&c, f->text, out);
+    char *old_text = with_bare_cr(c.old_text);
+    char *new_text = with_bare_cr(c.new_text);
+    c.old_text = old_text;
+    c.new_text = new_text;
+    ew_code code = edit_text(&c, f->text, out);
+    free(old_text);
+    free(new_text);
+    return code;
+}
+
 /* What the edit should report, and in `stored` what it should leave if that is EW_OK. */
 static ew_code predict(const model_case *c, const file *f, bytes *stored)
 {
@@ -219,7 +247,7 @@ static ew_code predict(const model_case *c, const file *f, bytes *stored)
         !is_utf8(c->new_text, strlen(c->new_text)))
         return EW_NOT_TEXT;
     bytes body = {0};
-    ew_code code = edit_text(c, f->text, &body);
+    ew_code code = edit_file(*c, f, &body);
     if (!code && strcmp(f->encoding, "UTF-8") != 0) {
         char *text = body.data;
         body.data = model_convert(f->encoding, "UTF-8", text, &body.length);

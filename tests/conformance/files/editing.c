@@ -17,7 +17,9 @@ static void new_text_takes_the_line_endings_of_what_it_replaces(void **state)
         {"a\r\n\r\nb", "\n\n", "\n", "a\r\nb"},
         {"a\nb\n", "a\n", "1\r\n2\r\n", "1\n2\nb\n"},
         {"a\nb a\r\nb", "a\r\nb", "x", "a\nb x"},
-        {"a\rb", "b", "1\r\n2\n3", "a\r1\r\n2\n3"},
+        {"a\rb\rc", "a\nb", "1\r\n2\n3", "1\r2\r3\rc"},
+        {"a\rb\n", "b", "1\n2", "a\r1\n2\n"},
+        {"ab", "b", "1\r\n2\n3", "a1\r\n2\n3"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         ewt_put(t, "f", cases[i][0]);

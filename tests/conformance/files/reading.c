@@ -186,6 +186,16 @@ static void pages_are_one_based_and_know_the_end(void **state)
     assert_true(PAGE_OF(t, FS_LINES(t, .path = "f", .count = 1))->eof);
 }
 
+static void a_bare_cr_ends_a_line_only_in_a_file_without_lf(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "f", "one\rtwo\rthree");
+    assert_string_equal(PAGE_OF(t, FS_LINES(t, .path = "f", .first = 2, .count = 1))->data,
+                        "two\r");
+    ewt_put(t, "f", ewt_format(t, "%s\ndone", ewt_repeat(t, "50%\r", 200000)));
+    assert_string_equal(PAGE_OF(t, FS_LINES(t, .path = "f", .first = 2))->data, "done");
+}
+
 static void an_overlong_line_is_cut_between_characters_and_flagged(void **state)
 {
     ewt *t = *state;
@@ -250,6 +260,7 @@ EWT_GROUP(files_reading, EWT_TEST(every_byte_value_comes_back),
           EWT_TEST(a_stream_gives_the_text_before_a_fault_and_then_the_fault),
           EWT_TEST(stream_reads_keep_their_order_and_a_cancelled_one_loses_nothing),
           EWT_TEST(pages_are_one_based_and_know_the_end),
+          EWT_TEST(a_bare_cr_ends_a_line_only_in_a_file_without_lf),
           EWT_TEST(an_overlong_line_is_cut_between_characters_and_flagged),
           EWT_TEST(a_page_ends_early_to_stay_within_its_bytes),
           EWT_TEST(eight_reads_of_a_fifo_fail_at_once_beside_an_ordinary_one),
