@@ -44,11 +44,6 @@ static bool too_many_values(const ewi_buffer *line, uint64_t limit)
 
 /* ---- Sending ---- */
 
-static int append_json(const char *text, size_t length, void *line)
-{
-    return ewi_buffer_append(line, text, length) ? 0 : -1;
-}
-
 static bool add_value(ewi_outgoing *message, json_t *head, const char *key, const ew_type *type,
                       const void *value)
 {
@@ -70,8 +65,7 @@ ew_code ewi_outgoing_build(ewi_outgoing *message, json_t *head, const char *key,
 {
     ewi_buffer *line = &message->line;
     bool built = head && (!type || add_value(message, head, key, type, value)) &&
-                 json_dump_callback(head, append_json, line, JSON_COMPACT) == 0 &&
-                 ewi_buffer_append(line, "\n", 1);
+                 ewi_json_dump(head, line) && ewi_buffer_append(line, "\n", 1);
     json_decref(head);
     if (built && line->length + message->content_length <= limit && !too_many_values(line, limit))
         return EW_OK;
@@ -158,11 +152,13 @@ static void parse_head(ewi_incoming *message, uint64_t limit)
         refuse_size(message);
         return;
     }
-    json_error_t error;
+    json_error_t error = {0};
     message->head = json_loadb(message->line.data, length, JSON_REJECT_DUPLICATES, &error);
     ewi_buffer_free(&message->line);
     if (json_is_object(message->head))
         expect_content(message, limit - length);
+    else if (!message->head && json_error_code(&error) == json_error_out_of_memory)
+        refuse_memory(message);
     else
         refuse(message, EW_PROTOCOL, "a message does not start with a JSON object on one line");
 }
@@ -208,9 +204,9 @@ bool ewi_incoming_ready(const ewi_incoming *message)
 ew_code ewi_incoming_check(const ewi_incoming *message, ew_op *op)
 {
     if (message->fault)
-        return ew_op_set_error(op, message->fault, 0, "%s", message->cause);
+        return ew_op_set_error(op, message->fault, 0, "%s: %s", ew_op_name(op), message->cause);
     if (!ewi_incoming_ready(message))
-        return ew_op_set_error(op, EW_PROTOCOL, 0, "a message ends short");
+        return ew_op_set_error(op, EW_PROTOCOL, 0, "%s: a message ends short", ew_op_name(op));
     return EW_OK;
 }
 

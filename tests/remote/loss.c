@@ -165,6 +165,7 @@ static void what_the_carrier_never_took_is_disconnected(void **state)
     rig *r = rig_open(t, NULL, NULL);
     relay_hold(r->wire, RELAY_UP, true);
     ew_op *sent = ewt_keep(t, ew_fs_mkdir(r->world, EW_ARGS(ew_mkdir_args, .path = "a"), NULL));
+    relay_await_held(r->wire, RELAY_UP);
     const ew_write_args *args =
         EW_ARGS(ew_write_args, .path = "b", .data = ewt_alloc(t, LARGE), .length = LARGE);
     ew_op *half_sent = ewt_keep(t, ew_fs_write(r->world, args, NULL));

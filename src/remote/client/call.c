@@ -261,12 +261,7 @@ static void on_ended(ewi_exchange *exchange, ewi_ending ending)
         finish(self);
     } else if (ending == EWI_ENDED_BY_LOSS) {
         conclude_loss(self);
-    } else if (ending == EWI_ENDED_BY_RESET) {
-        ew_op_set_error(self->op, EW_OUTCOME_UNKNOWN, 0, "%s: the server reset the request",
-                        ew_op_name(self->op));
-        give_up(self, EW_EFFECT_UNKNOWN);
-    } else if (ewi_incoming_check(&self->response, self->op) != EW_OK ||
-               !ewi_outcome_decode(self->op, self->response.head, &outcome)) {
+    } else if (!ewi_answer_decode(self->op, &self->response, ending, &outcome)) {
         give_up(self, EW_EFFECT_UNKNOWN);
     } else if (self->purpose == FOR_METHOD) {
         conclude_method(self, &outcome);

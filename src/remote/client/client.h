@@ -12,11 +12,6 @@
 
 #include <execworld/remote.h>
 
-enum {
-    /* A carrier that has dropped the link is about to exit, and to say why. */
-    EWI_LOSS_PATIENCE_MS = 2000
-};
-
 typedef struct ewi_client ewi_client;
 typedef struct ewi_exchange ewi_exchange;
 typedef struct ewi_flow ewi_flow;
@@ -112,11 +107,12 @@ void ewi_client_welcome(ewi_client *client);
 extern const ew_provider ewi_remote_provider;
 void ewi_client_free(void *client);
 
-/* Closes the link, ends all exchanges, and then the carrier. */
-void ewi_client_hang_up(ewi_client *client, uint64_t patience_ms, void (*ended)(void *client));
+/* Closes the link for that reason, ends all exchanges, and then the carrier. */
+void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
+                        void (*ended)(void *client));
 
-/* The link's `lost` event, for a world that has opened. */
-void ewi_client_lose(ewi_client *client, ew_code code, const char *cause);
+/* The `ended` for a world that has opened. */
+void ewi_client_carrier_gone(void *client);
 
 /* Takes the next step of a shutdown, if one is due. */
 void ewi_client_advance(ewi_client *client);
@@ -140,8 +136,9 @@ bool ewi_exchange_data(void *stream, const uint8_t *data, size_t length);
 void ewi_exchange_sent(void *stream);
 void ewi_exchange_closed(void *stream, bool reset);
 
-/* Decodes the outcome in a response's head, or records why not. */
-bool ewi_outcome_decode(ew_op *op, json_t *head, ewi_outcome *outcome);
+/* Decodes the outcome in an answer, or records why not. */
+bool ewi_answer_decode(ew_op *op, const ewi_incoming *answer, ewi_ending ending,
+                       ewi_outcome *outcome);
 
 /* ---- session.c ---- */
 

@@ -87,10 +87,16 @@ void ewi_exchange_closed(void *stream, bool reset)
     ewi_exchange_end(stream, reset ? EWI_ENDED_BY_RESET : EWI_ENDED_CLEANLY);
 }
 
-bool ewi_outcome_decode(ew_op *op, json_t *head, ewi_outcome *outcome)
+bool ewi_answer_decode(ew_op *op, const ewi_incoming *answer, ewi_ending ending,
+                       ewi_outcome *outcome)
 {
-    *outcome = (ewi_outcome){.size = sizeof *outcome};
-    if (head && ewi_json_from_wire(op, &ewi_outcome_type, head, outcome, EWI_UNKNOWN_SKIP) != EW_OK)
+    if (ending == EWI_ENDED_BY_RESET) {
+        ew_op_set_error(op, EW_OUTCOME_UNKNOWN, 0, "%s: the server reset the request",
+                        ew_op_name(op));
+        return false;
+    }
+    if (ewi_incoming_check(answer, op) != EW_OK ||
+        ewi_json_from_wire(op, &ewi_outcome_type, answer->head, outcome, EWI_UNKNOWN_SKIP) != EW_OK)
         return false;
     if (!outcome->code)
         ew_op_set_error(op, EW_PROTOCOL, 0, "%s: the answer has no outcome", ew_op_name(op));

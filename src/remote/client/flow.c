@@ -14,7 +14,7 @@ struct ewi_flow {
     ewi_list fed;
     ewi_buffer bytes;
     size_t start;
-    ewi_buffer outcome;
+    ewi_incoming outcome;
     bool dropping; /* there was no memory for some bytes, so none after them may be read */
     bool ended;
     ewi_ending ending;
@@ -34,7 +34,7 @@ static void free_flow(ewi_flow *flow)
 {
     ewi_list_remove(&flow->fed);
     ewi_buffer_free(&flow->bytes);
-    ewi_buffer_free(&flow->outcome);
+    ewi_incoming_free(&flow->outcome);
     free(flow);
 }
 
@@ -64,14 +64,9 @@ static void give_bytes(ewi_flow *flow, ew_op *op)
 /* Only the server's word makes an end clean. */
 static void give_end(const ewi_flow *flow, ew_op *op)
 {
-    json_t *head = NULL;
-    if (flow->ending == EWI_ENDED_CLEANLY && flow->outcome.data)
-        head = json_loadb(flow->outcome.data, flow->outcome.length, 0, NULL);
     ewi_outcome outcome;
-    bool clean =
-        ewi_outcome_decode(op, head, &outcome) && ewi_outcome_record(&outcome, op) == EW_OK;
-    json_decref(head);
-    if (clean) {
+    if (ewi_answer_decode(op, &flow->outcome, flow->ending, &outcome) &&
+        ewi_outcome_record(&outcome, op) == EW_OK) {
         ew_chunk *chunk = ew_op_result(op);
         chunk->eof = 1;
         chunk->data = "";
@@ -130,9 +125,9 @@ static bool take_bytes(ewi_exchange *exchange, const uint8_t *data, size_t lengt
 static void take_trailer(ewi_exchange *exchange, const char *outcome)
 {
     ewi_flow *flow = (ewi_flow *)exchange;
-    ewi_buffer_free(&flow->outcome);
-    if (!ewi_buffer_append_text(&flow->outcome, outcome))
-        flow->dropping = true;
+    ewi_incoming_feed_all(&flow->outcome, (const uint8_t *)outcome, strlen(outcome),
+                          EWI_WIRE_LEAST_MESSAGE);
+    ewi_incoming_feed_all(&flow->outcome, (const uint8_t *)"\n", 1, EWI_WIRE_LEAST_MESSAGE);
 }
 
 static void on_ended(ewi_exchange *exchange, ewi_ending ending)

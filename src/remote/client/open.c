@@ -35,14 +35,12 @@ static void report_failure(void *self)
 }
 
 /* A failure that is already recorded in the op stands. */
-static void fail(ewi_client *client, ew_code code, const char *cause, uint64_t patience_ms)
+static void fail(ewi_client *client, ew_code code, const char *cause)
 {
-    client->loss = code;
-    client->cause = cause;
     ew_op_set_effect(client->opening, EW_EFFECT_NONE);
     ew_op_on_stop(client->opening, NULL, NULL);
     ew_op_set_timer(client->opening, 0, NULL, NULL);
-    ewi_client_hang_up(client, patience_ms, report_failure);
+    ewi_client_hang_up(client, code, cause, report_failure);
 }
 
 /* From inside the link's events, which must not free the client. */
@@ -53,13 +51,13 @@ static void fail_later(ewi_client *client)
 
 static void on_stop(ew_op *op, void *client)
 {
-    fail(client, ew_op_check_stop(op), "stopped", 0);
+    fail(client, ew_op_check_stop(op), "stopped");
 }
 
 static void on_timeout(ew_op *op, void *client)
 {
     (void)op;
-    fail(client, EW_TIMED_OUT, "no server answered within connect_ms", 0);
+    fail(client, EW_TIMED_OUT, "no server answered within connect_ms");
 }
 
 static void on_lost(void *self, ew_code code, const char *cause)
@@ -67,9 +65,9 @@ static void on_lost(void *self, ew_code code, const char *cause)
     ewi_client *client = self;
     bool never_greeted = code == EW_DISCONNECTED && client->greeting.state == EWI_GREETING_AWAITED;
     if (client->opening)
-        fail(client, code, never_greeted ? "no server answered" : cause, EWI_LOSS_PATIENCE_MS);
+        fail(client, code, never_greeted ? "no server answered" : cause);
     else
-        ewi_client_lose(client, code, cause);
+        ewi_client_hang_up(client, code, cause, ewi_client_carrier_gone);
 }
 
 /* ---- The handshake ---- */
@@ -92,8 +90,7 @@ void ewi_client_welcome(ewi_client *client)
     ew_op *op = client->opening;
     ewi_outcome outcome;
     ewi_welcome welcome = {.size = sizeof welcome};
-    if (ewi_incoming_check(&client->welcome, op) != EW_OK ||
-        !ewi_outcome_decode(op, client->welcome.head, &outcome) ||
+    if (!ewi_answer_decode(op, &client->welcome, EWI_ENDED_CLEANLY, &outcome) ||
         ewi_outcome_record(&outcome, op) != EW_OK ||
         ewi_incoming_decode(&client->welcome, op, "result", &ewi_welcome_type, &welcome, false) !=
             EW_OK ||
@@ -177,7 +174,7 @@ static void on_started(void *self, ew_op *failure, int input_fd, int output_fd)
     else
         client->link = ewi_link_new(client->opening, input_fd, output_fd, &link_events, client);
     if (!client->link)
-        fail(client, EW_IO, "no link", 0);
+        fail(client, EW_IO, "no link");
 }
 
 static bool set_limit(ew_op *op, const char *name, uint64_t *value, uint64_t fallback,

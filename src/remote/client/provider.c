@@ -5,7 +5,9 @@
 
 enum {
     /* After a shutdown the server exits as soon as it sees the link close. */
-    GOODBYE_PATIENCE_MS = 5000
+    GOODBYE_PATIENCE_MS = 5000,
+    /* A carrier that has dropped the link is about to exit, and to say why. */
+    LOSS_PATIENCE_MS = 2000
 };
 
 /* ---- Handles ---- */
@@ -93,8 +95,14 @@ void ewi_client_record_loss(const ewi_client *client, ew_op *op, bool sent)
     ew_op_set_effect(op, sent ? EW_EFFECT_UNKNOWN : EW_EFFECT_NONE);
 }
 
-void ewi_client_hang_up(ewi_client *client, uint64_t patience_ms, void (*ended)(void *client))
+void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
+                        void (*ended)(void *client))
 {
+    uint64_t patience_ms = client->shutdown_answered ? GOODBYE_PATIENCE_MS
+                           : code == EW_DISCONNECTED ? LOSS_PATIENCE_MS
+                                                     : 0;
+    client->loss = code;
+    client->cause = cause;
     ewi_pulse_stop(client->pulse);
     client->pulse = NULL;
     if (client->link)
@@ -106,7 +114,7 @@ void ewi_client_hang_up(ewi_client *client, uint64_t patience_ms, void (*ended)(
     ewi_carrier_end(&client->carrier, patience_ms, ended, client);
 }
 
-static void on_carrier_gone(void *self)
+void ewi_client_carrier_gone(void *self)
 {
     ewi_client *client = self;
     client->carrier_gone = true;
@@ -126,14 +134,6 @@ void ewi_client_advance(ewi_client *client)
         ewi_link_fail(client->link, EW_CLOSED, "the world is shut down");
     else if (client->carrier_gone)
         ew_op_settle(client->shutdown);
-}
-
-void ewi_client_lose(ewi_client *client, ew_code code, const char *cause)
-{
-    client->loss = code;
-    client->cause = cause;
-    ewi_client_hang_up(client, code == EW_CLOSED ? GOODBYE_PATIENCE_MS : EWI_LOSS_PATIENCE_MS,
-                       on_carrier_gone);
 }
 
 /* ---- The world ---- */

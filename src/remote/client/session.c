@@ -38,7 +38,7 @@ static bool take_welcome(ewi_exchange *session, const uint8_t *data, size_t leng
 static void on_ended(ewi_exchange *session, ewi_ending ending)
 {
     if (ending != EWI_ENDED_BY_LOSS)
-        ewi_link_fail(session->client->link, EW_PROTOCOL, "the server reset the session");
+        ewi_link_fail(session->client->link, EW_DISCONNECTED, "the server reset the session");
 }
 
 static const ewi_exchange_kind session_kind = {
