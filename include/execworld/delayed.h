@@ -36,7 +36,7 @@ typedef enum ew_hold {
     EW_HOLD_BEFORE = 1, /* the inner world has not seen the op */
     EW_HOLD_AFTER = 2,  /* the inner world has settled it */
     /* With EW_HOLD_AFTER: a cancel does not end that hold, as if the answer were still on its way.
-     * A shutdown of the world still does. */
+     * Nor does a close that follows the cancel; a shutdown of the world does. */
     EW_HOLD_PAST_CANCEL = 4
 } ew_hold;
 

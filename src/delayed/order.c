@@ -61,11 +61,6 @@ static bool may_send(const ewi_relay *relay, const traffic *ahead)
     return !ahead->unsent || (relay->role == EWI_ROLE_URGENT && ahead->blocked);
 }
 
-static bool is_other_op(const ewi_relay *relay)
-{
-    return relay->role != EWI_ROLE_TERMINATE;
-}
-
 /* A terminate that succeeded leaves nothing pending: the rest is hurried on, and it goes last. The
  * hurrying happens once, so that ops which callbacks keep issuing cannot put it off for ever. */
 static bool others_are_done(ewi_relay *terminate, bool *progress)
@@ -78,13 +73,15 @@ static bool others_are_done(ewi_relay *terminate, bool *progress)
         ewi_relay *other = EWI_OWNER(link, ewi_relay, in_handle);
         if (first && other != terminate)
             ewi_relay_rush(other);
-        done &= !(other->rushed && is_other_op(other));
+        done &= !other->rushed || other->role == EWI_ROLE_TERMINATE;
     }
     return done;
 }
 
 static bool may_deliver(ewi_relay *relay, const traffic *ahead, bool *progress)
 {
+    if (!relay->handle)
+        return true;
     if (ew_op_code(relay->answer) != EW_OK && ew_op_stop_reason(relay->op) != EW_OK)
         return true;
     if (relay->role == EWI_ROLE_TERMINATE)
