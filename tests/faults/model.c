@@ -18,6 +18,9 @@ enum {
 /* No callback may run while this is set. */
 static _Thread_local bool inside_call;
 
+static const kind place_kinds[MODEL_PLACES] = {KIND_PIPED, KIND_PIPED, KIND_TERMINAL, KIND_TERMINAL,
+                                               KIND_SHELL, KIND_SHELL, KIND_WATCH,    KIND_WRITER};
+
 static uint64_t round_seed;
 
 static uint64_t draw(model *m, uint64_t bound)
@@ -60,9 +63,8 @@ static void check_settlement(record *r, ew_op *op)
         r->what->check(r, op);
 }
 
-static place *lock_a_place(model *m)
+static place *lock_place(place *at)
 {
-    place *at = &m->places[draw(m, MODEL_PLACES)];
     pthread_mutex_lock(&at->lock);
     inside_call = true;
     return at;
@@ -83,7 +85,7 @@ static void on_settled(ew_op *op, void *user)
     r->settlements++;
     check_settlement(r, op);
     if (r->what->makes != KIND_NONE && ew_op_code(op) == EW_OK) {
-        place *at = lock_a_place(m);
+        place *at = lock_place(r->at);
         model_close_place(at);
         model_take_handle(r, op, at);
         unlock_place(at);
@@ -98,7 +100,9 @@ static const action *choose(model *m, const place *at)
     kind needs = draw(m, 4) ? at->kind : KIND_NONE;
     for (;;) {
         const action *what = &model_actions[draw(m, model_action_count)];
-        if (what->needs == needs && (!what->rare || !draw(m, 8)))
+        bool fits = what->makes == KIND_NONE || what->makes == at->meant_for;
+        bool rare = what->rare || (what->makes != KIND_NONE && at->kind != KIND_NONE);
+        if (what->needs == needs && fits && (!rare || !draw(m, 16)))
             return what;
     }
 }
@@ -112,7 +116,9 @@ static void start_op(model *m, place *at)
     r->m = m;
     r->what = choose(m, at);
     r->random = draw(m, UINT64_MAX);
+    r->at = at;
     r->bytes = at->bytes;
+    r->spared = r->what->needs == KIND_NONE && draw(m, 2);
     r->has_deadline = !draw(m, 8);
     r->token = ew_cancel_new(NULL, r->has_deadline ? 1 + draw(m, 5) : 0);
     m->pending++;
@@ -131,7 +137,7 @@ static void cancel_one(model *m, bool by_token)
     size_t first = draw(m, MODEL_OPS);
     for (size_t i = 0; i < MODEL_OPS; i++) {
         record *r = &m->records[(first + i) % MODEL_OPS];
-        if (!r->op || r->settlements || atomic_exchange(&r->cancelled, true))
+        if (!r->op || r->spared || r->settlements || atomic_exchange(&r->cancelled, true))
             continue;
         if (by_token)
             ew_cancel_request(r->token);
@@ -148,7 +154,7 @@ static bool is_spent(const model *m)
 
 static void act(model *m)
 {
-    place *at = lock_a_place(m);
+    place *at = lock_place(&m->places[draw(m, MODEL_PLACES)]);
     uint64_t choice = draw(m, 40);
     if (choice == 0 && !is_spent(m))
         model_close_place(at);
@@ -159,10 +165,10 @@ static void act(model *m)
     unlock_place(at);
 }
 
-static bool has_room(void *user)
+static bool is_idle(void *user)
 {
     const model *m = user;
-    return m->pending < MOST_PENDING;
+    return m->pending == 0;
 }
 
 static void *act_until_spent(void *user)
@@ -170,12 +176,14 @@ static void *act_until_spent(void *user)
     model *m = user;
     while (!is_spent(m)) {
         act(m);
-        if (m->t->loop) {
+        /* Now and then it lets the world catch up, or a round would be over before bash started. */
+        bool rests = m->pending >= MOST_PENDING || !draw(m, 4);
+        if (!m->t->loop)
+            ew_runtime_dispatch(m->t->runtime, rests ? 2 : 0);
+        else if (rests)
+            ewt_drive(m->t, is_idle, m, 1);
+        else
             uv_run(m->t->loop, UV_RUN_NOWAIT);
-            ewt_drive(m->t, has_room, m, 1);
-        } else {
-            ew_runtime_dispatch(m->t->runtime, has_room(m) ? 0 : 1);
-        }
     }
     return NULL;
 }
@@ -200,12 +208,6 @@ static void act_on_all_threads(model *m)
     act_until_spent(m);
     for (size_t i = 0; i < OTHER_THREADS; i++)
         pthread_join(threads[i], NULL);
-}
-
-static bool is_idle(void *user)
-{
-    const model *m = user;
-    return m->pending == 0;
 }
 
 static void await_idle(model *m)
@@ -248,8 +250,10 @@ static void play_round(void **state)
     m->t = t;
     m->seed = round_seed;
     m->world = ewt_open(t, NULL);
-    for (size_t i = 0; i < MODEL_PLACES; i++)
+    for (size_t i = 0; i < MODEL_PLACES; i++) {
         pthread_mutex_init(&m->places[i].lock, NULL);
+        m->places[i].meant_for = place_kinds[i];
+    }
 
     act_on_all_threads(m);
     end_round(m);

@@ -31,7 +31,8 @@ typedef struct ledger {
 /* Room for one handle. The lock stands for the handle's one owner. */
 typedef struct place {
     pthread_mutex_t lock;
-    kind kind;
+    kind meant_for;
+    kind kind; /* that, or none while it is empty */
     ew_process *process;
     ew_stream *in;
     ew_stream *out;
@@ -56,12 +57,14 @@ typedef struct action {
 struct record {
     model *m;
     const action *what;
+    place *at;
     uint64_t random;
     ew_cancel *token;
     ledger *bytes;     /* of the handle that it is on */
     ledger made;       /* of the handle that it makes */
     ew_op *_Atomic op; /* retained until the round ends */
     bool has_deadline;
+    bool spared; /* from cancels, or slow ops would never get to succeed */
     atomic_bool cancelled;
     atomic_uint settlements;
 };
