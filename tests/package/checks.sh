@@ -71,6 +71,12 @@ outside_provider_passes_the_installed_suite() {
         grep -qx 'fs.list: not_directory' ops.log
 }
 
+installed_suite_passes_through_ssh() {
+    cc -D_GNU_SOURCE "$root"/tests/remote/{conformance_ssh,sshd}.c -o conformance-ssh \
+        $(installed pkg-config --cflags --libs execworld-conformance) &&
+        installed ./conformance-ssh "$prefix/bin/execworld" threaded
+}
+
 # With every optional library off, so that one build shows both.
 subproject_runs() {
     mkdir -p app/subprojects && cp hello.c app/ || return
@@ -118,6 +124,9 @@ package_checks() {
         check "the command and its manual are installed" command_and_manual_are_installed
         check "an outside provider passes the installed suite" \
             outside_provider_passes_the_installed_suite
+        check "the installed library and command pass it through ssh" \
+            installed_suite_passes_through_ssh
+        check "the ABI is the baseline's" "$root/scripts/abi" check "$prefix/lib/libexecworld.so"
     fi
     check "it runs as a meson subproject from a git URL" subproject_runs &&
         check "with no optional library it links only libuv and libc" \
