@@ -32,9 +32,9 @@ static bool next_is(const char *at, const char *end, const char *characters)
 static const char *skip_digits(const char *at, const char *end)
 {
     const char *start = at;
-    while (at < end && *at >= '0' && *at <= '9')
+    while (at && at < end && *at >= '0' && *at <= '9')
         at++;
-    return at > start ? at : NULL;
+    return at != start ? at : NULL;
 }
 
 static const char *skip_number(const char *at, const char *end)

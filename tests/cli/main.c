@@ -1,6 +1,7 @@
 #include "harness.h"
 
 extern const ewt_group ewt_group_usage;
+extern const ewt_group ewt_group_signals;
 extern const ewt_group ewt_group_world_run;
 extern const ewt_group ewt_group_world_files;
 extern const ewt_group ewt_group_world_lsp;
@@ -9,6 +10,7 @@ extern const ewt_group ewt_group_world_lsp;
 int main(int argc, char **argv)
 {
     return ewt_main(argc, argv,
-                    (const ewt_group *const[]){&ewt_group_usage, &ewt_group_world_run,
-                                               &ewt_group_world_files, &ewt_group_world_lsp, NULL});
+                    (const ewt_group *const[]){&ewt_group_usage, &ewt_group_signals,
+                                               &ewt_group_world_run, &ewt_group_world_files,
+                                               &ewt_group_world_lsp, NULL});
 }

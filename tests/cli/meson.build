@@ -2,18 +2,21 @@ if not jansson.found()
   subdir_done()
 endif
 
-cli_tests = executable('cli', 'files.c', 'lsp.c', 'main.c', 'run.c', 'support.c', 'usage.c',
+cli_tests = executable('cli', 'files.c', 'lsp.c', 'main.c', 'run.c', 'signals.c',
+  'support.c', 'usage.c',
   c_args: [fake_server_path, '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
            '-DMANUAL="@0@"'.format(meson.project_source_root() / 'cli' / 'execworld.1')],
   dependencies: [harness_dep, jansson])
 
 # Each is the groups to run, and the world options for the program.
-cli_runs = {'local': ['', ''], 'delayed': ['world', '--delay 1']}
+cli_runs = {'usage': ['usage', ''], 'run': ['world_run', ''], 'files': ['world_files', ''],
+            'lsp': ['world_lsp', ''], 'delayed': ['world', '--delay 1']}
 if have_remote
-  cli_runs += {'remote': ['world', '''--via 'exec "$EXECWORLD" serve' ''']}
+  cli_runs += {'signals': ['signals', ''],
+               'remote': ['world', '''--via 'exec "$EXECWORLD" serve' ''']}
 endif
 foreach name, run : cli_runs
   test('cli-' + name, cli_tests, args: ['local', 'attached', run[0]],
     env: {'WORLD_OPTIONS': run[1]}, depends: [execworld_cli, fake_server],
-    suite: name == 'local' ? ['cli', 'threaded'] : ['cli'], timeout: 300)
+    suite: name in ['run', 'signals'] ? ['cli', 'threaded'] : ['cli'], timeout: 300)
 endforeach

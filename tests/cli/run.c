@@ -71,18 +71,6 @@ static void input_and_output_flow_while_it_runs(void **state)
     assert_int_equal(ewt_finish(t, process)->exit_code, 7);
 }
 
-static void a_background_job_is_not_stopped_and_reads_once_in_front(void **state)
-{
-    ewt *t = *state;
-    const char *job = "\"$0\" run -- sh -c 'echo > up; read a; echo got $a' & read a < up; fg";
-    ewt_sh(t, "mkfifo up");
-    ew_process *terminal = ewt_terminal(
-        t, EW_ARGS(ew_spawn_args, .argv = EWT_LIST("bash", "--norc", "-ic", job, EXECWORLD)), NULL);
-    ewt_ok(t, ew_terminal_write(terminal, "this\n", 5, NULL));
-    ewt_read_until(t, ewt_stream(t, terminal, EW_STDOUT), "got this");
-    assert_int_equal(ewt_finish(t, terminal)->exit_code, 0);
-}
-
 static void the_two_outputs_stay_apart_or_in_order(void **state)
 {
     ewt *t = *state;
@@ -153,16 +141,6 @@ static void ctrl_c_with_json_gives_an_error_object(void **state)
     assert_true(is_gone(t, "pid"));
 }
 
-static void an_ignored_hangup_stays_ignored(void **state)
-{
-    ewt *t = *state;
-    ew_process *process = start(t, "trap '' HUP; exec ew run -- sh -c 'echo up; read a; exit 5'");
-    ewt_read_until(t, ewt_stream(t, process, EW_STDOUT), "up\n");
-    ewt_ok(t, ew_process_signal(process, SIGHUP, EW_SIGNAL_ROOT, NULL));
-    ewt_ok(t, ew_stream_write(ewt_stream(t, process, EW_STDIN), "\n", 1, NULL));
-    assert_int_equal(ewt_finish(t, process)->exit_code, 5);
-}
-
 static void environment_cwd_and_limits_are_as_asked(void **state)
 {
     ewt *t = *state;
@@ -226,14 +204,12 @@ EWT_GROUP(world_run, EWT_TEST(the_status_is_the_programs_or_says_why_it_did_not_
           EWT_TEST(leftovers_end_when_the_root_exits),
           EWT_TEST(stdin_may_be_a_file_a_pipe_or_closed),
           EWT_TEST(input_and_output_flow_while_it_runs),
-          EWT_TEST(a_background_job_is_not_stopped_and_reads_once_in_front),
           EWT_TEST(the_two_outputs_stay_apart_or_in_order),
           EWT_TEST(a_reader_that_leaves_ends_the_program_quietly),
           EWT_TEST(output_that_cannot_be_written_is_125),
           EWT_TEST(a_signal_ends_everything_before_it_exits),
           EWT_TEST(ctrl_c_works_while_the_output_is_blocked),
           EWT_TEST(ctrl_c_with_json_gives_an_error_object),
-          EWT_TEST(an_ignored_hangup_stays_ignored),
           EWT_TEST(environment_cwd_and_limits_are_as_asked),
           EWT_TEST(json_has_the_status_and_valid_text_for_any_bytes),
           EWT_TEST(json_keeps_a_head_and_a_tail_and_can_spill_the_rest),
