@@ -35,15 +35,17 @@ static void *copy_out(void *self)
     sigemptyset(&set);
     sigaddset(&set, SIGTTOU);
     pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-    for (bool more = true; more;) {
-        ew_op *op = ew_stream_read(pump->stream, STREAM_BYTES, pump->stop);
-        if (!succeeds(pump, op))
-            break;
+    /* Each chunk is read while the one before it is written. */
+    ew_op *op = ew_stream_read(pump->stream, STREAM_BYTES, pump->stop);
+    while (!pump->error && succeeds(pump, op) && !ew_op_chunk(op)->eof) {
+        ew_op *next = ew_stream_read(pump->stream, STREAM_BYTES, pump->stop);
         const ew_chunk *chunk = ew_op_chunk(op);
         pump->error = cli_write(pump->fd, chunk->data, chunk->length, pump->stop);
-        more = !chunk->eof && !pump->error;
         ew_op_release(op);
+        op = next;
     }
+    if (op != pump->failure)
+        ew_op_release(op);
     ew_stream_close(pump->stream);
     return NULL;
 }

@@ -42,7 +42,7 @@ typedef enum ew_lsp_unit {
 
 typedef struct ew_lsp_server {
     uint32_t size;
-    uint32_t unit;      /* ew_lsp_unit: the position encoding that was agreed */
+    uint32_t unit;      /* ew_lsp_unit: what its columns count. Keep it for ew_lsp_column */
     const char *result; /* the InitializeResult, as JSON */
     const char *root_uri;
     int32_t pid;
@@ -116,7 +116,7 @@ typedef struct ew_lsp_document {
     int32_t version; /* as the server knows it; it rises with each change */
     const char *path;
     const char *uri;  /* ASCII that needs no escapes in JSON */
-    const char *text; /* what the server holds; followed by a NUL that `length` does not count */
+    const char *text; /* as of that version; followed by a NUL that `length` does not count */
     size_t length;
 } ew_lsp_document;
 

@@ -72,17 +72,29 @@ void ewi_lsp_free_documents(ewi_lsp *lsp)
         forget(EWI_OWNER(link, document, link));
 }
 
+/* A CR by itself goes as LF. To the protocol they are the same, and no position moves, but clangd
+ * would count the lines differently. */
+static bool quote_text(ewi_buffer *out, const ew_content *content)
+{
+    size_t start = out->length;
+    if (!ewi_jtext_quote(out, content->data, content->length))
+        return false;
+    for (char *at = out->data + start; (at = strchr(at, '\\')); at += 2)
+        if (at[1] == 'r' && strncmp(at + 2, "\\n", 2) != 0)
+            at[1] = 'n';
+    return true;
+}
+
 /* Sends `before`, the text if there is one, and `after`, following the document's URI. */
 static bool tell(document *doc, const char *method, const char *before, const ew_content *content,
                  const char *after)
 {
     ewi_buffer params = {0};
-    bool ok = ewi_buffer_append_text(&params, "{\"textDocument\":{\"uri\":") &&
-              ewi_jtext_quote(&params, doc->uri, strlen(doc->uri)) &&
-              ewi_buffer_append_text(&params, before) &&
-              (!content || ewi_jtext_quote(&params, content->data, content->length)) &&
-              ewi_buffer_append_text(&params, after) &&
-              ewi_lsp_send(doc->lsp, 0, method, params.data);
+    bool ok =
+        ewi_buffer_append_text(&params, "{\"textDocument\":{\"uri\":") &&
+        ewi_jtext_quote(&params, doc->uri, strlen(doc->uri)) &&
+        ewi_buffer_append_text(&params, before) && (!content || quote_text(&params, content)) &&
+        ewi_buffer_append_text(&params, after) && ewi_lsp_send(doc->lsp, 0, method, params.data);
     ewi_buffer_free(&params);
     return ok;
 }

@@ -38,6 +38,15 @@ static void a_document_is_read_through_the_world_and_sent_as_text(void **state)
                                    doc->uri, doc->version));
 }
 
+static void a_lone_cr_is_sent_as_the_line_end_that_every_server_knows(void **state)
+{
+    ewt *t = *state;
+    ew_lsp *lsp = open_fake(t, "", NULL);
+    ewt_put(t, "a.c", "a\rb\r\nc\\r\r");
+    assert_string_equal(open_document(t, lsp, "a.c")->text, "a\rb\r\nc\\r\r");
+    ewt_assert_contains(transcript(t, lsp), "\"text\":\"a\\nb\\r\\nc\\\\r\\n\"");
+}
+
 static void opening_again_or_through_an_alias_sends_nothing(void **state)
 {
     ewt *t = *state;
@@ -162,6 +171,7 @@ static void documents_past_max_documents_are_refused(void **state)
 }
 
 EWT_GROUP(documents, EWT_TEST(a_document_is_read_through_the_world_and_sent_as_text),
+          EWT_TEST(a_lone_cr_is_sent_as_the_line_end_that_every_server_knows),
           EWT_TEST(opening_again_or_through_an_alias_sends_nothing),
           EWT_TEST(a_request_follows_every_change_made_before_it),
           EWT_TEST(a_change_reaches_the_server_without_any_request),
