@@ -28,7 +28,9 @@ typedef struct ew_run_result {
     uint32_t size;
     uint32_t cause; /* ew_cause: the first thing that ended the command */
     const ew_status *status;
-    const ew_output *out; /* the text view; empty if not collected */
+    /* Empty if not collected. No character is cut at the gap, but the bytes are the command's own,
+     * and need not be valid UTF-8. */
+    const ew_output *out;
     const ew_output *err;
 } ew_run_result;
 

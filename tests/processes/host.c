@@ -128,16 +128,16 @@ static void litter(void)
         REQUIRE(dup2(STDERR_FILENO, fd) == fd);
 }
 
-/* Makes a system call fail, in this thread and all that it starts. With a `second`, only when that
- * is its second argument. */
-static void forbid(uint32_t call, uint32_t second)
+/* Makes a system call do nothing and give `error`, in this thread and all that it starts. With a
+ * `second`, only when that is its second argument. */
+static void intercept(uint32_t call, uint32_t second, uint32_t error)
 {
     struct sock_filter code[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, second, 0, second != 0),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     struct sock_fprog program = {sizeof code / sizeof code[0], code};
@@ -147,17 +147,17 @@ static void forbid(uint32_t call, uint32_t second)
 
 static void forbid_close_range(void)
 {
-    forbid(SYS_close_range, 0);
+    intercept(SYS_close_range, 0, EPERM);
 }
 
 static void forbid_pidfd(void)
 {
-    forbid(SYS_pidfd_open, 0);
+    intercept(SYS_pidfd_open, 0, EPERM);
 }
 
 static void forbid_memfd(void)
 {
-    forbid(SYS_memfd_create, 0);
+    intercept(SYS_memfd_create, 0, EPERM);
 }
 
 static void configure_keeper(void)
@@ -288,20 +288,29 @@ static void die(void)
     raise(SIGKILL);
 }
 
-static void meet_unkillable_member(void)
+static void meet_survivor(uint32_t error, ew_code code)
 {
-    forbid(SYS_kill, SIGKILL);
-    forbid(SYS_pidfd_send_signal, SIGKILL);
+    intercept(SYS_kill, SIGKILL, error);
+    intercept(SYS_pidfd_send_signal, SIGKILL, error);
     open_world();
     pid_t root, member;
     ew_process *process = start("trap '' TERM; echo $$; exec sleep 20", 1, &root, &member);
     char name[32];
     snprintf(name, sizeof name, "%d (", member);
-    REQUIRE(strstr(ew_op_message(expect(ew_process_terminate(process, NULL), EW_PERMISSION_DENIED)),
-                   name));
-    expect(ew_process_wait(process, EW_EVENT_QUIESCENT, NULL), EW_PERMISSION_DENIED);
+    REQUIRE(strstr(ew_op_message(expect(ew_process_terminate(process, NULL), code)), name));
+    expect(ew_process_wait(process, EW_EVENT_QUIESCENT, NULL), code);
     ew_process_close(process);
     close_world(EW_OUTCOME_UNKNOWN);
+}
+
+static void meet_privileged_member(void)
+{
+    meet_survivor(EPERM, EW_PERMISSION_DENIED);
+}
+
+static void meet_wedged_member(void)
+{
+    meet_survivor(0, EW_IO);
 }
 
 /* In a pid namespace of its own, where it can choose the next pid. */
@@ -321,7 +330,7 @@ static void recycle_root_pid(void)
     expect(ew_process_signal(process, SIGKILL, EW_SIGNAL_ROOT, NULL), EW_NOT_FOUND);
     expect(ew_process_signal(process, SIGKILL, EW_SIGNAL_RANGE, NULL), EW_OK);
     expect(ew_process_terminate(process, NULL), EW_OK);
-    int status;
+    int status = 0;
     REQUIRE(kill(stranger, SIGUSR1) == 0 && waitpid(stranger, &status, 0) == stranger);
     REQUIRE(WTERMSIG(status) == SIGUSR1);
     ew_process_close(process);
@@ -354,7 +363,7 @@ static void change_state(void)
     REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     require_current("NoNewPrivs");
     for (int filters = 0; filters < 2; filters++) {
-        forbid(SYS_reboot, 0);
+        intercept(SYS_reboot, 0, EPERM);
         require_current("Seccomp_filters");
     }
     close_world(EW_OK);
@@ -410,7 +419,8 @@ static const struct {
     SCENARIO(start_daemon),
     SCENARIO(hinder_keeper),
     SCENARIO(die),
-    SCENARIO(meet_unkillable_member),
+    SCENARIO(meet_privileged_member),
+    SCENARIO(meet_wedged_member),
     SCENARIO(recycle_root_pid),
     SCENARIO(change_state),
     SCENARIO(fall_back_to_installed_keeper),

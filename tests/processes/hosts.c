@@ -75,14 +75,19 @@ static void nothing_survives_a_host_that_is_killed(void **state)
     expect_no_survivor(*state, "exec " HOST "start_daemon die");
 }
 
-static void nor_when_the_host_has_forked_and_its_keeper_is_stopped(void **state)
+static void nothing_survives_a_killed_host_that_forked_and_stopped_its_keeper(void **state)
 {
     expect_no_survivor(*state, "exec " HOST "hinder_keeper die");
 }
 
 static void a_member_that_cannot_be_killed_is_listed_in_an_error(void **state)
 {
-    ewt_sh(*state, HOST "meet_unkillable_member");
+    ewt_sh(*state, HOST "meet_privileged_member");
+}
+
+static void a_member_that_outlasts_sigkill_is_listed_in_an_error(void **state)
+{
+    ewt_sh(*state, HOST "meet_wedged_member");
 }
 
 static void a_recycled_pid_is_never_signalled(void **state)
@@ -120,8 +125,9 @@ EWT_MAIN(EWT_TEST(the_host_may_ignore_sigchld), EWT_TEST(the_host_may_reap_every
          EWT_TEST(the_hosts_own_children_and_handlers_are_left_alone),
          EWT_TEST(a_process_outlives_the_thread_that_spawned_it), EWT_TEST(stdio_can_be_inherited),
          EWT_TEST(nothing_survives_a_host_that_is_killed),
-         EWT_TEST(nor_when_the_host_has_forked_and_its_keeper_is_stopped),
+         EWT_TEST(nothing_survives_a_killed_host_that_forked_and_stopped_its_keeper),
          EWT_TEST(a_member_that_cannot_be_killed_is_listed_in_an_error),
+         EWT_TEST(a_member_that_outlasts_sigkill_is_listed_in_an_error),
          EWT_TEST(a_recycled_pid_is_never_signalled),
          EWT_TEST(a_keeper_is_retired_when_the_host_changes_what_children_inherit),
          EWT_TEST(without_memfd_an_installed_or_configured_keeper_serves),

@@ -36,6 +36,17 @@ static void a_run_takes_an_argv_and_the_other_spawn_arguments(void **state)
     assert_string_equal(result->err->data, "");
 }
 
+static void a_run_keeps_its_spill_file(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "spill");
+    t->world =
+        ewt_open(t, EW_ARGS(ew_local_args, .env = EWT_LIST(ewt_format(t, "TMPDIR=%s", t->dir))));
+    const ew_spawn_args *spawn = EWT_SH("echo whole", .spill = 1, .head_bytes = 1, .tail_bytes = 1);
+    const ew_output *out = run(t, EW_ARGS(ew_run_args, .spawn = spawn))->out;
+    assert_string_equal(ewt_get(t, out->spill_path, NULL), "whole\n");
+}
+
 static void a_run_that_times_out_says_so(void **state)
 {
     const ew_run_result *result =
@@ -112,7 +123,7 @@ static void a_run_that_cannot_start_fails_without_effect(void **state)
 EWT_GROUP(processes_run, EWT_TEST(a_run_gives_status_output_and_usage),
           EWT_TEST(a_run_does_not_wait_for_a_background_job),
           EWT_TEST(a_run_takes_an_argv_and_the_other_spawn_arguments),
-          EWT_TEST(a_run_that_times_out_says_so),
+          EWT_TEST(a_run_keeps_its_spill_file), EWT_TEST(a_run_that_times_out_says_so),
           EWT_TEST(a_cancelled_run_ends_the_command_and_keeps_its_output),
           EWT_TEST(a_run_can_have_a_terminal),
           EWT_TEST(the_unattended_preset_beats_the_base_and_yields_to_the_call),
