@@ -45,8 +45,8 @@ static void a_typed_ctrl_c_cleans_up_a_remote_world_too(void **state)
 {
     ewt *t = *state;
     const char *program = "trap 'echo tidied; exit' TERM; echo $$ > pid; echo up; sleep 60 & wait";
-    const char *const *argv =
-        EWT_LIST(EXECWORLD, "--via", "exec '" EXECWORLD "' serve", "run", "sh", "-c", program);
+    const char *carrier = "exec '" EXECWORLD "' serve";
+    const char *const *argv = EWT_LIST(EXECWORLD, "--via", carrier, "run", "sh", "-c", program);
     ew_process *terminal = ewt_terminal(t, EW_ARGS(ew_spawn_args, .argv = argv), NULL);
     ew_stream *screen = ewt_stream(t, terminal, EW_STDOUT);
     ewt_read_until(t, screen, "up\r\n");
