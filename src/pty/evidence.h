@@ -4,7 +4,7 @@
 
 #include "pty/device.h"
 
-/* What the threads of a group were seen to do. None of them means that no thread waits. */
+/* What the threads of a group were seen to do. With no bit set, no thread waits. */
 enum {
     EWI_SEEN_READ = 1,
     EWI_SEEN_POLL = 2,
