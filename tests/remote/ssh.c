@@ -80,6 +80,38 @@ static void a_config_meant_for_logins_does_not_break_the_link(void **state)
     assert_false(ewt_exists(t, ewt_format(t, "%s/mine", server->directory)));
 }
 
+static void a_raised_message_limit_is_raised_on_the_server_too(void **state)
+{
+    ewt *t = *state;
+    enum {
+        DEFAULT_LIMIT = 128 << 20
+    };
+    const sshd *server = start_sshd(t);
+    const ew_remote_args *args =
+        EW_ARGS(ew_remote_args, .host = SSHD_HOST, .ssh_config = server->config,
+                .remote_command = rig_command(), .max_message_bytes = DEFAULT_LIMIT + 1000);
+    ew_world *world = rig_world(t, ew_remote_open(t->runtime, args, NULL));
+    const ew_write_args *write =
+        EW_ARGS(ew_write_args, .path = ewt_put(t, "a", ""), .if_absent = 1,
+                .data = ewt_alloc(t, DEFAULT_LIMIT), .length = DEFAULT_LIMIT);
+    ewt_fails(t, ew_fs_write(world, write, NULL), EW_EXISTS);
+    world = rig_world(t, connect_to(t, server, SSHD_HOST, rig_command()));
+    ewt_fails(t, ew_fs_write(world, write, NULL), EW_TOO_LARGE);
+}
+
+static void a_forced_command_holds_a_key_to_its_ceiling(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = start_sshd(t);
+    const char *keys = ewt_format(t, "%s/user.pub", server->directory);
+    ewt_put(t, keys,
+            ewt_format(t, "restrict,command=\"'%s' serve --sandbox read-only\" %s", rig_command(),
+                       ewt_get(t, keys, NULL)));
+    ew_world *world = rig_world(t, connect_to(t, server, SSHD_HOST, "ignored"));
+    ewt_fails(t, ew_fs_mkdir(world, EW_ARGS(ew_mkdir_args, .path = ewt_path(t, "a")), NULL),
+              EW_POLICY_DENIED);
+}
+
 static void the_far_ranges_end_when_the_host_is_killed(void **state)
 {
     ewt *t = *state;
@@ -99,4 +131,6 @@ EWT_GROUP(ssh, EWT_TEST(the_hosts_environment_never_travels),
           EWT_TEST(a_missing_remote_command_is_reported_in_the_shells_words),
           EWT_TEST(the_remote_command_is_a_path_and_not_a_shell_line),
           EWT_TEST(a_config_meant_for_logins_does_not_break_the_link),
+          EWT_TEST(a_raised_message_limit_is_raised_on_the_server_too),
+          EWT_TEST(a_forced_command_holds_a_key_to_its_ceiling),
           EWT_TEST(the_far_ranges_end_when_the_host_is_killed));

@@ -52,7 +52,7 @@ static bool check_page(void *result, const void *args)
     fill_text(&page->data);
     if (!page->lines)
         page->lines = (const ew_line *const *)empty_list;
-    for (size_t i = 0; i < page->count; i++) {
+    for (size_t i = 0; page->lines[i]; i++) {
         const ew_line *line = page->lines[i];
         if (line->offset > page->length || line->length > page->length - line->offset)
             return false;
@@ -72,7 +72,7 @@ static bool check_listing(void *result, const void *args)
     ew_listing *listing = result;
     if (!listing->entries)
         listing->entries = (const ew_entry *const *)empty_list;
-    for (size_t i = 0; i < listing->count; i++) {
+    for (size_t i = 0; listing->entries[i]; i++) {
         if (!is_component(listing->entries[i]->name))
             return false;
     }
@@ -91,7 +91,7 @@ static bool check_members(void *result, const void *args)
     ew_members *members = result;
     if (!members->members)
         members->members = (const ew_member *const *)empty_list;
-    for (size_t i = 0; i < members->count; i++) {
+    for (size_t i = 0; members->members[i]; i++) {
         if (!members->members[i]->name)
             return false;
     }

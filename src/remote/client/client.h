@@ -105,14 +105,14 @@ void ewi_client_welcome(ewi_client *client);
 /* ---- provider.c ---- */
 
 extern const ew_provider ewi_remote_provider;
-void ewi_client_free(void *client);
+void ewi_client_free(void *self);
 
 /* Closes the link for that reason, ends all exchanges, and then the carrier. */
 void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
                         void (*ended)(void *client));
 
 /* The `ended` for a world that has opened. */
-void ewi_client_carrier_gone(void *client);
+void ewi_client_carrier_gone(void *self);
 
 /* Takes the next step of a shutdown, if one is due. */
 void ewi_client_advance(ewi_client *client);
@@ -163,9 +163,9 @@ void ewi_call_shutdown(ewi_client *client);
 
 /* ---- flow.c ---- */
 
-void ewi_flow_read(void *proxy, ew_op *op);
+void ewi_flow_read(void *user, ew_op *op);
 void ewi_flow_release(ewi_proxy *proxy);
-void ewi_flows_serve(void *client);
+void ewi_flows_serve(void *self);
 
 /* ---- check.c ---- */
 

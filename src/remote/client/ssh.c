@@ -2,9 +2,12 @@
 #include "remote/client/carrier.h"
 
 #include "core/schema.h"
+#include "remote/wire.h"
 
 #include <execworld/remote.h>
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,16 +21,20 @@ enum {
 };
 
 /* The far side's login shell parses this, so the path is quoted, but for a leading "~/". */
-static const char *serve_command(ew_op *op, const char *path)
+static const char *serve_command(ew_op *op, const ew_remote_args *args)
 {
-    char *line = ew_op_alloc(op, strlen(path) * 4 + sizeof "'' serve");
+    const char *path = args->remote_command ? args->remote_command : "execworld";
+    char limit[48] = "";
+    if (args->max_message_bytes > EWI_WIRE_DEFAULT_MESSAGE)
+        snprintf(limit, sizeof limit, " --max-message %" PRIu64, args->max_message_bytes);
+    char *line = ew_op_alloc(op, strlen(path) * 4 + sizeof "'' serve" + sizeof limit);
     if (!line)
         return NULL;
     size_t home = strncmp(path, "~/", 2) == 0 ? 2 : 0;
     char *at = stpcpy(mempcpy(line, path, home), "'");
     for (path += home; *path; path++)
         at = *path == '\'' ? stpcpy(at, "'\\''") : mempcpy(at, path, 1);
-    stpcpy(at, "' serve");
+    stpcpy(stpcpy(at, "' serve"), limit);
     return line;
 }
 
@@ -35,8 +42,7 @@ static const char *const *ssh_argv(ew_op *op, const ew_remote_args *args)
 {
     size_t option_count = ewi_list_length(args->ssh_options);
     const char **argv = ew_op_alloc(op, (option_count + SSH_SETTING_COUNT + 8) * sizeof *argv);
-    const char *command =
-        serve_command(op, args->remote_command ? args->remote_command : "execworld");
+    const char *command = serve_command(op, args);
     if (!argv || !command)
         return NULL;
     const char **at = argv;

@@ -69,7 +69,7 @@ struct ewi_server {
 /* ---- request.c ---- */
 
 /* The events of the link. */
-void *ewi_request_opened(void *server, int32_t id);
+void *ewi_request_opened(void *self, int32_t id);
 void ewi_request_header(void *stream, const char *name, const char *value);
 void ewi_request_headers_came(void *stream);
 bool ewi_request_data(void *stream, const uint8_t *data, size_t length);
