@@ -79,11 +79,12 @@ static void a_small_write_does_not_overtake_a_large_one(void **state)
     ew_process *process = rig_spawn(t, r->world, "tail -c 4", NULL);
     ew_stream *in = ewt_stream(t, process, EW_STDIN);
     relay_hold(r->wire, RELAY_UP, true);
-    ewt_keep(t, ew_stream_write(in, ewt_alloc(t, LARGE), LARGE, NULL));
+    ew_op *large = ewt_keep(t, ew_stream_write(in, ewt_alloc(t, LARGE), LARGE, NULL));
     ewt_keep(t, ew_stream_write(in, "last", 4, NULL));
     ewt_keep(t, ew_stream_end(in, NULL));
     relay_hold(r->wire, RELAY_UP, false);
     assert_string_equal(ewt_read_all(t, ewt_stream(t, process, EW_STDOUT), NULL), "last");
+    assert_int_equal(ew_op_written(ewt_ok(t, large))->bytes, LARGE);
 }
 
 static void a_file_operation_costs_one_round_trip(void **state)
