@@ -44,9 +44,12 @@ static bool more(pager *p)
 static bool has_later_lf(pager *p, const ewi_local *local, const ew_read_args *file)
 {
     pager ahead = {.op = p->op, .piece = malloc(EWI_FS_PIECE)};
+    if (!ahead.piece) {
+        p->failed = ewi_fs_no_memory(p->op);
+        return false;
+    }
     bool found = false;
-    ahead.failed = ewi_reader_open(&ahead.reader, p->op, local, file, NULL) ||
-                   (!ahead.piece && ewi_fs_no_memory(p->op));
+    ahead.failed = ewi_reader_open(&ahead.reader, p->op, local, file, NULL);
     ahead.reader.unchecked = true;
     for (; !found && more(&ahead); ahead.at = ahead.end)
         found = memchr(ahead.piece, '\n', ahead.end);
