@@ -2,6 +2,7 @@
 #include "script.h"
 #include "state.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -147,6 +148,9 @@ static void on_terminal(ew_op *spawn, void *user)
         give_up_as(open, spawn);
         return;
     }
+    const char *program = program_of(open->args);
+    const char *slash = strrchr(program, '/');
+    snprintf(shell->name, sizeof shell->name, "%s", slash ? slash + 1 : program);
     shell->pid = ew_op_spawned(spawn)->pid;
     shell->terminal = ew_op_take_process(spawn);
     shell->output = ew_process_take_stream(shell->terminal, EW_STDOUT);

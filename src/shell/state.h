@@ -69,6 +69,16 @@ typedef enum ewi_alarm {
     EWI_ALARM_COUNT
 } ewi_alarm;
 
+/* Who was in the foreground just before the last SIGINT, and who got it. */
+typedef struct ewi_aim {
+    bool seen;
+    bool saw_bash; /* bash, or a child of it that had yet to become its program */
+    bool sent;
+    int32_t seen_group;
+    int32_t hit_group; /* 0 for nobody */
+    uint64_t delay_ms; /* before the next check */
+} ewi_aim;
+
 /* The caller's pending run, send, wait or interrupt. All of it is zeroed when that settles. */
 typedef struct ewi_turn {
     ew_op *op;
@@ -79,8 +89,7 @@ typedef struct ewi_turn {
     bool blind;     /* no evidence is to be had */
     ew_effect effect;
     uint64_t alarms[EWI_ALARM_COUNT];
-    uint64_t check_delay_ms;
-    int32_t signalled_group;
+    ewi_aim aim;
     ew_op *evidence;        /* a settled wait_input, which output may have to catch up with */
     uint64_t enough_output; /* past this, none is older than the first evidence */
 } ewi_turn;
@@ -108,6 +117,7 @@ typedef struct ewi_shell {
     ew_stream *output;
     ew_stream *control;
     int32_t pid;
+    char name[16]; /* as the kernel has it for bash */
     ewi_phase phase;
     ew_op *errands[EWI_ERRAND_COUNT];
     ewi_turn turn;
@@ -177,17 +187,27 @@ void ewi_shell_transmit(ewi_shell *shell);
 /* Forgets keys that were not yet issued. Returns whether there were any. */
 bool ewi_shell_drop_keys(ewi_shell *shell);
 
-/* ---- inspect.c ---- */
+/* ewi_shell_start for a write to the terminal or a signal, which outdates all evidence. */
+void ewi_shell_disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation);
 
-/* Starts the inspections that are due for a running command. */
-void ewi_shell_inspect(ewi_shell *shell);
+/* ---- interrupt.c ---- */
+
+void ewi_shell_send_signal(ewi_shell *shell);
+
+/* Looks whether the last signal missed the command, if that is due. */
+void ewi_shell_check_signal(ewi_shell *shell);
+
+/* Whether it may have, and the first such look is still to come. */
+bool ewi_shell_signal_in_doubt(const ewi_shell *shell);
+
+/* ---- evidence.c ---- */
+
+/* Asks whether the running command wants input, if that is due. */
+void ewi_shell_ask(ewi_shell *shell);
 
 /* The evidence, once all the output from before it is in; else NULL. */
 const ew_terminal_state *ewi_shell_evidence(const ewi_shell *shell);
 void ewi_shell_forget_evidence(ewi_shell *shell);
-
-/* Has it checked whether a signal that went to `group` (0: to nobody) missed the command. */
-void ewi_shell_check_signal(ewi_shell *shell, int32_t group);
 
 /* ---- turn.c ---- */
 

@@ -1,4 +1,4 @@
-/* What goes to bash and its terminal: commands, probes, answers, keys and SIGINT.
+/* What goes to bash and its terminal: commands, probes, answers and keys.
  *
  * EW_CLOSED from any of these means that bash has gone, and is left for its exit to explain.
  */
@@ -11,7 +11,6 @@
 #include <sys/random.h>
 
 enum {
-    LINUX_SIGINT = 2,
     CONTROL_C = 0x03
 };
 
@@ -120,8 +119,7 @@ void ewi_shell_send_sweep(ewi_shell *shell)
     ewi_buffer_free(&lines);
 }
 
-/* Whatever was seen of the program before this says nothing about it afterwards. */
-static void disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation)
+void ewi_shell_disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation)
 {
     shell->disturbed = true;
     ewi_shell_forget_evidence(shell);
@@ -133,7 +131,7 @@ static void type(ewi_shell *shell, ewi_errand errand, ewi_buffer *bytes, ew_call
 {
     ew_op *write = ew_terminal_write(shell->terminal, bytes->data, bytes->length, NULL);
     ewi_buffer_free(bytes);
-    disturb(shell, errand, write, continuation);
+    ewi_shell_disturb(shell, errand, write, continuation);
 }
 
 static void on_answered(ew_op *op, void *user)
@@ -151,19 +149,6 @@ static void on_typed(ew_op *op, void *user)
     if (went_wrong(op) || (failed(op) && shell->turn.stopping))
         ewi_shell_mishap(shell, op);
     shell->probe_wanted |= shell->keys_interrupt && ewi_shell_occupied(shell);
-    ewi_shell_advance(shell);
-}
-
-static void on_signalled(ew_op *op, void *user)
-{
-    ewi_shell *shell = ewi_shell_returned(user, EWI_SIGNALLING);
-    if (ew_op_code(op) == EW_OK)
-        ewi_shell_check_signal(shell, ew_op_signalled(op)->group);
-    else if (ew_op_code(op) == EW_NOT_FOUND)
-        ewi_shell_check_signal(shell, 0);
-    else if (went_wrong(op))
-        ewi_shell_mishap(shell, op);
-    shell->probe_wanted = ewi_shell_occupied(shell);
     ewi_shell_advance(shell);
 }
 
@@ -186,12 +171,8 @@ void ewi_shell_transmit(ewi_shell *shell)
         shell->keys_interrupt = memchr(shell->keys.data, CONTROL_C, shell->keys.length) != NULL;
         type(shell, EWI_SENDING, &shell->keys, on_typed);
     }
-    if (shell->interrupt && !errands[EWI_SENDING] && !errands[EWI_SIGNALLING]) {
-        shell->interrupt = EWI_INTERRUPT_NO;
-        shell->turn.signalled = shell->turn.op != NULL;
-        disturb(shell, EWI_SIGNALLING, ew_terminal_signal(shell->terminal, LINUX_SIGINT, NULL),
-                on_signalled);
-    }
+    if (shell->interrupt && !errands[EWI_SENDING] && !errands[EWI_SIGNALLING])
+        ewi_shell_send_signal(shell);
     if (shell->probe_wanted && !errands[EWI_PROBING]) {
         shell->probe_wanted = false;
         write_probe(shell, ewi_script_probe);

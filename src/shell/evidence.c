@@ -1,11 +1,9 @@
-/* What the shell asks about a running command: does it want input, and did SIGINT reach it. */
+/* Whether the running command wants input. */
 #include "state.h"
 
 enum {
     /* More than a kernel holds for a terminal's reader. */
-    MOST_OUTPUT_IN_FLIGHT = 128 * 1024,
-    FIRST_CHECK_MS = 10,
-    LAST_CHECK_MS = 2000
+    MOST_OUTPUT_IN_FLIGHT = 128 * 1024
 };
 
 void ewi_shell_forget_evidence(ewi_shell *shell)
@@ -55,10 +53,10 @@ static void on_evidence(ew_op *op, void *user)
 static bool input_on_its_way(const ewi_shell *shell)
 {
     return shell->errands[EWI_SENDING] || shell->errands[EWI_ANSWERING] ||
-           shell->errands[EWI_SIGNALLING];
+           shell->errands[EWI_SIGNALLING] || ewi_shell_signal_in_doubt(shell);
 }
 
-static void ask(ewi_shell *shell)
+void ewi_shell_ask(ewi_shell *shell)
 {
     ewi_turn *turn = &shell->turn;
     if (caught_up(shell) && may_lack_output(shell))
@@ -70,36 +68,4 @@ static void ask(ewi_shell *shell)
     ew_op *op = ew_terminal_wait_input(shell->terminal,
                                        EW_ARGS(ew_wait_input_args, .no_poll = turn->no_poll), NULL);
     ewi_shell_start(shell, EWI_ASKING, op, on_evidence);
-}
-
-/* A signal that reaches bash as it hands the terminal to a child does not reach the child, and bash
- * acts on it only when the child has ended. Any other group is left to do as it likes with it. */
-void ewi_shell_check_signal(ewi_shell *shell, int32_t group)
-{
-    ewi_turn *turn = &shell->turn;
-    if (!turn->op || (group && group != shell->pid))
-        return;
-    turn->signalled_group = group;
-    turn->check_delay_ms = FIRST_CHECK_MS;
-    turn->alarms[EWI_ALARM_CHECK] = ewi_shell_after(turn->check_delay_ms);
-}
-
-static void on_checked(ew_op *op, void *user)
-{
-    ewi_shell *shell = ewi_shell_returned(user, EWI_CHECKING);
-    ewi_turn *turn = &shell->turn;
-    turn->check_delay_ms *= 2;
-    if (ew_op_code(op) == EW_OK && ew_op_terminal_state(op)->group != turn->signalled_group)
-        shell->interrupt = EWI_INTERRUPT_YES;
-    else if (turn->check_delay_ms < LAST_CHECK_MS)
-        turn->alarms[EWI_ALARM_CHECK] = ewi_shell_after(turn->check_delay_ms);
-    ewi_shell_advance(shell);
-}
-
-void ewi_shell_inspect(ewi_shell *shell)
-{
-    if (ewi_turn_alarm_rings(&shell->turn, EWI_ALARM_CHECK) && !shell->errands[EWI_CHECKING])
-        ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL),
-                        on_checked);
-    ask(shell);
 }

@@ -1,0 +1,106 @@
+/* SIGINT, and seeing that it reaches the command.
+ *
+ * While bash starts a program, a signal can miss it in three ways: the last job has gone and nobody
+ * has the terminal; bash still has it, and acts only once the program has ended; or the child has
+ * it, and still has bash's handler. So the foreground is looked at just before the signal, and if
+ * one of these may apply, again afterwards. A program that was already there gets exactly one.
+ */
+#include "state.h"
+
+#include <string.h>
+
+enum {
+    LINUX_SIGINT = 2,
+    FIRST_CHECK_MS = 10,
+    LAST_CHECK_MS = 2000
+};
+
+static bool named_like_shell(const ewi_shell *shell, const ew_terminal_state *state)
+{
+    return state->program && strcmp(state->program, shell->name) == 0;
+}
+
+static void check_later(ewi_turn *turn, uint64_t delay_ms)
+{
+    turn->aim.delay_ms = delay_ms;
+    if (delay_ms < LAST_CHECK_MS)
+        turn->alarms[EWI_ALARM_CHECK] = ewi_shell_after(delay_ms);
+}
+
+static void compare_aim(ewi_turn *turn)
+{
+    const ewi_aim *aim = &turn->aim;
+    if (turn->op && aim->seen && aim->sent && (aim->saw_bash || aim->seen_group != aim->hit_group))
+        check_later(turn, FIRST_CHECK_MS);
+}
+
+static void on_seen(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_CHECKING);
+    ewi_aim *aim = &shell->turn.aim;
+    aim->seen = ew_op_code(op) == EW_OK;
+    aim->seen_group = ew_op_terminal_state(op)->group;
+    aim->saw_bash = named_like_shell(shell, ew_op_terminal_state(op));
+    compare_aim(&shell->turn);
+    ewi_shell_advance(shell);
+}
+
+static void on_signalled(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_SIGNALLING);
+    ew_code code = ew_op_code(op);
+    shell->turn.aim.sent = code == EW_OK || code == EW_NOT_FOUND;
+    shell->turn.aim.hit_group = code == EW_OK ? ew_op_signalled(op)->group : 0;
+    if (shell->turn.aim.sent)
+        compare_aim(&shell->turn);
+    else if (code != EW_CLOSED && code != EW_CANCELLED)
+        ewi_shell_mishap(shell, op);
+    shell->probe_wanted = ewi_shell_occupied(shell);
+    ewi_shell_advance(shell);
+}
+
+void ewi_shell_send_signal(ewi_shell *shell)
+{
+    ewi_turn *turn = &shell->turn;
+    shell->interrupt = EWI_INTERRUPT_NO;
+    ewi_shell_abandon(shell, EWI_CHECKING);
+    turn->aim = (ewi_aim){0};
+    turn->alarms[EWI_ALARM_CHECK] = 0;
+    turn->signalled = turn->op != NULL;
+    if (turn->op)
+        ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL), on_seen);
+    ewi_shell_disturb(shell, EWI_SIGNALLING,
+                      ew_terminal_signal(shell->terminal, LINUX_SIGINT, NULL), on_signalled);
+}
+
+static bool missed(const ewi_shell *shell, const ew_terminal_state *now)
+{
+    const ewi_aim *aim = &shell->turn.aim;
+    if (!aim->hit_group || aim->hit_group == shell->pid)
+        return now->group != aim->hit_group;
+    return now->group == aim->hit_group &&
+           (aim->seen_group != aim->hit_group || !named_like_shell(shell, now));
+}
+
+static void on_checked(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_CHECKING);
+    if (ew_op_code(op) == EW_OK && missed(shell, ew_op_terminal_state(op)))
+        shell->interrupt = EWI_INTERRUPT_YES;
+    else
+        check_later(&shell->turn, 2 * shell->turn.aim.delay_ms);
+    ewi_shell_advance(shell);
+}
+
+void ewi_shell_check_signal(ewi_shell *shell)
+{
+    if (ewi_turn_alarm_rings(&shell->turn, EWI_ALARM_CHECK))
+        ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL),
+                        on_checked);
+}
+
+bool ewi_shell_signal_in_doubt(const ewi_shell *shell)
+{
+    return shell->errands[EWI_CHECKING] ? shell->turn.aim.delay_ms <= FIRST_CHECK_MS
+                                        : shell->turn.aim.delay_ms == FIRST_CHECK_MS;
+}
