@@ -1,0 +1,100 @@
+/* Interrupts at random moments. */
+#include "helpers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMMANDS = 2000,
+    INTERRUPTED = 130
+};
+
+/* Any tail of it, run as code, would leave the file "fragment" or an error in the output. */
+static const char *numbered_command(ewt *t, int number, unsigned *seed)
+{
+    static const char *const work[] = {":", "for ((i = 0; i < 300; i++)); do :; done", "/bin/true",
+                                       "x=$(echo)"};
+    return ewt_format(t, "echo %d; : '%0*d; : >fragment; : '; %s; return %d", number,
+                      rand_r(seed) % 2000, 0, work[rand_r(seed) % 4], number % 100);
+}
+
+/* An op of the world's own is a way to let an uneven, short time pass. */
+static void dawdle(ewt *t, unsigned *seed)
+{
+    for (int trips = rand_r(seed) % 6; trips > 0; trips--) {
+        ew_op *trip = ew_fs_stat(t->world, EW_ARGS(ew_path_args, .path = t->dir), NULL);
+        ewt_drop(t, ewt_ok(t, trip));
+    }
+}
+
+/* Cancels the run, or lets it time out at once for the caller to interrupt. */
+static ew_op *run_and_interrupt(ewt *t, ew_shell *shell, const char *command, unsigned *seed)
+{
+    bool cancels = rand_r(seed) % 4;
+    const ew_shell_run_args *args =
+        EW_ARGS(ew_shell_run_args, .command = command, .timeout_ms = cancels ? 0 : 1);
+    ew_op *run = ewt_keep(t, ew_shell_run(shell, args, NULL));
+    if (cancels) {
+        dawdle(t, seed);
+        ew_op_cancel(run);
+    }
+    ew_code code = ewt_wait(t, run);
+    assert_true(code == EW_OK || code == EW_CANCELLED);
+    return run;
+}
+
+/* Returns whether the interrupt was in time. */
+static bool check_outcome(ewt *t, ew_shell *shell, ew_op *run, int number)
+{
+    const ew_shell_reply *reply = ew_op_shell_reply(run);
+    char *output = ewt_format(t, "%s", reply->output);
+    if (reply->state != EW_SHELL_DONE) {
+        reply = expect(t, ew_shell_interrupt(shell, NULL, NULL), EW_SHELL_DONE);
+        output = ewt_format(t, "%s%s", output, reply->output);
+    }
+    /* An interrupt can cut the command's own output short, and bash may add an empty line. */
+    const char *own = ewt_format(t, "%d\n", number);
+    size_t same = 0;
+    while (own[same] && own[same] == output[same])
+        same++;
+    bool finished = !own[same] && reply->exit_code == number % 100;
+    if (output[same + strspn(output + same, "\n")] ||
+        (!finished && reply->exit_code != INTERRUPTED))
+        fail_msg("command %d gave status %d and \"%s\"", number, reply->exit_code, output);
+    return reply->exit_code == INTERRUPTED;
+}
+
+static void interrupts_lose_no_status_and_run_no_fragment(void **state)
+{
+    ewt *t = *state;
+    ew_shell *shell = open_shell(t, NULL);
+    unsigned seed = 2000;
+    int interrupted = 0;
+    for (int number = 0; number < COMMANDS; number++) {
+        ew_op *run = run_and_interrupt(t, shell, numbered_command(t, number, &seed), &seed);
+        if (ew_op_effect(run) != EW_EFFECT_NONE)
+            interrupted += check_outcome(t, shell, run, number);
+        ewt_drop(t, run);
+    }
+    print_message("%d of %d were interrupted in time\n", interrupted, COMMANDS);
+    assert_true(interrupted > 0);
+    assert_run(t, shell, "ls", 0, "");
+}
+
+static void an_interrupt_as_a_program_starts_is_not_lost(void **state)
+{
+    ewt *t = *state;
+    ew_shell *shell = open_shell(t, NULL);
+    unsigned seed = 1;
+    for (int round = 0; round < 100; round++) {
+        ew_op *run = run_and_interrupt(t, shell, "sleep 20", &seed);
+        if (ew_op_effect(run) == EW_EFFECT_NONE)
+            continue;
+        ew_op *rest = ew_op_code(run) == EW_OK ? ew_shell_interrupt(shell, NULL, NULL)
+                                               : ew_shell_wait(shell, NULL, NULL);
+        assert_int_equal(expect(t, rest, EW_SHELL_DONE)->exit_code, INTERRUPTED);
+    }
+}
+
+EWT_GROUP(stress, EWT_TEST(interrupts_lose_no_status_and_run_no_fragment),
+          EWT_TEST(an_interrupt_as_a_program_starts_is_not_lost));
