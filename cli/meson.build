@@ -15,6 +15,8 @@ cli_sources = files(
   'report.c',
   'run.c',
   'serve.c',
+  'shell.c',
+  'shell_json.c',
   'signals.c',
   'terminal.c',
   'watch.c',

@@ -1,0 +1,208 @@
+/* execworld shell. */
+#include "shell.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    READ_BYTES = 64 * 1024,
+    DEFAULT_JSON_TIMEOUT_MS = 60000,
+    /* How often a command that runs on has its output shown, without --json. */
+    PROGRESS_MS = 100
+};
+
+typedef struct line_reader {
+    ewi_buffer held;
+    size_t taken; /* the length of the line that was last given out */
+    bool ended;
+} line_reader;
+
+/* Gives the next line, with its newline if it has one. At the end its length is 0. */
+static int read_line(cli_context *cli, line_reader *reader)
+{
+    ewi_buffer *held = &reader->held;
+    ewi_buffer_consume(held, reader->taken);
+    for (size_t searched = 0;;) {
+        if (!ewi_buffer_reserve(held, READ_BYTES))
+            return cli_fail_memory(cli);
+        const char *end = memchr(held->data + searched, '\n', held->length - searched);
+        reader->taken = end ? (size_t)(end - held->data) + 1 : held->length;
+        if (end || reader->ended)
+            return CLI_OK;
+        searched = held->length;
+        ssize_t count = cli_read(STDIN_FILENO, held->data + searched, READ_BYTES, cli->cancel);
+        if (count < 0)
+            return cli_fail_errno(cli, errno, "standard input");
+        held->length += (size_t)count;
+        reader->ended = count == 0;
+    }
+}
+
+static int print_output(cli_context *cli, const ew_shell_reply *reply)
+{
+    int status = cli_print(cli, reply->output, reply->gap);
+    if (status == CLI_OK && reply->dropped)
+        status = cli_printf(cli, "\n[%llu bytes dropped]\n", (unsigned long long)reply->dropped);
+    if (status == CLI_OK)
+        status = cli_print(cli, reply->output + reply->gap, reply->output_length - reply->gap);
+    if (status == CLI_OK && reply->exit_code > 0)
+        dprintf(STDERR_FILENO, "[exit %d]\n", reply->exit_code);
+    return status;
+}
+
+/* Takes `op`, and shows output until the command ends or wants input. */
+static int follow(const cli_session *session, ew_op *op, uint32_t *state)
+{
+    cli_context *cli = session->cli;
+    const ew_shell_wait_args *args =
+        EW_ARGS(ew_shell_wait_args, .no_poll = session->no_poll, .timeout_ms = PROGRESS_MS);
+    for (;; op = ew_shell_wait(session->shell, args, cli->cancel)) {
+        int status = cli_wait(cli, op);
+        if (status == CLI_OK) {
+            *state = ew_op_shell_reply(op)->state;
+            status = print_output(cli, ew_op_shell_reply(op));
+        }
+        ew_op_release(op);
+        if (status != CLI_OK || *state != EW_SHELL_RUNNING)
+            return status;
+    }
+}
+
+/* A line is input while a program waits for some, and otherwise a command. */
+static int obey_line(const cli_session *session, const char *line, size_t length, uint32_t *state)
+{
+    cli_context *cli = session->cli;
+    if (memchr(line, '\0', length))
+        return cli_fail(cli, EW_INVALID, "a line of input holds a NUL byte");
+    length -= line[length - 1] == '\n';
+    length -= length && line[length - 1] == '\r';
+    char *text = strndup(line, length);
+    if (!text)
+        return cli_fail_memory(cli);
+    const ew_shell_send_args *keys =
+        EW_ARGS(ew_shell_send_args, .text = text, .keys = (const char *const[]){"Enter", NULL},
+                .no_poll = session->no_poll, .timeout_ms = PROGRESS_MS);
+    const ew_shell_run_args *command = EW_ARGS(
+        ew_shell_run_args, .command = text, .no_poll = session->no_poll, .timeout_ms = PROGRESS_MS);
+    ew_op *op = *state == EW_SHELL_WAITING ? ew_shell_send(session->shell, keys, cli->cancel)
+                                           : ew_shell_run(session->shell, command, cli->cancel);
+    free(text);
+    return follow(session, op, state);
+}
+
+static size_t byte_order_mark(const char *line, size_t length)
+{
+    return length >= 3 && !memcmp(line, "\xEF\xBB\xBF", 3) ? 3 : 0;
+}
+
+static int converse(const cli_session *session)
+{
+    cli_context *cli = session->cli;
+    line_reader reader = {0};
+    uint32_t state = EW_SHELL_DONE;
+    int status = CLI_OK;
+    while (status == CLI_OK && state != EW_SHELL_EXITED) {
+        status = read_line(cli, &reader);
+        size_t skipped = byte_order_mark(reader.held.data, reader.taken);
+        if (status != CLI_OK || reader.taken == skipped)
+            break;
+        const char *line = reader.held.data + skipped;
+        status = cli->json ? cli_answer_request(session, line, reader.taken - skipped)
+                           : obey_line(session, line, reader.taken - skipped, &state);
+    }
+    ewi_buffer_free(&reader.held);
+    return status;
+}
+
+static uint32_t cells(uint64_t number)
+{
+    return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
+}
+
+static int open_and_converse(cli_session *session, const ew_shell_args *args)
+{
+    cli_context *cli = session->cli;
+    ew_op *op = ew_shell_open(cli->world, args, cli->cancel);
+    int status = cli_wait(cli, op);
+    session->shell = ew_op_take_shell(op);
+    ew_op_release(op);
+    if (status == CLI_OK)
+        status = converse(session);
+    ew_shell_close(session->shell);
+    return status;
+}
+
+static int shell_main(cli_context *cli)
+{
+    cli_session session = {.cli = cli, .timeout_ms = DEFAULT_JSON_TIMEOUT_MS};
+    ew_shell_args args = {.size = sizeof args};
+    cli_texts env = {0};
+    cli_texts unset = {0};
+    cli_texts startup_files = {0};
+    uint64_t rows = 0;
+    uint64_t columns = 0;
+    const cli_option options[] = {
+        {"cwd", &args.cwd, CLI_TEXT, 0},
+        {"env", &env, CLI_TEXTS, 0},
+        {"unset", &unset, CLI_TEXTS, 0},
+        {"source", &startup_files, CLI_TEXTS, 0},
+        {"bash", &args.program, CLI_TEXT, 0},
+        {"rows", &rows, CLI_NUMBER, 0},
+        {"columns", &columns, CLI_NUMBER, 0},
+        {"scrollback", &args.scrollback_bytes, CLI_NUMBER, 0},
+        {"timeout", &session.timeout_ms, CLI_SECONDS, 0},
+        {"no-poll", &session.no_poll, CLI_SWITCH, 0},
+        {0},
+    };
+    bool ready = cli_parse(cli, options, 0, 0) && cli_world(cli);
+    args.env = env.items;
+    args.unset = unset.items;
+    args.startup_files = startup_files.items;
+    args.rows = cells(rows);
+    args.columns = cells(columns);
+    int status = ready ? open_and_converse(&session, &args) : cli->status;
+    free(env.items);
+    free(unset.items);
+    free(startup_files.items);
+    return status;
+}
+
+const cli_command cli_shell_command = {
+    .name = "shell",
+    .usage = "[OPTIONS]",
+    .summary = "Keep one bash, and say when each command is done or wants input",
+    .help = "Each line of stdin is a command or, while a program waits, its input. A status other\n"
+            "than 0 is noted on stderr. At the end of stdin the shell and its jobs are ended.\n"
+            "\n"
+            "With --json each line is a request, and gets one line in reply:\n"
+            "  {\"run\":\"make\"}       start a command\n"
+            "  {\"send\":\"yes\\n\"}     type to it; \"paste\":true marks the text as a paste\n"
+            "  {\"keys\":[\"C-d\"]}     press keys, alone or after \"send\"\n"
+            "  {\"wait\":true}        wait again\n"
+            "  {\"interrupt\":true}   send SIGINT\n"
+            "Those five take \"timeout\" and \"no_poll\", and reply with the new \"output\" and a\n"
+            "\"state\": done, waiting, running or exited. The others are:\n"
+            "  {\"screen\":true}\n"
+            "  {\"scrollback\":true}  with \"first_line\" and \"max_lines\", if wanted\n"
+            "  {\"resize\":true,\"rows\":50,\"columns\":120}\n"
+            "\n"
+            "Options:\n"
+            "  --cwd DIR            where the shell starts\n"
+            "  --env NAME=VALUE     set a variable; may be repeated\n"
+            "  --unset NAME         remove one; may be repeated\n"
+            "  --source FILE        a startup file, such as ~/.bashrc; may be repeated\n"
+            "  --bash PROGRAM       the bash to run\n"
+            "  --rows N             the terminal's height (24)\n"
+            "  --columns N          and its width (80)\n"
+            "  --scrollback BYTES   how much of the latest text is kept (1048576)\n"
+            "  --timeout SECONDS    for a request that names none (60; 0 is never)\n"
+            "  --no-poll            a program that only polls the terminal is not waiting\n"
+            "\n"
+            "Examples:\n"
+            "  printf 'cd src\\nls\\n' | execworld shell\n"
+            "  echo '{\"run\":\"make test\",\"timeout\":30}' | execworld --json shell\n",
+    .run = shell_main,
+};
