@@ -5,6 +5,7 @@ bench_sources = files(
   'processes.c',
   'processes_peers.c',
   'remote.c',
+  'shell.c',
   'stage.c',
   'table.c',
   'terminals.c',

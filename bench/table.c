@@ -20,6 +20,7 @@ static const struct {
     {"processes", bench_processes},
     {"terminals", bench_terminals},
     {"remote", bench_remote},
+    {"shell", bench_shell},
 };
 
 enum {
