@@ -33,9 +33,10 @@ static bool applies(const char *defect, const ew_op *op, const char *name)
 ew_code __wrap_ew_op_publish_world(ew_op *op, const ew_provider *provider, void *self,
                                    const ew_info *info)
 {
+    static const char *const none[] = {NULL};
     ew_info told = *info;
     if (applies("bare", op, "logging.open"))
-        told.capabilities = (const char *const[]){NULL};
+        told.capabilities = none;
     return __real_ew_op_publish_world(op, provider, self, &told);
 }
 
