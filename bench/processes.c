@@ -19,7 +19,7 @@
 
 enum {
     SPAWNS = 40,
-    SLOW_SPAWNS = 5, /* for a peer that copies a large host's page tables */
+    SLOW_SPAWNS = 2, /* for a peer that copies a large host's page tables */
     KILLS = 15,
     LIVE = 1000,
     GIB = 1 << 30
@@ -159,7 +159,7 @@ static void measure_spawning(void)
     ew_world *unpooled = ew_op_take_world(open);
     ew_op_release(open);
     compare("spawn to quiescence, a fresh keeper each", bare,
-            (contest){unpooled, true_with_spawn, true_bare, SPAWNS}, 0);
+            (contest){unpooled, true_with_spawn, true_bare, SPAWNS / 4}, 0);
     bench_finish(ew_world_shutdown(unpooled, NULL));
     ew_world_close(unpooled);
 
