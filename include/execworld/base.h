@@ -25,7 +25,7 @@
 #define EW_ARGS(type, ...) (&(type){.size = (uint32_t)sizeof(type), __VA_ARGS__})
 
 enum {
-    /* Rises by one in each release that adds an argument, a value for one, or a method. */
+    /* Rises by one in each release that adds an argument or a method. */
     EW_API_LEVEL = 1,
     /* For a signed amount whose zero means the default: none at all. */
     EW_NONE = -1
