@@ -5,6 +5,7 @@ extern const ewt_group ewt_group_signals;
 extern const ewt_group ewt_group_world_run;
 extern const ewt_group ewt_group_world_files;
 extern const ewt_group ewt_group_world_lsp;
+extern const ewt_group ewt_group_world_shell;
 
 /* The groups called world_ run again for each kind of world. */
 int main(int argc, char **argv)
@@ -12,5 +13,5 @@ int main(int argc, char **argv)
     return ewt_main(argc, argv,
                     (const ewt_group *const[]){&ewt_group_usage, &ewt_group_signals,
                                                &ewt_group_world_run, &ewt_group_world_files,
-                                               &ewt_group_world_lsp, NULL});
+                                               &ewt_group_world_lsp, &ewt_group_world_shell, NULL});
 }

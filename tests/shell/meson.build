@@ -12,11 +12,20 @@ shell_tests = executable('shell', 'main.c', 'helpers.c', 'commands.c', 'input.c'
   'ordering.c', 'programs.c', 'stress.c',
   dependencies: harness_dep,
   build_by_default: false)
-foreach world, kind : {'local': 'attached', 'delayed': 'threaded'}
-  foreach group : ['commands', 'lifetime', 'input', 'programs', 'ordering', 'stress']
-    test('-'.join(['shell', group, world]), shell_tests,
-      args: [world, kind, group],
-      suite: kind == 'threaded' ? ['shell', 'threaded'] : ['shell'],
+
+# The ordering tests put a delayed world of their own around whichever is named.
+shell_groups = ['commands', 'lifetime', 'input', 'programs', 'stress']
+shell_runs = [['local', 'attached', shell_groups + 'ordering'], ['delayed', 'threaded', shell_groups]]
+if have_remote
+  shell_runs += [['remote', 'threaded', shell_groups]]
+endif
+foreach run : shell_runs
+  foreach group : run[2]
+    test('-'.join(['shell', group, run[0]]), shell_tests,
+      args: [run[0], run[1], group],
+      env: {'EWT_EXECWORLD': execworld_cli.full_path()},
+      depends: execworld_cli,
+      suite: run[0] == 'delayed' and group != 'stress' ? ['shell', 'threaded'] : ['shell'],
       timeout: 300)
   endforeach
 endforeach

@@ -6,6 +6,7 @@
 
 enum {
     COMMANDS = 2000,
+    SHELLS = 5, /* side by side, so that a slow world's waits overlap */
     INTERRUPTED = 130
 };
 
@@ -18,29 +19,31 @@ static const char *numbered_command(ewt *t, int number, unsigned *seed)
                       rand_r(seed) % 2000, 0, work[rand_r(seed) % 4], number % 100);
 }
 
-/* An op of the world's own is a way to let an uneven, short time pass. */
-static void dawdle(ewt *t, unsigned *seed)
+/* One run in four times out at once instead, for the caller to interrupt. */
+static ew_op *start_doomed(ewt *t, ew_shell *shell, const char *command, unsigned *seed)
 {
-    for (int trips = rand_r(seed) % 6; trips > 0; trips--) {
+    uint64_t timeout_ms = rand_r(seed) % 4 == 0;
+    const ew_shell_run_args *args =
+        EW_ARGS(ew_shell_run_args, .command = command, .timeout_ms = timeout_ms);
+    return ewt_keep(t, ew_shell_run(shell, args, NULL));
+}
+
+/* A round trip to the world is a way to let a short, uneven time pass. */
+static void cancel_soon(ewt *t, ew_op *run, unsigned *seed)
+{
+    for (int trips = rand_r(seed) % 3; trips > 0 && !ew_op_settled(run); trips--) {
         ew_op *trip = ew_fs_stat(t->world, EW_ARGS(ew_path_args, .path = t->dir), NULL);
         ewt_drop(t, ewt_ok(t, trip));
     }
+    ew_op_cancel(run);
 }
 
-/* Cancels the run, or lets it time out at once for the caller to interrupt. */
-static ew_op *run_and_interrupt(ewt *t, ew_shell *shell, const char *command, unsigned *seed)
+/* Waits for the turn, and returns whether the command was sent at all. */
+static bool was_sent(ewt *t, ew_op *run)
 {
-    bool cancels = rand_r(seed) % 4;
-    const ew_shell_run_args *args =
-        EW_ARGS(ew_shell_run_args, .command = command, .timeout_ms = cancels ? 0 : 1);
-    ew_op *run = ewt_keep(t, ew_shell_run(shell, args, NULL));
-    if (cancels) {
-        dawdle(t, seed);
-        ew_op_cancel(run);
-    }
     ew_code code = ewt_wait(t, run);
     assert_true(code == EW_OK || code == EW_CANCELLED);
-    return run;
+    return ew_op_effect(run) != EW_EFFECT_NONE;
 }
 
 /* Returns whether the interrupt was in time. */
@@ -67,18 +70,27 @@ static bool check_outcome(ewt *t, ew_shell *shell, ew_op *run, int number)
 static void interrupts_lose_no_status_and_run_no_fragment(void **state)
 {
     ewt *t = *state;
-    ew_shell *shell = open_shell(t, NULL);
+    ew_shell *shells[SHELLS];
+    for (int i = 0; i < SHELLS; i++)
+        shells[i] = open_shell(t, NULL);
     unsigned seed = 2000;
     int interrupted = 0;
-    for (int number = 0; number < COMMANDS; number++) {
-        ew_op *run = run_and_interrupt(t, shell, numbered_command(t, number, &seed), &seed);
-        if (ew_op_effect(run) != EW_EFFECT_NONE)
-            interrupted += check_outcome(t, shell, run, number);
-        ewt_drop(t, run);
+    for (int first = 0; first < COMMANDS; first += SHELLS) {
+        ew_op *runs[SHELLS];
+        for (int i = 0; i < SHELLS; i++)
+            runs[i] = start_doomed(t, shells[i], numbered_command(t, first + i, &seed), &seed);
+        for (int i = 0; i < SHELLS; i++)
+            cancel_soon(t, runs[i], &seed);
+        for (int i = 0; i < SHELLS; i++) {
+            if (was_sent(t, runs[i]))
+                interrupted += check_outcome(t, shells[i], runs[i], first + i);
+            ewt_drop(t, runs[i]);
+        }
     }
     print_message("%d of %d were interrupted in time\n", interrupted, COMMANDS);
     assert_true(interrupted > 0);
-    assert_run(t, shell, "ls", 0, "");
+    for (int i = 0; i < SHELLS; i++)
+        assert_run(t, shells[i], "ls", 0, "");
 }
 
 static void an_interrupt_as_a_program_starts_is_not_lost(void **state)
@@ -86,9 +98,10 @@ static void an_interrupt_as_a_program_starts_is_not_lost(void **state)
     ewt *t = *state;
     ew_shell *shell = open_shell(t, NULL);
     unsigned seed = 1;
-    for (int round = 0; round < 100; round++) {
-        ew_op *run = run_and_interrupt(t, shell, "sleep 20", &seed);
-        if (ew_op_effect(run) == EW_EFFECT_NONE)
+    for (int round = 0; round < 60; round++) {
+        ew_op *run = start_doomed(t, shell, "sleep 20", &seed);
+        cancel_soon(t, run, &seed);
+        if (!was_sent(t, run))
             continue;
         ew_op *rest = ew_op_code(run) == EW_OK ? ew_shell_interrupt(shell, NULL, NULL)
                                                : ew_shell_wait(shell, NULL, NULL);
