@@ -20,28 +20,58 @@ static bool named_like_shell(const ewi_shell *shell, const ew_terminal_state *st
     return state->program && strcmp(state->program, shell->name) == 0;
 }
 
-static void check_later(ewi_turn *turn, uint64_t delay_ms)
+static void end_pause(ew_op *op, void *user)
 {
-    turn->aim.delay_ms = delay_ms;
-    if (delay_ms < LAST_CHECK_MS)
-        turn->alarms[EWI_ALARM_CHECK] = ewi_shell_after(delay_ms);
+    (void)user;
+    ew_op_check_stop(op);
+    ew_op_settle(op);
 }
 
-static void compare_aim(ewi_turn *turn)
+/* An op of its own, because the turn that sent the signal may time out first. */
+static void start_pause(void *self, ew_op *op)
 {
-    const ewi_aim *aim = &turn->aim;
-    if (turn->op && aim->seen && aim->sent && (aim->saw_bash || aim->seen_group != aim->hit_group))
-        check_later(turn, FIRST_CHECK_MS);
+    const ewi_aim *aim = self;
+    ew_op_set_timer(op, aim->delay_ms, end_pause, NULL);
+    ew_op_on_stop(op, end_pause, NULL);
+}
+
+static void on_checked(ew_op *op, void *user);
+
+static void on_paused(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_CHECKING);
+    if (ew_op_code(op) == EW_OK)
+        ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL),
+                        on_checked);
+    ewi_shell_advance(shell);
+}
+
+static void check_later(ewi_shell *shell, uint64_t delay_ms)
+{
+    static const ew_op_type type = EW_OP_TYPE("shell.pause", NULL, NULL);
+    shell->aim.delay_ms = delay_ms;
+    if (delay_ms < LAST_CHECK_MS && shell->phase == EWI_PHASE_RUNNING)
+        ewi_shell_start(
+            shell, EWI_CHECKING,
+            ew_runtime_call(shell->runtime, &type, start_pause, &shell->aim, NULL, NULL),
+            on_paused);
+}
+
+static void compare_aim(ewi_shell *shell)
+{
+    const ewi_aim *aim = &shell->aim;
+    if (aim->seen && aim->sent && (aim->saw_bash || aim->seen_group != aim->hit_group))
+        check_later(shell, FIRST_CHECK_MS);
 }
 
 static void on_seen(ew_op *op, void *user)
 {
     ewi_shell *shell = ewi_shell_returned(user, EWI_CHECKING);
-    ewi_aim *aim = &shell->turn.aim;
+    ewi_aim *aim = &shell->aim;
     aim->seen = ew_op_code(op) == EW_OK;
     aim->seen_group = ew_op_terminal_state(op)->group;
     aim->saw_bash = named_like_shell(shell, ew_op_terminal_state(op));
-    compare_aim(&shell->turn);
+    compare_aim(shell);
     ewi_shell_advance(shell);
 }
 
@@ -49,10 +79,10 @@ static void on_signalled(ew_op *op, void *user)
 {
     ewi_shell *shell = ewi_shell_returned(user, EWI_SIGNALLING);
     ew_code code = ew_op_code(op);
-    shell->turn.aim.sent = code == EW_OK || code == EW_NOT_FOUND;
-    shell->turn.aim.hit_group = code == EW_OK ? ew_op_signalled(op)->group : 0;
-    if (shell->turn.aim.sent)
-        compare_aim(&shell->turn);
+    shell->aim.sent = code == EW_OK || code == EW_NOT_FOUND;
+    shell->aim.hit_group = code == EW_OK ? ew_op_signalled(op)->group : 0;
+    if (shell->aim.sent)
+        compare_aim(shell);
     else if (code != EW_CLOSED && code != EW_CANCELLED)
         ewi_shell_mishap(shell, op);
     shell->probe_wanted = ewi_shell_occupied(shell);
@@ -64,18 +94,16 @@ void ewi_shell_send_signal(ewi_shell *shell)
     ewi_turn *turn = &shell->turn;
     shell->interrupt = EWI_INTERRUPT_NO;
     ewi_shell_abandon(shell, EWI_CHECKING);
-    turn->aim = (ewi_aim){0};
-    turn->alarms[EWI_ALARM_CHECK] = 0;
+    shell->aim = (ewi_aim){0};
     turn->signalled = turn->op != NULL;
-    if (turn->op)
-        ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL), on_seen);
+    ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL), on_seen);
     ewi_shell_disturb(shell, EWI_SIGNALLING,
                       ew_terminal_signal(shell->terminal, LINUX_SIGINT, NULL), on_signalled);
 }
 
 static bool missed(const ewi_shell *shell, const ew_terminal_state *now)
 {
-    const ewi_aim *aim = &shell->turn.aim;
+    const ewi_aim *aim = &shell->aim;
     if (!aim->hit_group || aim->hit_group == shell->pid)
         return now->group != aim->hit_group;
     return now->group == aim->hit_group &&
@@ -88,19 +116,11 @@ static void on_checked(ew_op *op, void *user)
     if (ew_op_code(op) == EW_OK && missed(shell, ew_op_terminal_state(op)))
         shell->interrupt = EWI_INTERRUPT_YES;
     else
-        check_later(&shell->turn, 2 * shell->turn.aim.delay_ms);
+        check_later(shell, 2 * shell->aim.delay_ms);
     ewi_shell_advance(shell);
-}
-
-void ewi_shell_check_signal(ewi_shell *shell)
-{
-    if (ewi_turn_alarm_rings(&shell->turn, EWI_ALARM_CHECK))
-        ewi_shell_start(shell, EWI_CHECKING, ew_terminal_inspect(shell->terminal, NULL),
-                        on_checked);
 }
 
 bool ewi_shell_signal_in_doubt(const ewi_shell *shell)
 {
-    return shell->errands[EWI_CHECKING] ? shell->turn.aim.delay_ms <= FIRST_CHECK_MS
-                                        : shell->turn.aim.delay_ms == FIRST_CHECK_MS;
+    return shell->errands[EWI_CHECKING] && shell->aim.delay_ms <= FIRST_CHECK_MS;
 }

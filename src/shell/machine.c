@@ -100,10 +100,8 @@ void ewi_shell_advance(ewi_shell *shell)
         shell->display.screen.answers.length = 0;
     if (shell->phase == RUN)
         ewi_shell_transmit(shell);
-    if (shell->phase == RUN && shell->turn.op) {
-        ewi_shell_check_signal(shell);
+    if (shell->phase == RUN && shell->turn.op)
         ewi_shell_ask(shell);
-    }
     ewi_turn_review(shell);
 }
 

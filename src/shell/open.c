@@ -151,6 +151,7 @@ static void on_terminal(ew_op *spawn, void *user)
     const char *program = program_of(open->args);
     const char *slash = strrchr(program, '/');
     snprintf(shell->name, sizeof shell->name, "%s", slash ? slash + 1 : program);
+    shell->runtime = ew_op_runtime(spawn);
     shell->pid = ew_op_spawned(spawn)->pid;
     shell->terminal = ew_op_take_process(spawn);
     shell->output = ew_process_take_stream(shell->terminal, EW_STDOUT);

@@ -35,12 +35,13 @@ static void begin(ewi_shell *shell, ew_op *op, uint32_t no_poll, uint64_t timeou
         shell->turn.alarms[EWI_ALARM_TIMEOUT] = ewi_shell_after(timeout_ms);
 }
 
-/* Trouble that nobody asked after belongs to earlier input. */
+/* Trouble that nobody asked after belongs to earlier input, and so does a signal in doubt. */
 static void begin_input(ewi_shell *shell, bool goes_out)
 {
     shell->turn.writes = true;
     shell->turn.effect = goes_out ? EW_EFFECT_UNKNOWN : EW_EFFECT_NONE;
     shell->trouble.code = EW_OK;
+    ewi_shell_abandon(shell, EWI_CHECKING);
 }
 
 void ewi_shell_run(void *self, ew_op *op)

@@ -65,7 +65,6 @@ typedef enum ewi_alarm {
     EWI_ALARM_TIMEOUT,
     EWI_ALARM_GRACE, /* for a cancelled command to react */
     EWI_ALARM_ASK,   /* no evidence is asked for until then */
-    EWI_ALARM_CHECK,
     EWI_ALARM_COUNT
 } ewi_alarm;
 
@@ -89,7 +88,6 @@ typedef struct ewi_turn {
     bool blind;     /* no evidence is to be had */
     ew_effect effect;
     uint64_t alarms[EWI_ALARM_COUNT];
-    ewi_aim aim;
     ew_op *evidence;        /* a settled wait_input, which output may have to catch up with */
     uint64_t enough_output; /* past this, none is older than the first evidence */
 } ewi_turn;
@@ -113,6 +111,7 @@ typedef struct ewi_resizing {
 } ewi_resizing;
 
 typedef struct ewi_shell {
+    ew_runtime *runtime;
     ew_process *terminal;
     ew_stream *output;
     ew_stream *control;
@@ -130,6 +129,7 @@ typedef struct ewi_shell {
     char nonce[24];
     uint64_t nonces;
     ewi_interrupt interrupt;
+    ewi_aim aim;
     bool line_begun;     /* a cancelled write left part of the line with bash */
     bool keys_interrupt; /* the keys being sent include Ctrl-C */
     bool probe_wanted;
@@ -194,10 +194,7 @@ void ewi_shell_disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callba
 
 void ewi_shell_send_signal(ewi_shell *shell);
 
-/* Looks whether the last signal missed the command, if that is due. */
-void ewi_shell_check_signal(ewi_shell *shell);
-
-/* Whether it may have, and the first such look is still to come. */
+/* Whether the last one may have missed the command, and the first check is still to come. */
 bool ewi_shell_signal_in_doubt(const ewi_shell *shell);
 
 /* ---- evidence.c ---- */

@@ -44,7 +44,6 @@ static void settle(ewi_shell *shell)
     else if (turn->signalled)
         ew_op_set_effect(op, shell->errands[EWI_SIGNALLING] ? EW_EFFECT_UNKNOWN : EW_EFFECT_DONE);
     ewi_shell_forget_evidence(shell);
-    ewi_shell_abandon(shell, EWI_CHECKING);
     *turn = (ewi_turn){0};
     ew_op_settle(op);
 }
@@ -160,7 +159,7 @@ static void set_timer(ewi_shell *shell)
 {
     ewi_turn *turn = &shell->turn;
     if (shell->phase != EWI_PHASE_RUNNING)
-        turn->alarms[EWI_ALARM_ASK] = turn->alarms[EWI_ALARM_CHECK] = 0;
+        turn->alarms[EWI_ALARM_ASK] = 0;
     uint64_t first = UINT64_MAX;
     for (unsigned alarm = 0; alarm < EWI_ALARM_COUNT; alarm++)
         if (turn->alarms[alarm] && turn->alarms[alarm] < first)

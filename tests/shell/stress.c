@@ -99,7 +99,8 @@ static void an_interrupt_as_a_program_starts_is_not_lost(void **state)
     ew_shell *shell = open_shell(t, NULL);
     unsigned seed = 1;
     for (int round = 0; round < 60; round++) {
-        ew_op *run = start_doomed(t, shell, "sleep 20", &seed);
+        /* Longer than any wait of the harness, so a signal that bash sits on fails the test. */
+        ew_op *run = start_doomed(t, shell, "sleep 90", &seed);
         cancel_soon(t, run, &seed);
         if (!was_sent(t, run))
             continue;
