@@ -51,7 +51,8 @@ static void play(ewi_display *display, const uint8_t *data, size_t size, size_t 
     for (size_t at = 4; at < size; at += chunk) {
         size_t length = size - at < chunk ? size - at : chunk;
         if (data[at] == 0xFF)
-            require(ewi_screen_resize(&display->screen, 2 + at % 29, 2 + at % 97));
+            require(
+                ewi_screen_resize(&display->screen, 2 + (uint32_t)at % 29, 2 + (uint32_t)at % 97));
         require(ewi_display_add(display, (const char *)data + at, length));
     }
     check_screen(&display->screen);
