@@ -3,6 +3,9 @@
  * New content is published atomically and durably: whatever happens, the file holds the old content
  * or the new. Mode, extended attributes and, where allowed, owner are kept. A symlink stays and its
  * target changes. Changes to one file from one world take turns, through whichever alias.
+ *
+ * Only content is synced: mkdir, remove, rename, chmod and symlink do not wait for the disk.
+ * Parents that a call creates stay if it then fails, and do not count in its effect.
  */
 #ifndef EXECWORLD_FS_CHANGE_H
 #define EXECWORLD_FS_CHANGE_H
@@ -105,7 +108,8 @@ typedef struct ew_remove_args {
     const ew_policy *policy;
 } ew_remove_args;
 
-/* Removes a file, a link or a directory. It never follows a link or enters a mount. */
+/* Removes a file, a link or a directory. It never follows a link or enters a mount. A path
+ * that is just "~", or ends in "." or "..", is EW_INVALID, here and for a rename. */
 EW_API ew_op *ew_fs_remove(ew_world *world, const ew_remove_args *args, ew_cancel *cancel);
 
 typedef struct ew_move_args {
@@ -118,7 +122,7 @@ typedef struct ew_move_args {
 } ew_move_args;
 
 /* Moves a file, a link or a directory, and creates the parents of `to`. Between mounts it is
- * EW_UNSUPPORTED. */
+ * EW_UNSUPPORTED, and between two hard links to one file EW_INVALID. */
 EW_API ew_op *ew_fs_rename(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
 
 /* Copies a regular file, publishing `to` as a write does. A new file takes the source's

@@ -170,9 +170,57 @@ static ew_code place_fresh(ewi_document *d, ew_op *op, const ewi_splice *splices
     return EW_OK;
 }
 
+static bool is_second_byte(unsigned char byte)
+{
+    return byte >= 0x40 && byte != 0x7F;
+}
+
+/* In Shift JIS, GBK and Big5 a character's second byte may look like ASCII. Their text differs from
+ * Latin-1 in that each high byte begins a pair, and pairs stand side by side. Returns the offset of
+ * a character that a splice would cut in such text, or else the text's length. */
+static size_t find_cut_pair(const ewi_document *d, const ewi_splice *splices, size_t count)
+{
+    const unsigned char *text = (const unsigned char *)d->text;
+    size_t cut = d->length;
+    size_t pair_end = SIZE_MAX;
+    bool adjacent = false;
+    for (size_t at = 0, i = 0; at < d->length; at++) {
+        if (text[at] < 0x80)
+            continue;
+        if (at + 1 == d->length || !is_second_byte(text[at + 1]))
+            return d->length;
+        adjacent |= at == pair_end;
+        while (i < count && splices[i].start <= at)
+            i++;
+        if (cut == d->length && i < count && splices[i].start == at + 1)
+            cut = at;
+        pair_end = ++at + 1;
+    }
+    return adjacent ? cut : d->length;
+}
+
+static ew_code check_whole_characters(const ewi_document *d, ew_op *op, const ewi_splice *splices,
+                                      size_t count)
+{
+    bool follows_high_byte = false;
+    for (size_t i = 0; i < count; i++)
+        follows_high_byte |= splices[i].start && (d->text[splices[i].start - 1] & 0x80);
+    if (!follows_high_byte || ewi_text_valid(d->text, d->length, true) == d->length)
+        return EW_OK;
+    size_t cut = find_cut_pair(d, splices, count);
+    if (cut == d->length)
+        return EW_OK;
+    return ew_op_set_error(op, EW_NOT_TEXT, 0,
+                           "%s is not UTF-8 text, and a match may be half of the character at "
+                           "offset %zu; name its encoding (such as CP932, GBK or BIG5)",
+                           d->label, d->codec.skip + cut);
+}
+
 ew_code ewi_document_splice(ewi_document *d, ew_op *op, const ewi_splice *splices, size_t count,
                             const char *fresh, ewi_source *source)
 {
+    if (d->codec.kind == EWI_CODEC_UTF8 && check_whole_characters(d, op, splices, count))
+        return EW_NOT_TEXT;
     d->spans = calloc(2 * count + 1, sizeof *d->spans);
     if (!d->spans)
         return ewi_fs_no_memory(op);

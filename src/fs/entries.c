@@ -80,6 +80,12 @@ void ewi_fs_chmod(void *local, ew_op *op)
 
 static void move(ew_op *op, const ewi_place *from, const ewi_place *to, bool no_replace)
 {
+    /* The kernel would report success, and leave both names. */
+    if (!no_replace && ewi_place_is_hard_link(from, to)) {
+        ew_op_set_error(op, EW_INVALID, 0, "%s and %s are the same file; remove one name instead",
+                        from->label, to->label);
+        return;
+    }
     int error = 0;
     if (no_replace)
         error = ewi_rename_exclusive(from->dir, from->name, to->dir, to->name);

@@ -151,6 +151,12 @@ ew_code ewi_place_require_movable(const ewi_place *place, ew_op *op)
     size_t end = strlen(place->label);
     while (end && place->label[end - 1] == '/')
         end--;
+    /* Whoever says this has most likely met a file that is called "~". */
+    if (end == 1 && place->label[0] == '~')
+        return ew_op_set_error(op, EW_INVALID, 0,
+                               "%s is the home directory: give its full path if you mean it, or "
+                               "./~ for a file of that name",
+                               place->label);
     size_t start = end;
     while (start && place->label[start - 1] == '.')
         start--;
@@ -160,6 +166,13 @@ ew_code ewi_place_require_movable(const ewi_place *place, ew_op *op)
     if (place->label[end] && place->exists && !S_ISDIR(place->status.st_mode))
         return ew_op_set_error(op, EW_NOT_DIRECTORY, ENOTDIR, "%s", place->label);
     return EW_OK;
+}
+
+bool ewi_place_is_hard_link(const ewi_place *place, const ewi_place *other)
+{
+    return place->exists && other->exists && same_file(&place->status, &other->status) &&
+           !S_ISDIR(place->status.st_mode) && place->status.st_nlink > 1 &&
+           strcmp(place->path, other->path) != 0;
 }
 
 int ewi_place_open_file(const ewi_place *place, int access_mode)

@@ -43,8 +43,11 @@ void ewi_place_close(ewi_place *place);
 /* Records EW_NOT_FOUND unless it exists. */
 ew_code ewi_place_require(const ewi_place *place, ew_op *op);
 
-/* Records a failure for a root, for "." and "..", and for "file/": none can be removed or moved. */
+/* Records a failure for a root, ".", "..", "~" and "file/": none can be removed or moved. */
 ew_code ewi_place_require_movable(const ewi_place *place, ew_op *op);
+
+/* Whether the two are different names of one file. */
+bool ewi_place_is_hard_link(const ewi_place *place, const ewi_place *other);
 
 /* Opens the regular file that is there. Returns -1 with errno set, to ESTALE if another file has
  * taken its place. */

@@ -179,6 +179,21 @@ static void a_bad_request_is_refused(void **state)
     ewt_ok(t, FS_EDIT(t, .path = "f", .old_text = "1", .new_text = "", .max_bytes = 5));
 }
 
+static void an_ascii_edit_does_not_cut_a_double_byte_character(void **state)
+{
+    ewt *t = *state;
+    /* In Shift JIS the second byte of the first character is that of a backslash. */
+    ewt_put(t, "f", "\x95\\\x8e\xa6 a\\b n=1");
+    ASSERT_REFUSED(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .all = 1),
+                   EW_NOT_TEXT, "offset 0; name its encoding");
+    ewt_ok(t, EDIT(t, "1", "2"));
+    ewt_ok(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .encoding = "CP932"));
+    ASSERT_FILE(t, "f", "\x95\\\x8e\xa6 a/b n=2");
+    ewt_put(t, "f", "gr\xfcn");
+    ewt_ok(t, EDIT(t, "n", "ne"));
+    ASSERT_FILE(t, "f", "gr\xfcne");
+}
+
 EWT_GROUP(files_editing, EWT_TEST(new_text_takes_the_line_endings_of_what_it_replaces),
           EWT_TEST(an_ascii_edit_keeps_the_bytes_of_a_latin1_file),
           EWT_TEST(a_bom_and_utf16_survive_an_edit),
@@ -189,4 +204,5 @@ EWT_GROUP(files_editing, EWT_TEST(new_text_takes_the_line_endings_of_what_it_rep
           EWT_TEST(the_result_gives_the_new_version_and_the_ranges),
           EWT_TEST(the_version_is_checked_before_matching),
           EWT_TEST(concurrent_edits_through_aliases_all_land),
-          EWT_TEST(an_edit_in_place_reaches_every_hard_link), EWT_TEST(a_bad_request_is_refused));
+          EWT_TEST(an_edit_in_place_reaches_every_hard_link), EWT_TEST(a_bad_request_is_refused),
+          EWT_TEST(an_ascii_edit_does_not_cut_a_double_byte_character));

@@ -122,6 +122,15 @@ static void a_symlink_stores_its_target_as_given(void **state)
     ewt_fails(t, FS_SYMLINK(t, .path = "other", .target = ""), EW_INVALID);
 }
 
+static void a_rename_onto_a_hard_link_does_not_claim_to_have_moved(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "echo x > a && ln a b");
+    ASSERT_REFUSED(t, FS_RENAME(t, .from = "a", .to = "b"), EW_INVALID, "same file");
+    ewt_ok(t, FS_RENAME(t, .from = "a", .to = "./a"));
+    assert_string_equal(ewt_names(t, "."), "a b ");
+}
+
 EWT_GROUP(files_entries, EWT_TEST(mkdir_creates_parents_and_may_be_repeated),
           EWT_TEST(remove_takes_a_tree_only_when_asked), EWT_TEST(remove_never_follows_a_link),
           EWT_TEST(rename_replaces_unless_asked_not_to),
@@ -129,4 +138,5 @@ EWT_GROUP(files_entries, EWT_TEST(mkdir_creates_parents_and_may_be_repeated),
           EWT_TEST(a_rename_that_cannot_work_creates_nothing),
           EWT_TEST(copy_publishes_as_a_write_does),
           EWT_TEST(chmod_sets_exactly_the_bits_given_through_a_link),
-          EWT_TEST(a_symlink_stores_its_target_as_given));
+          EWT_TEST(a_symlink_stores_its_target_as_given),
+          EWT_TEST(a_rename_onto_a_hard_link_does_not_claim_to_have_moved));
