@@ -13,7 +13,9 @@ enum {
 };
 
 enum {
-    DEFAULT_TIMEOUT_MS = 60000
+    DEFAULT_TIMEOUT_MS = 60000,
+    /* Some servers report progress on the search itself, however often they are asked. */
+    MOST_SEARCHES = 3
 };
 
 static const char *const queries[] = {"definition", "references", "hover", "diagnostics", NULL};
@@ -59,8 +61,10 @@ static int check_position(const cli_lsp *lsp, const question *q)
     return CLI_OK;
 }
 
-static ew_op *request(const cli_lsp *lsp, const question *q, const char *method)
+static ew_op *request(const cli_lsp *lsp, const question *q)
 {
+    static const char *const methods[] = {"textDocument/definition", "textDocument/references",
+                                          "textDocument/hover", "textDocument/diagnostic"};
     const ew_lsp_document *doc = lsp->document;
     ewi_buffer params = {0};
     bool ok = ewi_buffer_printf(&params, "{\"textDocument\":{\"uri\":\"%s\"}", doc->uri);
@@ -72,17 +76,84 @@ static ew_op *request(const cli_lsp *lsp, const question *q, const char *method)
     ok = ok && ewi_buffer_append_text(&params, q->query == REFERENCES
                                                    ? ",\"context\":{\"includeDeclaration\":true}}"
                                                    : "}");
-    ew_op *op = ok ? ew_lsp_request(lsp->server, method, params.data, lsp->cancel) : NULL;
+    ew_op *op =
+        ok ? ew_lsp_request(lsp->server, methods[q->query], params.data, lsp->cancel) : NULL;
     ewi_buffer_free(&params);
     return op;
 }
 
+/* The work that the server has announced, such as indexing. */
+typedef struct progress {
+    ew_op *next;
+    size_t running;
+    bool seen;
+} progress;
+
+static void note_progress(progress *work, const ew_lsp_event *event)
+{
+    if (!event->method || strcmp(event->method, "$/progress") != 0)
+        return;
+    ewi_jtext kind = ewi_jtext_get(ewi_jtext_get(parse(event->params), "value"), "kind");
+    work->seen = true;
+    work->running += ewi_jtext_is(kind, "begin");
+    work->running -= work->running && ewi_jtext_is(kind, "end");
+}
+
+/* An event that had already arrived is handed over before a later call comes back. */
+static bool has_event(const cli_lsp *lsp, const ew_op *next)
+{
+    if (!ew_op_settled(next)) {
+        ew_op *later =
+            ew_fs_resolve(lsp->cli->world, EW_ARGS(ew_path_args, .path = "/"), lsp->cancel);
+        ew_op_wait(later);
+        ew_op_release(later);
+    }
+    return ew_op_settled(next);
+}
+
+/* Takes the events so far, and more until no announced work is left. */
+static int await_idle(const cli_lsp *lsp, progress *work)
+{
+    work->seen = false;
+    while (work->running || has_event(lsp, work->next)) {
+        if (ew_op_wait(work->next) == EW_TIMED_OUT)
+            return cli_fail(lsp->cli, EW_TIMED_OUT,
+                            "the server is still indexing, or otherwise busy; raise --timeout");
+        if (ew_op_code(work->next) != EW_OK)
+            return cli_fail_op(lsp->cli, work->next);
+        note_progress(work, ew_op_lsp_event(work->next));
+        ew_op_release(work->next);
+        work->next = ew_lsp_next(lsp->server, lsp->cancel);
+    }
+    return CLI_OK;
+}
+
+/* A new server answers from what it has indexed so far, and may say only after its first answer
+ * that it is indexing. So that answer never counts, nor does one given while it was at work. */
+static int search_again(const cli_lsp *lsp, const question *q, ew_op **answer)
+{
+    progress work = {.next = ew_lsp_next(lsp->server, lsp->cancel)};
+    int status = CLI_OK;
+    for (int searches = 1; searches < MOST_SEARCHES; searches++) {
+        if (ew_op_wait(*answer) != EW_OK && ew_op_code(*answer) != EW_STALE_VERSION)
+            break;
+        status = await_idle(lsp, &work);
+        if (status != CLI_OK || (searches > 1 && !work.seen))
+            break;
+        ew_op_release(*answer);
+        *answer = request(lsp, q);
+    }
+    ew_op_cancel(work.next);
+    ew_op_release(work.next);
+    return status;
+}
+
 static int ask(const cli_lsp *lsp, const question *q)
 {
-    static const char *const methods[] = {"textDocument/definition", "textDocument/references",
-                                          "textDocument/hover", "textDocument/diagnostic"};
-    ew_op *op = request(lsp, q, methods[q->query]);
-    int status = await(lsp, q, op);
+    ew_op *op = request(lsp, q);
+    int status = q->query == REFERENCES ? search_again(lsp, q, &op) : CLI_OK;
+    if (status == CLI_OK)
+        status = await(lsp, q, op);
     if (status == CLI_OK) {
         ewi_jtext result = parse(ew_op_lsp_reply(op)->result);
         if (q->query == DIAGNOSTICS)
@@ -238,6 +309,7 @@ const cli_command cli_lsp_command = {
             "\n"
             "Lines and columns count from 1, and columns are characters. The server runs in the\n"
             "world, for this one query. Finding nothing, or finding errors, is no failure.\n"
+            "references waits for the server to finish indexing.\n"
             "\n"
             "Options:\n"
             "  --server 'COMMAND'  the server, as a line for sh\n"

@@ -1,6 +1,7 @@
 /* Turns a language server's answers into lines, or into JSON. */
 #include "lsp.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -64,12 +65,39 @@ static uint64_t coordinate(ewi_jtext place, const char *name)
     return value < 0 ? 0 : value > UINT32_MAX ? UINT32_MAX : (uint64_t)value;
 }
 
+static bool in_word(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
+}
+
+static bool starts_word(const ew_content *file, uint64_t column, ew_lsp_unit unit)
+{
+    uint64_t at = ew_lsp_column(file->data, file->length, 0, column, unit, EW_LSP_UTF8);
+    return in_word(file->data[at]) && (!at || !in_word(file->data[at - 1]));
+}
+
+/* In a file that they read by themselves some servers count a BOM as a column, and some do not.
+ * A location is a name, so the reading that starts at a word is the one that was meant. */
+static uint64_t counted_bom(const listing *l, ewi_jtext range)
+{
+    const ew_content *file = ew_op_content(l->read);
+    const ew_lsp_unit unit = l->lsp->unit;
+    const uint64_t width = unit == EW_LSP_UTF8 ? 3 : 1;
+    ewi_jtext start = ewi_jtext_get(range, "start");
+    uint64_t column = coordinate(start, "character");
+    bool counted = file && file->bom && !coordinate(start, "line") && column >= width &&
+                   !starts_word(file, column, unit) && starts_word(file, column - width, unit);
+    return counted ? width : 0;
+}
+
 /* In a file that cannot be read, the server's own column is the best there is. */
 static position convert(const listing *l, ewi_jtext range, const char *which)
 {
     const cli_lsp *lsp = l->lsp;
     uint64_t line = coordinate(ewi_jtext_get(range, which), "line");
     uint64_t column = coordinate(ewi_jtext_get(range, which), "character");
+    uint64_t bom = line ? 0 : counted_bom(l, range);
+    column -= column < bom ? 0 : bom;
     if (!l->read)
         column = ew_lsp_column(lsp->document->text, lsp->document->length, line, column, lsp->unit,
                                EW_LSP_UTF32);

@@ -39,7 +39,7 @@ typedef struct document {
 static time_t now(void)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_BOOTTIME, &time);
     return time.tv_sec;
 }
 

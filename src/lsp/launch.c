@@ -14,6 +14,7 @@ enum {
 static const char default_capabilities[] =
     "{\"general\":{\"positionEncodings\":[\"utf-8\",\"utf-32\",\"utf-16\"]},"
     "\"workspace\":{\"workspaceFolders\":true,\"configuration\":true},"
+    "\"window\":{\"workDoneProgress\":true},"
     "\"textDocument\":{\"synchronization\":{\"didSave\":true},"
     "\"hover\":{\"contentFormat\":[\"plaintext\",\"markdown\"]},"
     "\"publishDiagnostics\":{\"versionSupport\":true}}}";

@@ -99,7 +99,34 @@ static void ctrl_c_leaves_no_server(void **state)
     assert_true(is_gone(t, "pid"));
 }
 
+static void references_waits_for_the_index(void **state)
+{
+    ewt *t = *state;
+    const char *found = "{\"uri\":\"jar:/x\",\"range\":" RANGE "}";
+    expect(t, answering(t, found, "--server \"$FAKE_SERVER indexing\" references a.c:1:5"), 0,
+           "jar:/x:1:5\n");
+    expect_json_error(t,
+                      answering(t, found,
+                                "--server \"$FAKE_SERVER indexing-for-ever\" --json "
+                                "--timeout 0.3 references a.c:1:5"),
+                      1, "timed_out");
+}
+
+static void a_bom_in_another_file_is_no_column_whether_or_not_the_server_counts_it(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "b.h", "\xef\xbb\xbfint twice(int);\n");
+    ewt_put(t, "b.c", "#include \"b.h\"\nint b(void) { return twice(1); }\n");
+    const char *place = ewt_format(t, "%s/b.h:1:5\n", t->dir);
+    expect(t, CLANGD "definition b.c:2:22", 0, place);
+    const char *uncounted =
+        ewt_format(t, "{\"uri\":\"file://%s/b.h\",\"range\":" RANGE "}", t->dir);
+    expect(t, answering(t, uncounted, "definition a.c:1:5"), 0, place);
+}
+
 EWT_GROUP(world_lsp, EWT_TEST(clangd_answers_in_characters_counted_from_1),
           EWT_TEST(every_shape_of_answer_is_understood),
           EWT_TEST(a_place_outside_the_file_is_an_error),
-          EWT_TEST(a_server_that_fails_gives_one_clear_line), EWT_TEST(ctrl_c_leaves_no_server));
+          EWT_TEST(a_server_that_fails_gives_one_clear_line), EWT_TEST(ctrl_c_leaves_no_server),
+          EWT_TEST(references_waits_for_the_index),
+          EWT_TEST(a_bom_in_another_file_is_no_column_whether_or_not_the_server_counts_it));

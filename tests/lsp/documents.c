@@ -1,7 +1,22 @@
 /* The server's copy of a document follows the file. */
 #include "support.h"
 
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+static atomic_int seconds_skipped;
+
+/* Takes the place of libc's, so that a test can move on the clock by which documents age. */
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
+{
+    int result = (int)syscall(SYS_clock_gettime, clock_id, tp);
+    if (result == 0 && clock_id == CLOCK_BOOTTIME)
+        tp->tv_sec += seconds_skipped;
+    return result;
+}
 
 static ew_op *start_opening(ewt *t, ew_lsp *lsp, const char *name)
 {
@@ -170,6 +185,23 @@ static void documents_past_max_documents_are_refused(void **state)
     open_document(t, lsp, "c");
 }
 
+static void a_document_that_has_long_been_the_same_is_not_read_until_it_changes(void **state)
+{
+    ewt *t = *state;
+    ew_lsp *lsp = open_without_watches(t);
+    ewt_put(t, "a.c", "one");
+    open_document(t, lsp, "a.c");
+    transcript(t, lsp);
+    seconds_skipped = 3;
+    transcript(t, lsp);
+    seconds_skipped = 0;
+    assert_int_equal(ew_delayed_inject(t->world, "fs.read", 1, EW_HOLD_BEFORE, EW_IO), EW_OK);
+    assert_lacks(transcript(t, lsp), "textDocument");
+    ewt_put(t, "a.c", "three");
+    ewt_fails(t, ew_lsp_request(lsp, "test/echo", "[]", NULL), EW_IO);
+    ewt_assert_contains(transcript(t, lsp), "\"text\":\"three\"");
+}
+
 EWT_GROUP(documents, EWT_TEST(a_document_is_read_through_the_world_and_sent_as_text),
           EWT_TEST(a_lone_cr_is_sent_as_the_line_end_that_every_server_knows),
           EWT_TEST(opening_again_or_through_an_alias_sends_nothing),
@@ -179,4 +211,5 @@ EWT_GROUP(documents, EWT_TEST(a_document_is_read_through_the_world_and_sent_as_t
           EWT_TEST(a_request_fails_rather_than_use_text_that_may_be_old),
           EWT_TEST(calls_reach_the_server_in_the_order_issued),
           EWT_TEST(a_file_that_is_not_text_needs_its_encoding),
-          EWT_TEST(documents_past_max_documents_are_refused));
+          EWT_TEST(documents_past_max_documents_are_refused),
+          EWT_TEST(a_document_that_has_long_been_the_same_is_not_read_until_it_changes));

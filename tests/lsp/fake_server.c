@@ -138,6 +138,19 @@ static void serve_test(ewi_jtext id, ewi_jtext method, ewi_jtext params)
     }
 }
 
+#define PROGRESS "{\"method\":\"$/progress\",\"params\":{\"token\":1,\"value\":{\"kind\":\"%s\"}}}"
+
+/* As a new server does, it finds nothing at first, and owns up to indexing only after that. */
+static void search_while_indexing(ewi_jtext id)
+{
+    static int searches;
+    if (++searches == 2)
+        EMIT(PROGRESS, "begin");
+    reply(id, searches <= 2 ? "[]" : getenv("FAKE_RESULT"));
+    if (searches == 2 && !is_mode("indexing-for-ever"))
+        EMIT(PROGRESS, "end");
+}
+
 static void serve(ewi_jtext message)
 {
     ewi_jtext id = ewi_jtext_get(message, "id");
@@ -157,6 +170,8 @@ static void serve(ewi_jtext message)
     } else if (method.data && !strncmp(method.data, "\"textDocument/", 14)) {
         if (!id.data)
             EMIT("{\"method\":\"test/saw\",\"params\":%.*s}", SPAN(message));
+        else if (is_mode("indexing") || is_mode("indexing-for-ever"))
+            search_while_indexing(id);
         else if (getenv("FAKE_RESULT"))
             reply(id, getenv("FAKE_RESULT"));
     } else if (id.data) {
