@@ -3,35 +3,49 @@
 
 #include <string.h>
 
-/* Starts the change to one of the operands. */
-typedef ew_op *(*change_fn)(cli_context *cli, const char *path, void *args);
+/* Makes the change to one of the operands, reports how it went, and returns the status. */
+typedef int (*change_fn)(cli_context *cli, const char *path, void *args);
+
+/* `copy` is NULL, or the op of a copy. */
+static int print_path(cli_context *cli, const char *path, ew_op *copy)
+{
+    if (!cli->json)
+        return CLI_OK;
+    cli_json json = {0};
+    cli_json_text(&json, "path", path);
+    if (copy)
+        cli_json_result(&json, copy, cli_write_renames);
+    return cli_json_print(cli, &json);
+}
+
+/* Waits for `op`, reports it and releases it. */
+static int conclude(cli_context *cli, const char *path, ew_op *op)
+{
+    int status = cli_wait(cli, op);
+    cli_warn_of_change(cli, op);
+    if (status == CLI_OK)
+        status = print_path(cli, path, ew_op_change(op) ? op : NULL);
+    ew_op_release(op);
+    return status;
+}
 
 /* As the usual tools do, it goes on after a path that fails. */
-static int change_each(cli_context *cli, char **paths, change_fn change, void *args, bool if_there)
+static int change_each(cli_context *cli, char **paths, change_fn change, void *args)
 {
     if (!cli_world(cli))
         return cli->status;
     int status = CLI_OK;
     for (; *paths && !(cli_interrupted() && status != CLI_OK); paths++) {
-        ew_op *op = change(cli, *paths, args);
-        int outcome = CLI_OK;
-        if (ew_op_wait(op) != EW_OK && !(if_there && ew_op_code(op) == EW_NOT_FOUND)) {
-            outcome = cli_fail_op(cli, op);
-        } else if (cli->json) {
-            cli_json json = {0};
-            cli_json_text(&json, "path", *paths);
-            outcome = cli_json_print(cli, &json);
-        }
-        ew_op_release(op);
+        int outcome = change(cli, *paths, args);
         status = outcome == CLI_OK ? status : outcome;
     }
     return status;
 }
 
-static ew_op *make_directory(cli_context *cli, const char *path, void *args)
+static int make_directory(cli_context *cli, const char *path, void *args)
 {
     ((ew_mkdir_args *)args)->path = path;
-    return ew_fs_mkdir(cli->world, args, cli->cancel);
+    return conclude(cli, path, ew_fs_mkdir(cli->world, args, cli->cancel));
 }
 
 static int mkdir_main(cli_context *cli)
@@ -46,7 +60,7 @@ static int mkdir_main(cli_context *cli)
     };
     if (!cli_parse(cli, options, 1, CLI_ANY) || !cli_check_new_mode(cli, &args.mode))
         return cli->status;
-    return change_each(cli, cli->operands, make_directory, &args, false);
+    return change_each(cli, cli->operands, make_directory, &args);
 }
 
 const cli_command cli_mkdir_command = {
@@ -63,10 +77,20 @@ const cli_command cli_mkdir_command = {
     .run = mkdir_main,
 };
 
-static ew_op *remove_path(cli_context *cli, const char *path, void *args)
+static int remove_path(cli_context *cli, const char *path, void *args)
 {
     ((ew_remove_args *)args)->path = path;
-    return ew_fs_remove(cli->world, args, cli->cancel);
+    return conclude(cli, path, ew_fs_remove(cli->world, args, cli->cancel));
+}
+
+static int remove_if_there(cli_context *cli, const char *path, void *args)
+{
+    ((ew_remove_args *)args)->path = path;
+    ew_op *op = ew_fs_remove(cli->world, args, cli->cancel);
+    if (ew_op_wait(op) != EW_NOT_FOUND)
+        return conclude(cli, path, op);
+    ew_op_release(op);
+    return print_path(cli, path, NULL);
 }
 
 static int rm_main(cli_context *cli)
@@ -80,7 +104,7 @@ static int rm_main(cli_context *cli)
     };
     if (!cli_parse(cli, options, 1, CLI_ANY))
         return cli->status;
-    return change_each(cli, cli->operands, remove_path, &args, force);
+    return change_each(cli, cli->operands, force ? remove_if_there : remove_path, &args);
 }
 
 const cli_command cli_rm_command = {
@@ -130,21 +154,26 @@ static int change_destination(cli_context *cli, bool exact, change_fn change, vo
     ewi_buffer to = {0};
     int status = destination(cli, exact, &to);
     if (status == CLI_OK)
-        status = change_each(cli, (char *[]){to.data, NULL}, change, args, false);
+        status = change(cli, to.data, args);
     ewi_buffer_free(&to);
     return status;
 }
 
-static ew_op *move_to(cli_context *cli, const char *path, void *args)
+static int move_to(cli_context *cli, const char *path, void *args)
 {
     ((ew_move_args *)args)->to = path;
-    return ew_fs_rename(cli->world, args, cli->cancel);
+    ew_op *op = ew_fs_rename(cli->world, args, cli->cancel);
+    if (ew_op_wait(op) != EW_UNSUPPORTED)
+        return conclude(cli, path, op);
+    ew_op_release(op);
+    int status = cli_move_across(cli, args);
+    return status == CLI_OK ? print_path(cli, path, NULL) : status;
 }
 
-static ew_op *copy_to(cli_context *cli, const char *path, void *args)
+static int copy_to(cli_context *cli, const char *path, void *args)
 {
     ((ew_move_args *)args)->to = path;
-    return ew_fs_copy(cli->world, args, cli->cancel);
+    return conclude(cli, path, ew_fs_copy(cli->world, args, cli->cancel));
 }
 
 static int transfer(cli_context *cli, change_fn change)
@@ -184,7 +213,7 @@ static int cp_main(cli_context *cli)
 const cli_command cli_mv_command = {
     .name = "mv",
     .usage = "[-n] [-T] FROM TO",
-    .summary = "Rename a file or directory",
+    .summary = "Move a file or directory",
     .help = TRANSFER_HELP "  execworld mv -n draft.md docs/\n",
     .run = mv_main,
 };
@@ -197,10 +226,10 @@ const cli_command cli_cp_command = {
     .run = cp_main,
 };
 
-static ew_op *set_mode(cli_context *cli, const char *path, void *args)
+static int set_mode(cli_context *cli, const char *path, void *args)
 {
     ((ew_chmod_args *)args)->path = path;
-    return ew_fs_chmod(cli->world, args, cli->cancel);
+    return conclude(cli, path, ew_fs_chmod(cli->world, args, cli->cancel));
 }
 
 static int chmod_main(cli_context *cli)
@@ -211,7 +240,7 @@ static int chmod_main(cli_context *cli)
     if (!cli_scan_mode(cli->operands[0], &args.mode))
         return cli_bad_usage(cli, "chmod needs an octal mode, such as 644, not '%s'",
                              cli->operands[0]);
-    return change_each(cli, cli->operands + 1, set_mode, &args, false);
+    return change_each(cli, cli->operands + 1, set_mode, &args);
 }
 
 const cli_command cli_chmod_command = {
@@ -223,10 +252,12 @@ const cli_command cli_chmod_command = {
     .run = chmod_main,
 };
 
-static ew_op *make_link(cli_context *cli, const char *path, void *target)
+static int make_link(cli_context *cli, const char *path, void *target)
 {
-    return ew_fs_symlink(cli->world, EW_ARGS(ew_symlink_args, .path = path, .target = target),
-                         cli->cancel);
+    return conclude(cli, path,
+                    ew_fs_symlink(cli->world,
+                                  EW_ARGS(ew_symlink_args, .path = path, .target = target),
+                                  cli->cancel));
 }
 
 static int ln_main(cli_context *cli)

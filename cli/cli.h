@@ -65,7 +65,7 @@ struct cli_context {
     ew_policy policy; /* --sandbox, --workspace, --no-network and so on */
     cli_texts writable;
 
-    ew_cancel *cancel;   /* fires on Ctrl-C, SIGTERM and SIGHUP: pass it to every op */
+    ew_cancel *cancel;   /* fires on Ctrl-C and its like: pass it to every op */
     ew_runtime *runtime; /* set by cli_world */
     ew_world *world;
 
@@ -129,9 +129,9 @@ int cli_close_world(cli_context *cli, int status);
 
 /* ---- Signals (signals.c) ----
  *
- * The first SIGINT, SIGTERM or SIGHUP fires cli->cancel, and from then on breaks the main thread's
- * blocking system calls with EINTR. The program then exits with 128+N after a failure. Another, a
- * second or more later, ends it at once. SIGPIPE is ignored.
+ * The first SIGINT, SIGQUIT, SIGTERM or SIGHUP fires cli->cancel, and from then on breaks the main
+ * thread's blocking system calls with EINTR. The program then exits with 128+N after a failure.
+ * Another, a second or more later, ends it at once. SIGPIPE is ignored.
  */
 
 bool cli_watch_signals(ew_cancel *cancel);
@@ -249,6 +249,18 @@ int cli_json_print(cli_context *cli, cli_json *json);
 
 /* Waits for `op` and releases it. With --json its result is printed, renamed in the same way. */
 int cli_complete(cli_context *cli, ew_op *op, const char *const *renames);
+
+/* ---- Changing files ---- */
+
+/* Says on stderr what would come as a surprise in a settled op's ew_change, if it has one, unless
+ * the output is JSON (write.c). */
+void cli_warn_of_change(cli_context *cli, const ew_op *op);
+
+/* For cli_json_result: leaves out of an ew_change what only an edit fills in (write.c). */
+extern const char *const cli_write_renames[];
+
+/* Does what ew_fs_rename has refused as being between mounts, and reports any failure (move.c). */
+int cli_move_across(cli_context *cli, const ew_move_args *args);
 
 /* ---- Programs (run.c) ---- */
 

@@ -9,6 +9,7 @@ cli_sources = files(
   'lsp.c',
   'lsp_results.c',
   'main.c',
+  'move.c',
   'options.c',
   'pump.c',
   'read.c',

@@ -93,7 +93,7 @@ static void handle(int number, void (*handler)(int))
 
 bool cli_watch_signals(ew_cancel *cancel)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int numbers[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     main_thread = pthread_self();
     sem_init(&wake, 0, 0);
     handle(SIGPIPE, SIG_IGN);

@@ -28,20 +28,25 @@ static int fill(cli_context *cli, input *in)
     return CLI_OK;
 }
 
-/* Prints a write's or an edit's result. Without --json, only what would come as a surprise. */
-static int complete_change(cli_context *cli, ew_op *op, const char *const *renames)
+void cli_warn_of_change(cli_context *cli, const ew_op *op)
 {
     static const char split[] = "execworld: other hard links keep the old content\n";
     static const char owner[] = "execworld: the file's owner or group could not be kept\n";
-    const ew_change *change = !cli->json && ew_op_wait(op) == EW_OK ? ew_op_change(op) : NULL;
+    const ew_change *change = !cli->json && ew_op_code(op) == EW_OK ? ew_op_change(op) : NULL;
     if (change && change->link_split)
         cli_write(STDERR_FILENO, split, sizeof split - 1, cli->cancel);
     if (change && change->owner_lost)
         cli_write(STDERR_FILENO, owner, sizeof owner - 1, cli->cancel);
+}
+
+static int complete_change(cli_context *cli, ew_op *op, const char *const *renames)
+{
+    ew_op_wait(op);
+    cli_warn_of_change(cli, op);
     return cli_complete(cli, op, renames);
 }
 
-static const char *const write_renames[] = {"replacements", "", "ranges", "", "count", "", NULL};
+const char *const cli_write_renames[] = {"replacements", "", "ranges", "", "count", "", NULL};
 
 /* Each block is read while the one before it is on its way. */
 static int feed(cli_context *cli, ew_stream *stream, input *in)
@@ -66,7 +71,7 @@ static int write_streamed(cli_context *cli, const ew_write_args *args, input *in
     if (status == CLI_OK)
         status = feed(cli, stream, in);
     if (status == CLI_OK)
-        status = complete_change(cli, ew_stream_end(stream, cli->cancel), write_renames);
+        status = complete_change(cli, ew_stream_end(stream, cli->cancel), cli_write_renames);
     ew_stream_close(stream);
     return status;
 }
@@ -80,7 +85,7 @@ static int store(cli_context *cli, ew_write_args *args, input *in)
         return write_streamed(cli, args, in);
     args->data = in->data;
     args->length = in->length;
-    return complete_change(cli, ew_fs_write(cli->world, args, cli->cancel), write_renames);
+    return complete_change(cli, ew_fs_write(cli->world, args, cli->cancel), cli_write_renames);
 }
 
 static int write_main(cli_context *cli)

@@ -190,6 +190,45 @@ static void watch_prints_changes_as_they_come(void **state)
     expect_json_error(t, "ew --json watch --once --timeout 0.01 g", 1, "timed_out");
 }
 
+static void removing_a_stray_tilde_does_not_remove_the_home_directory(void **state)
+{
+    ewt *t = *state;
+    const char *at_home = "export HOME=\"$PWD/home\"; ew";
+    ewt_put(t, "home/kept", "kept");
+    ewt_sh(t, "mkdir ./~; touch ./~/stray");
+    /* First, so that nothing below can reach a real home. */
+    expect(t, ewt_format(t, "%s resolve '~'", at_home), 0, ewt_format(t, "%s/home\n", t->dir));
+    expect_error(t, ewt_format(t, "%s rm -r '~'", at_home), 1, "./~");
+    expect_error(t, ewt_format(t, "%s rm -r '~/'", at_home), 1, "home directory");
+    expect_error(t, ewt_format(t, "%s mv '~' moved", at_home), 1, "home directory");
+    expect(t, ewt_format(t, "%s rm -r './~' && ls . && ew read '~/kept'", at_home), 0,
+           "home\nkept");
+}
+
+static void cp_says_when_it_splits_a_hard_link(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "echo old > a; ln a b; ln a c; echo new > n");
+    assert_members(t, expect_json(t, "ew --json cp n a", 0), "{'path':'a','link_split':true}");
+    ewt_assert_contains(shell(t, "ew cp n b").err, "other hard links keep the old content");
+}
+
+static void mv_between_mounts_keeps_everything_and_a_failure_loses_nothing(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "mkdir -p far twin d/sub; echo x > d/sub/f; chmod 604 d/sub/f; ln -s sub d/link;"
+              "touch -d @1000 d/sub/f; echo 1 > one; head -c 200000 /dev/zero > big");
+    ewt_put(t, "moves",
+            "mount -t tmpfs -o size=64k tmpfs far && mount --bind d twin || exit\n"
+            "code() { ew --json \"$@\" | cut -d '\"' -f 6; }\n"
+            "code mv d/sub twin\n"
+            "ew mv d far && stat -c '%a %Y' far/d/sub/f && readlink far/d/link\n"
+            "echo 2 > far/one; code mv -n one far; code mv big far/one; cat far/one\n"
+            "ew mv one far; cat far/one; ls -A far; ls\n");
+    expect(t, "unshare -rm sh moves", 0,
+           "invalid\n604 1000\nsub\nexists\nio\n2\n1\nd\none\nbig\nfar\nmoves\ntwin\n");
+}
+
 EWT_GROUP(world_files, EWT_TEST(any_bytes_of_any_size_are_stored_and_read_back),
           EWT_TEST(text_is_decoded_and_never_replaced),
           EWT_TEST(lines_are_inclusive_and_may_span_pages),
@@ -204,4 +243,7 @@ EWT_GROUP(world_files, EWT_TEST(any_bytes_of_any_size_are_stored_and_read_back),
           EWT_TEST(odd_names_work_and_cannot_drive_a_terminal),
           EWT_TEST(ls_lists_every_entry_of_a_large_directory),
           EWT_TEST(the_small_commands_do_as_their_names_say),
-          EWT_TEST(watch_prints_changes_as_they_come));
+          EWT_TEST(watch_prints_changes_as_they_come),
+          EWT_TEST(removing_a_stray_tilde_does_not_remove_the_home_directory),
+          EWT_TEST(cp_says_when_it_splits_a_hard_link),
+          EWT_TEST(mv_between_mounts_keeps_everything_and_a_failure_loses_nothing));

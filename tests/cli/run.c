@@ -107,7 +107,7 @@ static void stop(ewt *t, ew_process *process, int signal)
 
 static void a_signal_ends_everything_before_it_exits(void **state)
 {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    static const int signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
     ewt *t = *state;
     for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
         ew_process *process = start(t, "exec ew run --grace 0.02 -- " DAEMON);

@@ -110,6 +110,15 @@ static void a_missing_program_and_a_timeout_give_their_statuses(void **state)
                      124);
 }
 
+static void sigquit_restores_the_terminal(void **state)
+{
+    ewt *t = *state;
+    ewt_tty tty = start_command(t, "printf in; exec sleep 60");
+    ewt_tty_expect(tty, "in");
+    ewt_sh(t, "kill -QUIT %d", command_pid(tty));
+    ewt_assert_contains(rest_of(tty), "status 131\r\nrestored\r\n");
+}
+
 EWT_MAIN(EWT_TEST(the_program_gets_our_size_and_term_and_gives_its_status),
          EWT_TEST(keys_go_through_at_once_and_are_echoed_once),
          EWT_TEST(ctrl_c_goes_to_the_program), EWT_TEST(a_change_of_size_reaches_the_program),
@@ -118,4 +127,5 @@ EWT_MAIN(EWT_TEST(the_program_gets_our_size_and_term_and_gives_its_status),
          EWT_TEST(piped_input_is_typed_and_its_end_is_seen_by_every_reader),
          EWT_TEST(the_end_of_piped_input_ends_a_line_editor_with_or_without_a_newline),
          EWT_TEST(a_reader_that_goes_away_ends_the_program),
-         EWT_TEST(a_missing_program_and_a_timeout_give_their_statuses))
+         EWT_TEST(a_missing_program_and_a_timeout_give_their_statuses),
+         EWT_TEST(sigquit_restores_the_terminal))
