@@ -1,6 +1,7 @@
 /* Interrupts at random moments. */
 #include "helpers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,12 +15,12 @@ enum {
 static const char *numbered_command(ewt *t, int number, unsigned *seed)
 {
     static const char *const work[] = {":", "for ((i = 0; i < 300; i++)); do :; done", "/bin/true",
-                                       "x=$(echo)"};
+                                       "x=$(echo)", "sleep 0.005"};
     return ewt_format(t, "echo %d; : '%0*d; : >fragment; : '; %s; return %d", number,
-                      rand_r(seed) % 2000, 0, work[rand_r(seed) % 4], number % 100);
+                      rand_r(seed) % 2000, 0, work[rand_r(seed) % 5], number % 100);
 }
 
-/* One run in four times out at once instead, for the caller to interrupt. */
+/* One run in four times out at once, which may come before its cancel. */
 static ew_op *start_doomed(ewt *t, ew_shell *shell, const char *command, unsigned *seed)
 {
     uint64_t timeout_ms = rand_r(seed) % 4 == 0;
@@ -38,25 +39,33 @@ static void cancel_soon(ewt *t, ew_op *run, unsigned *seed)
     ew_op_cancel(run);
 }
 
-/* Waits for the turn, and returns whether the command was sent at all. */
-static bool was_sent(ewt *t, ew_op *run)
+/* Sees a run through to its command's end. Returns the last reply and sets all the output, or
+ * returns NULL if the cancel came before the command was sent. */
+static const ew_shell_reply *see_through(ewt *t, ew_shell *shell, ew_op *run, const char **output)
 {
     ew_code code = ewt_wait(t, run);
     assert_true(code == EW_OK || code == EW_CANCELLED);
-    return ew_op_effect(run) != EW_EFFECT_NONE;
+    if (ew_op_effect(run) == EW_EFFECT_NONE)
+        return NULL;
+    const ew_shell_reply *reply = ew_op_shell_reply(run);
+    *output = reply->output;
+    if (reply->state == EW_SHELL_DONE)
+        return reply;
+    ew_op *rest = ewt_keep(t, code == EW_OK ? ew_shell_interrupt(shell, NULL, NULL)
+                                            : ew_shell_wait(shell, NULL, NULL));
+    if (ewt_wait(t, rest) == EW_CANCELLED && ew_op_effect(run) == EW_EFFECT_UNKNOWN)
+        return NULL;
+    reply = expect(t, rest, EW_SHELL_DONE);
+    *output = ewt_format(t, "%s%s", *output, reply->output);
+    return reply;
 }
 
 /* Returns whether the interrupt was in time. */
-static bool check_outcome(ewt *t, ew_shell *shell, ew_op *run, int number)
+static bool check_outcome(const ew_shell_reply *reply, const char *output, int number)
 {
-    const ew_shell_reply *reply = ew_op_shell_reply(run);
-    char *output = ewt_format(t, "%s", reply->output);
-    if (reply->state != EW_SHELL_DONE) {
-        reply = expect(t, ew_shell_interrupt(shell, NULL, NULL), EW_SHELL_DONE);
-        output = ewt_format(t, "%s%s", output, reply->output);
-    }
     /* An interrupt can cut the command's own output short, and bash may add an empty line. */
-    const char *own = ewt_format(t, "%d\n", number);
+    char own[16];
+    snprintf(own, sizeof own, "%d\n", number);
     size_t same = 0;
     while (own[same] && own[same] == output[same])
         same++;
@@ -74,20 +83,23 @@ static void interrupts_lose_no_status_and_run_no_fragment(void **state)
     for (int i = 0; i < SHELLS; i++)
         shells[i] = open_shell(t, NULL);
     unsigned seed = 2000;
+    int sent = 0;
     int interrupted = 0;
-    for (int first = 0; first < COMMANDS; first += SHELLS) {
+    for (int first = 0; sent < COMMANDS; first += SHELLS) {
         ew_op *runs[SHELLS];
         for (int i = 0; i < SHELLS; i++)
             runs[i] = start_doomed(t, shells[i], numbered_command(t, first + i, &seed), &seed);
         for (int i = 0; i < SHELLS; i++)
             cancel_soon(t, runs[i], &seed);
         for (int i = 0; i < SHELLS; i++) {
-            if (was_sent(t, runs[i]))
-                interrupted += check_outcome(t, shells[i], runs[i], first + i);
+            const char *output;
+            const ew_shell_reply *reply = see_through(t, shells[i], runs[i], &output);
+            sent += reply != NULL;
+            interrupted += reply && check_outcome(reply, output, first + i);
             ewt_drop(t, runs[i]);
         }
     }
-    print_message("%d of %d were interrupted in time\n", interrupted, COMMANDS);
+    print_message("%d of %d were interrupted in time\n", interrupted, sent);
     assert_true(interrupted > 0);
     for (int i = 0; i < SHELLS; i++)
         assert_run(t, shells[i], "ls", 0, "");
@@ -102,11 +114,9 @@ static void an_interrupt_as_a_program_starts_is_not_lost(void **state)
         /* Longer than any wait of the harness, so a signal that bash sits on fails the test. */
         ew_op *run = start_doomed(t, shell, "sleep 90", &seed);
         cancel_soon(t, run, &seed);
-        if (!was_sent(t, run))
-            continue;
-        ew_op *rest = ew_op_code(run) == EW_OK ? ew_shell_interrupt(shell, NULL, NULL)
-                                               : ew_shell_wait(shell, NULL, NULL);
-        assert_int_equal(expect(t, rest, EW_SHELL_DONE)->exit_code, INTERRUPTED);
+        const char *output;
+        const ew_shell_reply *reply = see_through(t, shell, run, &output);
+        assert_true(!reply || reply->exit_code == INTERRUPTED);
     }
 }
 
