@@ -24,6 +24,8 @@ typedef struct ewi_delayed_handle {
     ew_handle *inner;
     ewi_list relays; /* its pending ops, in the order issued */
     bool terminal;
+    bool file;    /* a streamed file, which must never be published with a gap */
+    uint64_t gap; /* the first write to it that the inner world did not get whole; 0 for none */
 } ewi_delayed_handle;
 
 /* As much of what an op is as decides its order and how it is passed on. */
@@ -100,6 +102,7 @@ void ewi_relay_send(ewi_relay *relay);
 
 /* deliver.c */
 void ewi_relay_deliver(ewi_relay *relay);
+bool ewi_relay_follows_gap(const ewi_relay *relay);
 void ewi_relay_lose(ewi_relay *relay);
 
 /* manual.c */

@@ -81,12 +81,23 @@ static void settle_when_clean(ewi_relay *relay)
         on_cleaned(NULL, relay);
 }
 
+bool ewi_relay_follows_gap(const ewi_relay *relay)
+{
+    return (relay->role == EWI_ROLE_WRITE || relay->role == EWI_ROLE_END) && relay->handle->gap &&
+           relay->id > relay->handle->gap;
+}
+
 /* It stopped short of its effect, or of its next piece. */
 static void deliver_unsent(ewi_relay *relay)
 {
     if (relay->fault_point == EW_HOLD_BEFORE)
         record_fault(relay);
     ew_op_check_stop(relay->op);
+    if (ewi_relay_follows_gap(relay))
+        ew_op_set_error(relay->op, EW_CLOSED, 0,
+                        "the file is left as it was: an earlier write to the stream failed");
+    else if (relay->role == EWI_ROLE_WRITE && relay->handle->file)
+        relay->handle->gap = relay->id;
     if (is_write(relay))
         report_written(relay);
     settle(relay);

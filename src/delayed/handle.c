@@ -57,6 +57,7 @@ static void publish(ewi_relay *relay, ew_slot slot, ew_handle *inner)
     }
     *handle = (ewi_delayed_handle){
         .world = relay->world, .inner = inner, .terminal = relay->role == EWI_ROLE_TERMINAL_OPEN};
+    handle->file = slot == EW_SLOT_STREAM;
     ewi_list_init(&handle->relays);
     ew_op_publish(relay->op, slot, &handle_vtable, handle);
 }

@@ -91,7 +91,8 @@ static bool may_deliver(ewi_relay *relay, const traffic *ahead, bool *progress)
 
 static bool never_goes(const ewi_relay *relay)
 {
-    return relay->fault_point == EW_HOLD_BEFORE || ew_op_stop_reason(relay->op) != EW_OK;
+    return relay->fault_point == EW_HOLD_BEFORE || ew_op_stop_reason(relay->op) != EW_OK ||
+           ewi_relay_follows_gap(relay);
 }
 
 static void take_turn(ewi_relay *relay, const traffic *ahead, bool *progress)

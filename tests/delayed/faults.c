@@ -52,6 +52,26 @@ static void only_the_nth_op_of_a_kind_fails(void **state)
     assert_string_equal(ewt_sh(t, "echo *"), "0 1 3 4\n");
 }
 
+static void a_streamed_file_is_not_published_with_a_gap(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = ewt_open_delayed(t, NULL);
+    const ew_write_args *args = EW_ARGS(ew_write_args, .path = ewt_put(t, "a", "old"));
+    ew_stream *file = ewt_own(t, ew_op_take_stream(ewt_ok(t, ew_fs_open_write(world, args, NULL))));
+    hold(world, "stream.write", EW_HOLD_BEFORE);
+    assert_int_equal(ew_delayed_inject(world, "stream.write", 2, EW_HOLD_BEFORE, EW_IO), EW_OK);
+    ew_op *first = ewt_keep(t, ew_stream_write(file, "1", 1, NULL));
+    ew_op *second = ewt_keep(t, ew_stream_write(file, "2", 1, NULL));
+    ew_op *third = ewt_keep(t, ew_stream_write(file, "3", 1, NULL));
+    ew_op *end = ewt_keep(t, ew_stream_end(file, NULL));
+    assert_int_equal(ew_delayed_release(world, 0), EW_OK);
+    assert_outcome(t, first, EW_OK, EW_EFFECT_DONE);
+    assert_outcome(t, second, EW_IO, EW_EFFECT_NONE);
+    assert_outcome(t, third, EW_CLOSED, EW_EFFECT_NONE);
+    assert_outcome(t, end, EW_CLOSED, EW_EFFECT_NONE);
+    assert_string_equal(ewt_get(t, "a", NULL), "old");
+}
+
 static void reads_are_split(void **state)
 {
     ewt *t = *state;
@@ -131,7 +151,8 @@ static void a_lost_connection_tells_sent_from_unsent_and_ends_the_processes(void
 EWT_GROUP(faults, EWT_TEST(an_op_failed_before_has_no_effect),
           EWT_TEST(an_op_failed_after_reports_its_effect_and_no_result),
           EWT_TEST(a_spawn_failed_after_leaves_no_process),
-          EWT_TEST(only_the_nth_op_of_a_kind_fails), EWT_TEST(reads_are_split),
+          EWT_TEST(only_the_nth_op_of_a_kind_fails),
+          EWT_TEST(a_streamed_file_is_not_published_with_a_gap), EWT_TEST(reads_are_split),
           EWT_TEST(writes_go_in_piece_by_piece_and_do_not_mix),
           EWT_TEST(a_cancelled_split_write_counts_the_pieces_that_went_in),
           EWT_TEST(a_lost_connection_tells_sent_from_unsent_and_ends_the_processes));

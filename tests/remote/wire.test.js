@@ -144,6 +144,18 @@ test('a malformed or oversized request is refused and has no effect', async (t) 
   assert.deepEqual(fs.readdirSync(world.cwd), []);
 });
 
+test('a file is not published after a write to it was reset', async (t) => {
+  const world = await connect(t);
+  const { handles } = await world.call('fs.open_write', { path: 'a' });
+  const writing = world.open('stream.write', handles.stream).on('error', () => {});
+  writing.write('{"content":2}\nx');
+  const ending = world.call('stream.end', undefined, handles.stream);
+  await world.call('fs.stat', { path: '.' });
+  writing.destroy(new Error('given up'));
+  assert.equal((await ending).code, 'closed');
+  assert.equal(fs.existsSync(path.join(world.cwd, 'a')), false);
+});
+
 test('a version that was not offered opens no world', async (t) => {
   const world = await connect(t, { version: 2 });
   assert.equal(world.welcome.code, 'unsupported');

@@ -126,27 +126,30 @@ static void on_stop(ew_op *op, void *user)
     ewi_notices_send(self->exchange.client);
 }
 
-void ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class kind)
+bool ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class kind)
 {
     const ew_op_type *type = &ewi_op_method(op)->type;
     if (kind != EWI_CLASS_UNCOUNTED && client->calls[kind] >= client->limits.max_ops) {
         ew_op_fail(op, EW_LIMIT, 0, "%s: %" PRIu64 " ops of its class are pending (max_ops)",
                    type->name, client->limits.max_ops);
-        return;
+        return false;
     }
     call *self = new_call(client, op, kind);
     if (!self) {
         ew_op_settle(op);
-    } else if (!submit(self, type->name, type->args, proxy ? proxy->id : 0)) {
-        finish(self);
-    } else {
-        self->origin = self->exchange.id;
-        self->proxy = proxy;
-        if (proxy)
-            ewi_list_append(&proxy->calls, &self->sibling);
-        ew_op_on_stop(op, on_stop, self);
-        ewi_link_flush(client->link, 0);
+        return false;
     }
+    if (!submit(self, type->name, type->args, proxy ? proxy->id : 0)) {
+        finish(self);
+        return false;
+    }
+    self->origin = self->exchange.id;
+    self->proxy = proxy;
+    if (proxy)
+        ewi_list_append(&proxy->calls, &self->sibling);
+    ew_op_on_stop(op, on_stop, self);
+    ewi_link_flush(client->link, 0);
+    return true;
 }
 
 void ewi_call_shutdown(ewi_client *client)

@@ -54,6 +54,8 @@ typedef struct ewi_proxy {
     ewi_list calls; /* in the order issued */
     ewi_list reads;
     ewi_flow *flow;
+    bool file;    /* a streamed file, which must never be published with a gap ... */
+    bool spoiled; /* ... such as a write leaves that was refused here */
 } ewi_proxy;
 
 /* From ew_remote_args, with the defaults filled in. */
@@ -155,8 +157,9 @@ void ewi_notices_send(ewi_client *client);
 
 /* ---- call.c ---- */
 
-/* Carries out a method on the far side. `proxy` is NULL for one of the world's. */
-void ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class kind);
+/* Carries out a method on the far side. `proxy` is NULL for one of the world's. Returns false if
+ * the op was refused here, so that the server will never hear of it. */
+bool ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class kind);
 
 /* Asks for the world's shutdown, and records the answer in its op without settling it. */
 void ewi_call_shutdown(ewi_client *client);

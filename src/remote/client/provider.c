@@ -25,11 +25,26 @@ static void urgently(void *self, ew_op *op)
 }
 
 /* A control channel must work however many other ops are pending. */
-static void on_stream(void *self, ew_op *op)
+static bool start_on_stream(ewi_proxy *proxy, ew_op *op)
+{
+    if (proxy->spoiled && proxy->client->link) {
+        ew_op_fail(op, EW_CLOSED, 0, EWI_WIRE_SPOILED);
+        return false;
+    }
+    return ewi_call_start(proxy->client, proxy, op,
+                          ewi_list_empty(&proxy->calls) ? EWI_CLASS_UNCOUNTED : EWI_CLASS_HANDLE);
+}
+
+static void on_write(void *self, ew_op *op)
 {
     ewi_proxy *proxy = self;
-    ewi_call_start(proxy->client, proxy, op,
-                   ewi_list_empty(&proxy->calls) ? EWI_CLASS_UNCOUNTED : EWI_CLASS_HANDLE);
+    if (!start_on_stream(proxy, op))
+        proxy->spoiled = proxy->file;
+}
+
+static void on_end(void *self, ew_op *op)
+{
+    start_on_stream(self, op);
 }
 
 static void close_proxy(void *self)
@@ -45,8 +60,8 @@ static void close_proxy(void *self)
 static const ew_handle_vtable proxy_vtable = {.size = sizeof proxy_vtable,
                                               .close = close_proxy,
                                               .read = ewi_flow_read,
-                                              .write = on_stream,
-                                              .end = on_stream,
+                                              .write = on_write,
+                                              .end = on_end,
                                               .next = on_handle,
                                               .wait = on_handle,
                                               .terminate = urgently,
@@ -69,6 +84,7 @@ static bool publish_proxy(ewi_client *client, ew_op *op, ew_slot slot, uint64_t 
     }
     proxy->client = client;
     proxy->id = id;
+    proxy->file = slot == EW_SLOT_STREAM;
     ewi_list_init(&proxy->calls);
     ewi_list_init(&proxy->reads);
     return ew_op_publish(op, slot, &proxy_vtable, proxy) == EW_OK;

@@ -62,6 +62,14 @@ static ew_code decode_args(ewi_request *request, ew_op *scratch, void **args)
     return code == EW_OK && type ? vet(request->method, *args, scratch) : code;
 }
 
+static void call_handle(ewi_request *request, ew_handle *handle, const void *args)
+{
+    ew_op *op = ewi_call_handle(handle, request->method, args, NULL);
+    if (ew_op_code(op) == EW_NO_MEMORY)
+        ewi_lent_skip(request);
+    ewi_request_await(request, op, on_settled);
+}
+
 static void call_method(void *self, ew_op *scratch)
 {
     ewi_request *request = self;
@@ -70,11 +78,13 @@ static void call_method(void *self, ew_op *scratch)
     void *args = NULL;
     ew_code code = decode_args(request, scratch, &args);
     ewi_incoming_free(&request->body);
-    if (code == EW_OK && method->target != EWI_TARGET_HANDLE)
+    if (code != EW_OK)
+        ewi_lent_skip(request);
+    else if (method->target != EWI_TARGET_HANDLE)
         ewi_request_await(request, ewi_call_world(request->server->world, method, args, NULL),
                           on_settled);
-    else if (code == EW_OK && lent)
-        ewi_request_await(request, ewi_call_handle(lent->handle, method, args, NULL), on_settled);
+    else if (lent)
+        call_handle(request, lent->handle, args);
     else
         ew_op_set_error(scratch, EW_CLOSED, 0, "%s: the handle is closed", method->type.name);
     ew_op_settle(scratch);
@@ -82,10 +92,14 @@ static void call_method(void *self, ew_op *scratch)
 
 void ewi_dispatch(ewi_request *request)
 {
-    if (!request->method)
+    if (!request->method) {
         ewi_refuse(request, EW_UNSUPPORTED, "the server does not know this op");
-    else if (request->stop != EW_OK)
+    } else if (request->stop != EW_OK) {
+        ewi_lent_skip(request);
         ewi_refuse(request, request->stop, "stopped before it began");
-    else
+    } else if (ewi_lent_follows_gap(request)) {
+        ewi_refuse(request, EW_CLOSED, EWI_WIRE_SPOILED);
+    } else {
         ewi_request_decode(request, call_method);
+    }
 }

@@ -3,6 +3,7 @@
 #include "remote/server/server.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static ewi_list *bucket_of(ewi_server *server, uint64_t id)
 {
@@ -35,11 +36,26 @@ bool ewi_lend(ewi_request *request, ew_op *op, ewi_handle_ids *ids)
             return false;
         }
         *lent = (ewi_lent){.id = ++server->last_handle, .origin = request->id, .handle = handle};
+        lent->file = slot == EW_SLOT_STREAM;
         ewi_list_init(&lent->turns);
         ewi_list_append(bucket_of(server, lent->id), &lent->link);
         ids->ids[slot] = lent->id;
     }
     return true;
+}
+
+void ewi_lent_skip(const ewi_request *request)
+{
+    ewi_lent *lent = ewi_lent_find(request->server, request->handle);
+    bool writes = request->method && strcmp(request->method->type.name, "stream.write") == 0;
+    if (writes && lent && lent->file && (!lent->gap || request->id < lent->gap))
+        lent->gap = request->id;
+}
+
+bool ewi_lent_follows_gap(const ewi_request *request)
+{
+    const ewi_lent *lent = ewi_lent_find(request->server, request->handle);
+    return lent && lent->gap && request->id > lent->gap;
 }
 
 /* Starting a request can send, and so close other streams, and so close this handle. */

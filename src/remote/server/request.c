@@ -135,6 +135,8 @@ void ewi_request_closed(void *stream, bool reset)
     int32_t id = request->id;
     if (request == server->session)
         ewi_link_fail(server->link, EW_DISCONNECTED, "the client ended the session");
+    if (awaited)
+        ewi_lent_skip(request);
     ewi_request_free(request);
     ewi_lent_advance(server, awaited);
     /* The client may never have learnt the numbers of what it published. */

@@ -48,6 +48,8 @@ typedef struct ewi_lent {
     int32_t origin; /* the request that published it */
     ew_handle *handle;
     ewi_list turns;
+    bool file;   /* a streamed file, which must never be published with a gap */
+    int32_t gap; /* the first write to it that did not reach the world; 0 for none */
 } ewi_lent;
 
 struct ewi_server {
@@ -111,6 +113,10 @@ ewi_lent *ewi_lent_find(ewi_server *server, uint64_t id);
 
 /* Takes all the handles of the request's settled op, or none if memory runs out. */
 bool ewi_lend(ewi_request *request, ew_op *op, ewi_handle_ids *ids);
+
+/* Notes that a request will never reach the world; and whether an earlier one bars it so. */
+void ewi_lent_skip(const ewi_request *request);
+bool ewi_lent_follows_gap(const ewi_request *request);
 
 /* Starts the requests at the front of a handle's queue that are whole. */
 void ewi_lent_advance(ewi_server *server, uint64_t id);
