@@ -1,6 +1,7 @@
 /* A link that is cut, frozen, or only left alone. */
 #include "rig.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,6 +137,24 @@ static void a_cut_at_any_byte_repeats_nothing_claims_nothing_and_leaves_nothing(
     }
 }
 
+/* As ssh does, the carrier drops the link first, and only then says why. */
+static void an_op_pending_at_a_loss_shows_the_carriers_words(void **state)
+{
+    ewt *t = *state;
+    const char *script = ewt_format(t,
+                                    "exec 3<&0; \"$0\" serve <&3 & echo $! >%s/pid; exec >&-; "
+                                    "wait; echo 'reset by peer' >&2; exit 255",
+                                    t->dir);
+    ew_world *world = rig_world(t, rig_via(t, script, NULL));
+    ew_process *process = rig_spawn(t, world, "exec sleep 20", NULL);
+    ew_op *read = ewt_keep(t, ew_stream_read(ewt_stream(t, process, EW_STDOUT), 0, NULL));
+    ew_op *wait = ewt_keep(t, ew_process_wait(process, EW_EVENT_EXIT, NULL));
+    ewt_ok(t, ew_process_members(process, NULL));
+    assert_int_equal(kill(rig_await_pid(t, "pid"), SIGKILL), 0);
+    ewt_assert_contains(ew_op_message(ewt_fails(t, wait, EW_OUTCOME_UNKNOWN)), "reset by peer");
+    ewt_assert_contains(ew_op_message(ewt_fails(t, read, EW_OUTCOME_UNKNOWN)), "status 255");
+}
+
 /* ---- Silence ---- */
 
 static void both_ends_find_a_frozen_link(void **state)
@@ -193,6 +212,7 @@ static void a_host_that_is_busy_for_longer_than_the_lease_keeps_its_world(void *
 }
 
 EWT_GROUP(loss, EWT_TEST(a_cut_at_any_byte_repeats_nothing_claims_nothing_and_leaves_nothing),
+          EWT_TEST(an_op_pending_at_a_loss_shows_the_carriers_words),
           EWT_TEST(both_ends_find_a_frozen_link),
           EWT_TEST(what_the_carrier_never_took_is_disconnected),
           EWT_TEST(a_host_that_is_busy_for_longer_than_the_lease_keeps_its_world));

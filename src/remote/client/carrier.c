@@ -96,6 +96,7 @@ static void on_stderr(ew_op *op, void *user)
     const ew_output *output = ew_op_output(op);
     if (output)
         ewi_append_words(carrier->words, sizeof carrier->words, output->data, output->length);
+    carrier->heard(carrier->user);
     step(carrier, ew_world_shutdown(carrier->world, NULL), on_gone);
 }
 
@@ -111,12 +112,15 @@ static void on_waited(ew_op *op, void *user)
     step(carrier, ew_process_output(carrier->process, args, NULL), on_stderr);
 }
 
-void ewi_carrier_end(ewi_carrier *carrier, uint64_t patience_ms, void (*ended)(void *), void *user)
+void ewi_carrier_end(ewi_carrier *carrier, uint64_t patience_ms, void (*heard)(void *),
+                     void (*ended)(void *), void *user)
 {
     ew_op_abandon(carrier->step);
+    carrier->heard = heard;
     carrier->ended = ended;
     carrier->user = user;
     if (!carrier->world) {
+        heard(user);
         on_gone(NULL, carrier);
         return;
     }

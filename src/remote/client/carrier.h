@@ -15,6 +15,7 @@ typedef struct ewi_carrier {
     ew_process *process;
     ew_op *step;
     void (*started)(void *user, ew_op *failure, int input_fd, int output_fd);
+    void (*heard)(void *user);
     void (*ended)(void *user);
     void *user;
     char words[1200]; /* after its end: how it exited by itself, and the last of its stderr */
@@ -29,9 +30,11 @@ const char *const *ewi_carrier_argv(ew_op *op);
 void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, const char *const *argv,
                        void (*started)(void *, ew_op *, int, int), void *user);
 
-/* At any stage: leaves the carrier `patience_ms` to exit, then ends it, and calls `ended` once it
- * is gone, perhaps at once. `started` no longer runs. */
-void ewi_carrier_end(ewi_carrier *carrier, uint64_t patience_ms, void (*ended)(void *), void *user);
+/* At any stage: leaves the carrier `patience_ms` to exit, and calls `heard` when `words` is final.
+ * Then ends it, and calls `ended` once it is gone. Both may run at once; `started` no longer does.
+ */
+void ewi_carrier_end(ewi_carrier *carrier, uint64_t patience_ms, void (*heard)(void *),
+                     void (*ended)(void *), void *user);
 
 /* Appends ": " and the bytes to a string, on one line and as far as they fit. */
 void ewi_append_words(char *text, size_t capacity, const char *words, size_t length);

@@ -109,7 +109,7 @@ void ewi_client_welcome(ewi_client *client);
 extern const ew_provider ewi_remote_provider;
 void ewi_client_free(void *self);
 
-/* Closes the link for that reason, ends all exchanges, and then the carrier. */
+/* Closes the link for that reason, hears the carrier out, and ends all exchanges and then it. */
 void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
                         void (*ended)(void *client));
 

@@ -40,8 +40,9 @@ static void free_flow(ewi_flow *flow)
 
 static void credit(ewi_flow *flow, size_t length)
 {
-    if (!flow->ended)
-        ewi_link_credit(flow->exchange.client->link, flow->exchange.id, length);
+    ewi_link *link = flow->exchange.client->link;
+    if (link && !flow->ended)
+        ewi_link_credit(link, flow->exchange.id, length);
 }
 
 static void give_bytes(ewi_flow *flow, ew_op *op)

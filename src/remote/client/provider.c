@@ -7,7 +7,9 @@ enum {
     /* After a shutdown the server exits as soon as it sees the link close. */
     GOODBYE_PATIENCE_MS = 5000,
     /* A carrier that has dropped the link is about to exit, and to say why. */
-    LOSS_PATIENCE_MS = 2000
+    REFUSAL_PATIENCE_MS = 2000,
+    /* The same for an open world, whose pending ops wait that long for the reason. */
+    LOSS_PATIENCE_MS = 500
 };
 
 /* ---- Handles ---- */
@@ -111,12 +113,25 @@ void ewi_client_record_loss(const ewi_client *client, ew_op *op, bool sent)
     ew_op_set_effect(op, sent ? EW_EFFECT_UNKNOWN : EW_EFFECT_NONE);
 }
 
+static uint64_t patience_ms(const ewi_client *client)
+{
+    if (client->shutdown_answered)
+        return GOODBYE_PATIENCE_MS;
+    if (client->loss != EW_DISCONNECTED)
+        return 0;
+    return client->opening ? REFUSAL_PATIENCE_MS : LOSS_PATIENCE_MS;
+}
+
+static void end_exchanges(void *self)
+{
+    ewi_client *client = self;
+    while (!ewi_list_empty(&client->exchanges))
+        ewi_exchange_end(EWI_OWNER(client->exchanges.next, ewi_exchange, link), EWI_ENDED_BY_LOSS);
+}
+
 void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
                         void (*ended)(void *client))
 {
-    uint64_t patience_ms = client->shutdown_answered ? GOODBYE_PATIENCE_MS
-                           : code == EW_DISCONNECTED ? LOSS_PATIENCE_MS
-                                                     : 0;
     client->loss = code;
     client->cause = cause;
     ewi_pulse_stop(client->pulse);
@@ -125,9 +140,7 @@ void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
         client->delivered = ewi_link_delivered(client->link);
     ewi_link_close(client->link);
     client->link = NULL;
-    while (!ewi_list_empty(&client->exchanges))
-        ewi_exchange_end(EWI_OWNER(client->exchanges.next, ewi_exchange, link), EWI_ENDED_BY_LOSS);
-    ewi_carrier_end(&client->carrier, patience_ms, ended, client);
+    ewi_carrier_end(&client->carrier, patience_ms(client), end_exchanges, ended, client);
 }
 
 void ewi_client_carrier_gone(void *self)
