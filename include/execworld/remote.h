@@ -1,8 +1,8 @@
 /* The remote provider: a world on the far side of a carrier, and the server that it talks to.
  *
  * A carrier is any program whose stdin and stdout lead to `execworld serve`. It runs with the
- * host's environment and without a terminal, so it cannot prompt. None of that environment reaches
- * the world: the server's own is the base.
+ * host's environment and without a terminal, so it cannot prompt. The library sends none of that
+ * environment: the server's own is the base.
  *
  * When the link is lost, the server ends the world's processes. Ops that had been sent fail with
  * EW_OUTCOME_UNKNOWN, and all others with EW_DISCONNECTED. Nothing is replayed: open a new world.

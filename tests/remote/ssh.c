@@ -39,6 +39,21 @@ static void the_hosts_environment_never_travels(void **state)
     assert_string_equal(ew_world_info(world)->label, "ssh");
 }
 
+static void the_locale_does_not_travel_by_a_stock_send_env(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = start_sshd(t);
+    ewt_sh(t, "echo '  SendEnv LANG LC_* CHOSEN' >>%s", server->config);
+    const char *const *argv =
+        EWT_LIST("env", "LC_OF_HOST=1", "CHOSEN=2", rig_command(), "--ssh", SSHD_HOST,
+                 "--ssh-config", server->config, "--remote-command", rig_command(), "run", "--",
+                 "sh", "-c", "echo \"$LC_OF_HOST|$CHOSEN\"");
+    ew_process *host =
+        ewt_spawn(t, EW_ARGS(ew_spawn_args, .argv = argv, .stdout_mode = EW_STDIO_STREAM), NULL);
+    size_t length;
+    assert_string_equal(ewt_read_all(t, ewt_stream(t, host, EW_STDOUT), &length), "|2\n");
+}
+
 static void an_unknown_host_key_is_refused_in_sshs_own_words(void **state)
 {
     ewt *t = *state;
@@ -127,6 +142,7 @@ static void the_far_ranges_end_when_the_host_is_killed(void **state)
 }
 
 EWT_GROUP(ssh, EWT_TEST(the_hosts_environment_never_travels),
+          EWT_TEST(the_locale_does_not_travel_by_a_stock_send_env),
           EWT_TEST(an_unknown_host_key_is_refused_in_sshs_own_words),
           EWT_TEST(a_missing_remote_command_is_reported_in_the_shells_words),
           EWT_TEST(the_remote_command_is_a_path_and_not_a_shell_line),

@@ -26,6 +26,7 @@ static const char set_up_script[] =
     "ListenAddress 127.0.0.1:$2\n"
     "HostKey \"$1/host\"\n"
     "AuthorizedKeysFile \"$1/user.pub\"\n"
+    "AcceptEnv LC_* CHOSEN\n"
     "AuthenticationMethods publickey\n"
     "DisableForwarding yes\n"
     "PermitUserRC no\n"

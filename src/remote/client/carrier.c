@@ -47,16 +47,16 @@ static void on_opened(ew_op *op, void *user)
         return;
     }
     const ew_spawn_args *args =
-        EW_ARGS(ew_spawn_args, .argv = carrier->argv, .env_base = EW_ENV_WHOLE,
-                .stdin_mode = EW_STDIO_STREAM, .stdout_mode = EW_STDIO_STREAM,
-                .head_bytes = EW_NONE, .tail_bytes = STDERR_TAIL);
+        EW_ARGS(ew_spawn_args, .argv = carrier->command.argv, .unset = carrier->command.unset,
+                .env_base = EW_ENV_WHOLE, .stdin_mode = EW_STDIO_STREAM,
+                .stdout_mode = EW_STDIO_STREAM, .head_bytes = EW_NONE, .tail_bytes = STDERR_TAIL);
     step(carrier, ew_spawn(carrier->world, args, NULL), on_spawned);
 }
 
-void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, const char *const *argv,
+void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, ewi_command command,
                        void (*started)(void *, ew_op *, int, int), void *user)
 {
-    carrier->argv = argv;
+    carrier->command = command;
     carrier->started = started;
     carrier->user = user;
     step(carrier, ew_local_open(runtime, EW_ARGS(ew_local_args, .keeper_pool = EW_NONE), NULL),

@@ -8,9 +8,14 @@
 
 #include <stdbool.h>
 
+typedef struct ewi_command {
+    const char *const *argv;
+    const char *const *unset; /* what it does not get of the host's environment */
+} ewi_command;
+
 /* Zeroed, it has not started. */
 typedef struct ewi_carrier {
-    const char *const *argv;
+    ewi_command command;
     ew_world *world;
     ew_process *process;
     ew_op *step;
@@ -21,13 +26,13 @@ typedef struct ewi_carrier {
     char words[1200]; /* after its end: how it exited by itself, and the last of its stderr */
 } ewi_carrier;
 
-/* The carrier that the ew_remote_args of `op` describe, in the op's memory. NULL if they describe
- * none, which is recorded. */
-const char *const *ewi_carrier_argv(ew_op *op);
+/* The carrier that the ew_remote_args of `op` describe, in the op's memory. Its `argv` is NULL
+ * after a failure, which is recorded. */
+ewi_command ewi_carrier_command(ew_op *op);
 
 /* Calls `started` once, perhaps at once. It is lent the descriptors or, if they are -1, the op that
- * failed, which may be NULL. `argv` must last until then. */
-void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, const char *const *argv,
+ * failed, which may be NULL. The lists of `command` must last until then. */
+void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, ewi_command command,
                        void (*started)(void *, ew_op *, int, int), void *user);
 
 /* At any stage: leaves the carrier `patience_ms` to exit, and calls `heard` when `words` is final.

@@ -226,10 +226,10 @@ static ewi_client *new_client(ew_op *op)
 static void open_by_carrier(void *unused, ew_op *op)
 {
     (void)unused;
-    const char *const *argv = ewi_carrier_argv(op);
-    ewi_client *client = argv ? new_client(op) : NULL;
+    ewi_command command = ewi_carrier_command(op);
+    ewi_client *client = command.argv ? new_client(op) : NULL;
     if (client)
-        ewi_carrier_start(&client->carrier, client->runtime, argv, on_started, client);
+        ewi_carrier_start(&client->carrier, client->runtime, command, on_started, client);
     else
         ew_op_settle(op);
 }

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What in a user's config would break a binary stream, or would not survive the carrier's end: a
  * control master that it started would take the user's other sessions down with it. */
@@ -65,6 +66,37 @@ static const char *const *ssh_argv(ew_op *op, const ew_remote_args *args)
     return argv;
 }
 
+static bool sent_by_stock_configs(const char *entry)
+{
+    static const char *const starts[] = {
+        "LC_", "LANG=", "LANGUAGE=", "XMODIFIERS=", "COLORTERM=", "NO_COLOR=", NULL};
+    for (const char *const *start = starts; *start; start++) {
+        if (strncmp(entry, *start, strlen(*start)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Distributions ship a SendEnv that the user never chose. No option can take it back, since configs
+ * are read after the command line and add to it, so ssh does not get those variables. */
+static const char *const *ssh_unset(ew_op *op)
+{
+    size_t count = 0;
+    while (environ && environ[count])
+        count++;
+    const char **names = ew_op_alloc(op, (count + 1) * sizeof *names);
+    if (!names)
+        return NULL;
+    const char **at = names;
+    for (size_t i = 0; i < count; i++) {
+        if (sent_by_stock_configs(environ[i]) &&
+            !(*at++ = ew_op_copy(op, environ[i], strcspn(environ[i], "="))))
+            return NULL;
+    }
+    *at = NULL;
+    return names;
+}
+
 static const char *complaint(const ew_remote_args *args)
 {
     if (!args->host == !args->carrier)
@@ -78,12 +110,16 @@ static const char *complaint(const ew_remote_args *args)
                                                  : "a host name cannot be empty or start with '-'";
 }
 
-const char *const *ewi_carrier_argv(ew_op *op)
+ewi_command ewi_carrier_command(ew_op *op)
 {
     const ew_remote_args *args = ew_op_args(op);
     const char *problem = complaint(args);
-    if (!problem)
-        return args->carrier ? args->carrier : ssh_argv(op, args);
-    ew_op_set_error(op, EW_INVALID, 0, "remote: %s", problem);
-    return NULL;
+    if (problem) {
+        ew_op_set_error(op, EW_INVALID, 0, "remote: %s", problem);
+        return (ewi_command){0};
+    }
+    if (args->carrier)
+        return (ewi_command){.argv = args->carrier};
+    const char *const *unset = ssh_unset(op);
+    return (ewi_command){.argv = unset ? ssh_argv(op, args) : NULL, .unset = unset};
 }
