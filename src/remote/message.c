@@ -5,6 +5,7 @@
 
 #include <execworld/provider.h>
 
+#include <errno.h>
 #include <string.h>
 
 /* A parsed value takes about this much memory, however few bytes spell it. */
@@ -145,6 +146,25 @@ static void expect_content(ewi_incoming *message, uint64_t room)
     }
 }
 
+typedef struct source {
+    const ewi_buffer *line;
+    size_t taken;
+    bool starved;
+} source;
+
+/* When jansson 2.14 cannot grow a token it drops the byte and goes on, which would alter a path.
+ * The only trace is errno, which parsing a number clears, so that is looked at after each byte. */
+static size_t give_byte(void *out, size_t capacity, void *user)
+{
+    (void)capacity;
+    source *from = user;
+    from->starved |= errno == ENOMEM;
+    if (from->starved || from->taken == from->line->length)
+        return 0;
+    *(char *)out = from->line->data[from->taken++];
+    return 1;
+}
+
 static void parse_head(ewi_incoming *message, uint64_t limit)
 {
     size_t length = message->line.length;
@@ -152,13 +172,15 @@ static void parse_head(ewi_incoming *message, uint64_t limit)
         refuse_size(message);
         return;
     }
-    json_error_t error = {0};
-    message->head = json_loadb(message->line.data, length, JSON_REJECT_DUPLICATES, &error);
+    source from = {.line = &message->line};
+    errno = 0;
+    message->head = json_load_callback(give_byte, &from, JSON_REJECT_DUPLICATES, NULL);
+    from.starved |= errno == ENOMEM;
     ewi_buffer_free(&message->line);
-    if (json_is_object(message->head))
-        expect_content(message, limit - length);
-    else if (!message->head && json_error_code(&error) == json_error_out_of_memory)
+    if (from.starved)
         refuse_memory(message);
+    else if (json_is_object(message->head))
+        expect_content(message, limit - length);
     else
         refuse(message, EW_PROTOCOL, "a message does not start with a JSON object on one line");
 }

@@ -6,15 +6,16 @@ if not have_remote
 endif
 
 remote_tests = executable('test-remote',
-  'ceiling.c', 'closure.c', 'coordinates.c', 'gaps.c', 'limits.c', 'loss.c', 'main.c', 'progress.c',
-  'publication.c', 'relay.c', 'retention.c', 'rig.c', 'ssh.c', 'sshd.c', 'start.c', 'untrusted.c',
+  'ceiling.c', 'closure.c', 'coordinates.c', 'gaps.c', 'limits.c', 'loss.c', 'main.c', 'parsing.c',
+  'progress.c', 'publication.c', 'relay.c', 'retention.c', 'rig.c', 'ssh.c', 'sshd.c', 'start.c',
+  'untrusted.c',
   c_args: ['-DSOURCE_DIR="@0@"'.format(meson.current_source_dir()),
            '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int())],
   dependencies: harness_internal_dep)
 
 foreach kind : ['attached', 'threaded']
   foreach group : ['start', 'coordinates', 'ceiling', 'progress', 'closure', 'publication', 'loss',
-                   'untrusted', 'limits', 'gaps']
+                   'untrusted', 'limits', 'gaps', 'parsing']
     test('-'.join(['remote', group, kind]), remote_tests, args: [kind, group],
       env: remote_environment, depends: execworld_cli,
       suite: kind == 'threaded' ? ['remote', 'threaded'] : ['remote'], timeout: 300)
