@@ -50,8 +50,7 @@ static void on_inner_shutdown(ew_op *inner, void *shutdown)
 static void on_unseen_shutdown(ew_op *inner, void *shutdown)
 {
     (void)inner;
-    ew_op_set_effect(shutdown, EW_EFFECT_UNKNOWN);
-    ew_op_fail(shutdown, EW_OUTCOME_UNKNOWN, 0, "shutdown: the connection was lost");
+    ew_op_fail(shutdown, EW_DISCONNECTED, 0, "shutdown: the connection was lost");
 }
 
 /* The inner world goes last, because a cancelled spawn needs it to see its process gone. */

@@ -144,7 +144,7 @@ static void a_lost_connection_tells_sent_from_unsent_and_ends_the_processes(void
     assert_outcome(t, unsent, EW_DISCONNECTED, EW_EFFECT_NONE);
     assert_outcome(t, ew_process_terminate(process, NULL), EW_DISCONNECTED, EW_EFFECT_NONE);
     ewt_await_gone(t, pid);
-    ewt_fails(t, ew_world_shutdown(world, NULL), EW_OUTCOME_UNKNOWN);
+    assert_outcome(t, ew_world_shutdown(world, NULL), EW_DISCONNECTED, EW_EFFECT_NONE);
     assert_false(ewt_exists(t, "b"));
 }
 
