@@ -69,6 +69,8 @@ static void a_result_that_would_mislead_its_reader_is_protocol(void **state)
     prompt(t, puppet, RESULT("\"entries\":[{\"name\":\"../a\"}]"));
     assert_refused(t, ew_fs_list(puppet, EW_ARGS(ew_list_args, .path = "a"), NULL));
     assert_refused(t, ew_fs_resolve(puppet, EW_ARGS(ew_path_args, .path = "a"), NULL));
+    prompt(t, puppet, OK(",\"handles\":{\"stream\":1}}\n"));
+    assert_refused(t, ew_fs_open_read(puppet, EW_ARGS(ew_read_args, .path = "a"), NULL));
     const ew_spawn_args *args = EW_ARGS(ew_spawn_args, .argv = EWT_LIST("a"));
     assert_refused(t, ew_spawn(puppet, args, NULL));
     prompt(t, puppet, OK(",\"handles\":{\"process\":1}}\n"));
@@ -89,13 +91,25 @@ static void a_flow_that_ends_without_an_outcome_is_not_a_clean_end(void **state)
     ew_world *puppet = rig_world(t, open_puppet(t, NULL));
     static const char *const flows[] = {"ab", "ab\nnot json", "ab\n{}"};
     for (size_t i = 0; i < sizeof flows / sizeof *flows; i++) {
-        prompt(t, puppet, OK(",\"handles\":{\"stream\":1}}\n"));
-        ew_op *open = ewt_ok(t, ew_fs_open_read(puppet, EW_ARGS(ew_read_args, .path = "a"), NULL));
+        prompt(t, puppet, OK(",\"handles\":{\"stream\":1},\"result\":{\"version\":\"v\"}}\n"));
+        const ew_read_args *args = EW_ARGS(ew_read_args, .path = "a", .binary = 1);
+        ew_op *open = ewt_ok(t, ew_fs_open_read(puppet, args, NULL));
         ew_stream *stream = ewt_own(t, ew_op_take_stream(open));
         prompt(t, puppet, flows[i]);
         ewt_read_until(t, stream, "ab");
         ewt_fails(t, ew_stream_read(stream, 0, NULL), EW_PROTOCOL);
     }
+}
+
+static void a_list_that_is_left_out_is_empty(void **state)
+{
+    ewt *t = *state;
+    ew_world *puppet = rig_world(t, open_puppet(t, NULL));
+    prompt(t, puppet, OK(",\"handles\":{\"watch\":1}}\n"));
+    ew_op *open = ewt_ok(t, ew_fs_watch(puppet, EW_ARGS(ew_watch_args, .path = "a"), NULL));
+    ew_op *next = ewt_ok(t, ew_watch_next(ewt_own(t, ew_op_take_watch(open)), NULL));
+    assert_non_null(ew_op_watch_events(next)->paths);
+    assert_null(ew_op_watch_events(next)->paths[0]);
 }
 
 static void a_welcome_without_a_world_is_protocol(void **state)
@@ -125,5 +139,6 @@ static void bytes_that_are_not_http2_end_the_link_from_either_side(void **state)
 EWT_GROUP(untrusted, EWT_TEST(a_malformed_answer_is_protocol_and_spoils_only_its_op),
           EWT_TEST(a_result_that_would_mislead_its_reader_is_protocol),
           EWT_TEST(a_flow_that_ends_without_an_outcome_is_not_a_clean_end),
+          EWT_TEST(a_list_that_is_left_out_is_empty),
           EWT_TEST(a_welcome_without_a_world_is_protocol),
           EWT_TEST(bytes_that_are_not_http2_end_the_link_from_either_side));

@@ -36,11 +36,18 @@ static bool check_stat(void *result, const void *args)
     return stat->path && stat->uri && (stat->version || stat->type == EW_FILE_ABSENT);
 }
 
+static bool check_opened(void *result, const void *args)
+{
+    const ew_read_args *asked = args;
+    const ew_content *content = result;
+    return content->version && (asked->binary || content->encoding);
+}
+
 static bool check_content(void *result, const void *args)
 {
     const ew_read_args *asked = args;
     const ew_content *content = result;
-    return content->data && content->version && (asked->binary || content->encoding) &&
+    return content->data && check_opened(result, args) &&
            (!asked->max_bytes || content->length <= asked->max_bytes) &&
            (!asked->length || content->length <= asked->length);
 }
@@ -76,6 +83,15 @@ static bool check_listing(void *result, const void *args)
         if (!is_component(listing->entries[i]->name))
             return false;
     }
+    return true;
+}
+
+static bool check_events(void *result, const void *args)
+{
+    (void)args;
+    ew_watch_events *events = result;
+    if (!events->paths)
+        events->paths = (const char *const *)empty_list;
     return true;
 }
 
@@ -130,7 +146,7 @@ static const struct rule {
     {.name = "fs.resolve", .check = check_path},
     {.name = "fs.stat", .check = check_stat},
     {.name = "fs.read", .check = check_content},
-    {.name = "fs.open_read", .handle = A_STREAM},
+    {.name = "fs.open_read", .check = check_opened, .handle = A_STREAM},
     {.name = "fs.read_lines", .check = check_page},
     {.name = "fs.list", .check = check_listing},
     {.name = "fs.watch", .handle = A_WATCH},
@@ -147,6 +163,7 @@ static const struct rule {
     {.name = "terminal.write", .check = check_written, .on_failure = true},
     {.name = "terminal.inspect", .check = check_terminal_state},
     {.name = "terminal.wait_input", .check = check_terminal_state},
+    {.name = "watch.next", .check = check_events},
     {0},
 };
 
