@@ -22,8 +22,10 @@ const char ewi_script_prelude[] =
     "__ew_begin() { builtin set -- \"${__ew_status:-0}\"; __ew_status= __ew_reported=;"
     " builtin printf '\\0S\\0' >&0; builtin return \"$1\"; }\n"
 
-    /* Keeps the first status that it is given. Whatever runs at a prompt could read the channel. */
-    "__ew_keep() { __ew_status=${__ew_status:-$1}; builtin unset PROMPT_COMMAND;"
+    /* Keeps the first status that it is given. Whatever runs at a prompt could read the channel.
+     * An interrupt gets to a prompt before this, but bash never runs an associative array. */
+    "__ew_keep() { __ew_status=${__ew_status:-$1}; builtin trap - DEBUG RETURN;"
+    " builtin unset PROMPT_COMMAND; builtin declare -gA PROMPT_COMMAND;"
     " builtin shopt -u promptvars; if [[ -o posix ]]; then PS0= PS1= PS2=; fi;"
     " if [[ -o emacs || -o vi || -o history ]]; then builtin set +o emacs +o vi +o history; fi; }\n"
 
@@ -40,7 +42,9 @@ const char ewi_script_prelude[] =
     "+() { { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"
     " do builtin read -rsN4096 -t0.001 _; done; } <\"$__ew_tty\" || builtin :; }\n"
 
-    "readonly __ew_tty; readonly -f __ew_begin __ew_keep __ew_report @ +\n";
+    /* Without -t, bash would put those two traps back on return. */
+    "declare -ft __ew_keep __ew_report @; readonly __ew_tty;"
+    " readonly -f __ew_begin __ew_keep __ew_report @ +\n";
 
 /* A signal that bash has noted but not acted on costs the blank line, and a late one a probe. */
 const char ewi_script_probe[] = "\n\\@\n\\@\n";

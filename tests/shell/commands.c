@@ -118,6 +118,9 @@ static void redirected_output_and_tracing_show_nothing_of_the_wrapper(void **sta
     ew_shell *shell = open_shell(t, NULL);
     assert_run(t, shell, "set -x", 0, "");
     assert_run(t, shell, "echo a; set +x", 0, "++ echo a\na\n++ set +x\n");
+    ewt_assert_contains(run_until(t, shell, "trap 'echo step' DEBUG; :", EW_SHELL_DONE)->output,
+                        "step");
+    assert_run(t, shell, "echo a", 0, "a\n");
     assert_run(t, shell, "exec >log", 0, "");
     assert_run(t, shell, "echo b; echo c >&2", 0, "c\n");
     assert_string_equal(ewt_get(t, "log", NULL), "b\n");

@@ -78,8 +78,10 @@ static void poll_evidence_can_be_ruled_out(void **state)
 
 static void an_interrupt_ends_the_whole_command(void **state)
 {
-    static const char *const commands[] = {"sh -c 'echo up; exec sleep 20'\necho no",
-                                           "echo up; while ((SECONDS < 20)); do :; done; echo no"};
+    static const char *const commands[] = {
+        "sh -c 'echo up; exec sleep 20'\necho no",
+        "echo up; while ((SECONDS < 20)); do :; done; echo no",
+        "PROMPT_COMMAND=cat PS1='$(cat)'; sh -c 'echo up; exec sleep 20'"};
     ewt *t = *state;
     ew_shell *shell = open_shell(t, NULL);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
