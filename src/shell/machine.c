@@ -74,6 +74,8 @@ void ewi_shell_event(ewi_shell *shell, ewi_event event)
         ewi_shell_send_sweep(shell);
     else if (next == EXITING)
         abandon_from(shell, EWI_LISTENING);
+    else if (next == EXITED)
+        ew_op_release(ew_process_terminate(shell->terminal, NULL));
     else if (next == BROKEN)
         abandon_from(shell, EWI_READING);
 }

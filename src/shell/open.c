@@ -194,7 +194,8 @@ static bool build(opening *open)
     return true;
 }
 
-/* -p keeps the launcher from reading BASH_ENV, and --norc from taking itself for an ssh command. */
+/* -p keeps the launcher from reading BASH_ENV, and --norc from taking itself for an ssh command.
+ * Jobs are ended only once the output is in, or one that sits out its grace would delay that. */
 static ew_op *open_terminal(const opening *open)
 {
     const ew_shell_args *args = open->args;
@@ -203,7 +204,8 @@ static ew_op *open_terminal(const opening *open)
     return ew_terminal_open(open->world,
                             EW_ARGS(ew_spawn_args, .argv = argv, .cwd = args->cwd,
                                     .policy = args->policy, .env = args->env, .unset = args->unset,
-                                    .env_base = args->env_base, .control = 1, .rows = screen->rows,
+                                    .env_base = args->env_base, .control = 1,
+                                    .lifetime = EW_LIFETIME_HANDLE, .rows = screen->rows,
                                     .columns = screen->columns, .term = EWI_SCREEN_TERM),
                             NULL);
 }

@@ -66,6 +66,15 @@ static void the_shells_own_end_is_reported_with_its_last_output(void **state)
     }
 }
 
+static void jobs_do_not_outlive_the_shells_exit(void **state)
+{
+    ewt *t = *state;
+    ew_shell *shell = open_shell(t, NULL);
+    int32_t pid = pid_from(t, shell, "trap '' HUP; sleep 90 & echo $!");
+    run_until(t, shell, "exit", EW_SHELL_EXITED);
+    ewt_await_gone(t, pid);
+}
+
 static void a_shell_killed_while_idle_says_so_to_the_next_command(void **state)
 {
     ewt *t = *state;
@@ -182,6 +191,7 @@ static void shutting_the_world_down_fails_a_pending_turn(void **state)
 EWT_GROUP(lifetime, EWT_TEST(a_background_server_lives_until_the_shell_is_closed),
           EWT_TEST(terminate_ends_everything_and_keeps_the_text),
           EWT_TEST(the_shells_own_end_is_reported_with_its_last_output),
+          EWT_TEST(jobs_do_not_outlive_the_shells_exit),
           EWT_TEST(a_shell_killed_while_idle_says_so_to_the_next_command),
           EWT_TEST(set_e_ends_the_shell_only_where_it_would_end_a_script),
           EWT_TEST(exec_bash_is_a_command_that_waits_for_input),
