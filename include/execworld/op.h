@@ -29,7 +29,8 @@ typedef void (*ew_callback)(ew_op *op, void *user);
 /* Has `callback` run once, after the op settles, and never inside the call that started, cancelled
  * or closed anything. Consumes the caller's reference, whatever it returns.
  *
- * The callback will run if and only if this returns EW_OK. Otherwise: EW_NO_MEMORY (NULL op),
+ * If this returns EW_OK the callback will run, unless a threaded runtime is closed before it is
+ * dispatched. Otherwise it never runs: EW_NO_MEMORY (NULL op),
  * EW_INVALID (NULL callback, or a call on a NULL handle), EW_BUSY (the op has had a callback),
  * EW_CLOSED (the runtime is gone). */
 EW_API ew_code ew_op_then(ew_op *op, ew_callback callback, void *user);
@@ -39,7 +40,8 @@ EW_API ew_code ew_op_then(ew_op *op, ew_callback callback, void *user);
 EW_API ew_code ew_op_wait(ew_op *op);
 
 /* The same, but gives up after `timeout_ms` (negative: never) with EW_BUSY, and leaves it pending.
- * To end the work itself after a time, use a token with a deadline. */
+ * An op can also fail with EW_BUSY: ew_op_settled tells which. To end the work itself after a time,
+ * use a token with a deadline. */
 EW_API ew_code ew_op_wait_for(ew_op *op, int64_t timeout_ms);
 
 /* Asks this one op to stop, as its token would. It still settles, with its true outcome. */

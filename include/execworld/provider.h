@@ -2,8 +2,8 @@
  *
  * Threads. Methods, hooks, timers, continuations and the callbacks of libuv handles on
  * ew_runtime_loop all run "on the loop": one thread at a time, though not always the same thread.
- * They may call the whole API, but must not block. Everything in this header is for use on the loop
- * unless it says otherwise.
+ * They may call the whole API but ew_runtime_close, and must not block. Everything in this header
+ * is for use on the loop unless it says otherwise.
  *
  * No re-entry. Settling, cancelling and starting ops never run a hook or a continuation inside the
  * call. Starting an op does run its method at once, and closing an idle handle runs its `close`.

@@ -6,7 +6,8 @@
  * Threaded: it runs a loop on a thread of its own. Any thread may call and may wait. Callbacks run
  * with no lock held, on whichever thread calls ew_runtime_dispatch.
  *
- * A runtime does not survive fork(): the child must not use it.
+ * A runtime does not survive fork(): the child must not use it. No thread may be ended with
+ * pthread_cancel while it is in this library.
  */
 #ifndef EXECWORLD_RUNTIME_H
 #define EXECWORLD_RUNTIME_H
@@ -38,7 +39,9 @@ EW_API ew_code ew_runtime_new(const ew_runtime_args *args, ew_runtime **runtime)
 
 /* Shuts down every world on the runtime and gives it up. Takes NULL; legal inside a callback.
  *
- * Threaded: returns once all of that is done. Callbacks that were not yet dispatched never run.
+ * Threaded: returns once all of that is done. Callbacks that were not yet dispatched never run,
+ * so if they free anything, first shut the worlds down and dispatch. Threads that are blocked in
+ * ew_op_wait or ew_runtime_dispatch return; none may begin another call on the runtime itself.
  * Attached: returns at once. Pending callbacks still run, and then the loop is no longer held.
  *
  * Ops and handles stay valid until released or closed. New calls on them fail with EW_CLOSED. */

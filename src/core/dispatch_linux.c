@@ -1,5 +1,5 @@
-/* A threaded runtime's queue of host callbacks. Its eventfd is readable exactly while it has some.
- */
+/* A threaded runtime's queue of host callbacks. Its eventfd is readable exactly while it has some,
+ * and for good once the runtime has closed. */
 #include "core/op.h"
 #include "core/runtime.h"
 
@@ -55,11 +55,11 @@ static size_t run_due(ew_runtime *runtime)
     return count;
 }
 
-/* False once the deadline has passed, or a signal handler has run. */
+/* False once the deadline has passed, a signal handler has run, or the runtime has closed. */
 static bool await_due(ew_runtime *runtime, uint64_t deadline)
 {
     uint64_t now = uv_hrtime();
-    if (now >= deadline)
+    if (now >= deadline || atomic_load(&runtime->threaded->dispatch_over))
         return false;
     uint64_t milliseconds = (deadline - now) / 1000000 + 1;
     struct pollfd due = {.fd = runtime->threaded->due_fd, .events = POLLIN};
@@ -79,11 +79,13 @@ size_t ew_runtime_dispatch(ew_runtime *runtime, int64_t timeout_ms)
     return count;
 }
 
-void ewi_dispatch_drop_all(ew_runtime *runtime)
+void ewi_dispatch_end(ew_runtime *runtime)
 {
     size_t left;
     for (ew_op *op; (op = next_due(runtime, &left));)
         ew_op_release(op);
+    atomic_store(&runtime->threaded->dispatch_over, true);
+    eventfd_write(runtime->threaded->due_fd, 1);
 }
 
 int ew_runtime_fd(const ew_runtime *runtime)

@@ -132,7 +132,7 @@ void ew_runtime_close(ew_runtime *runtime)
     ew_runtime_unlock(runtime);
     if (runtime->threaded) {
         pthread_join(runtime->threaded->thread, NULL);
-        ewi_dispatch_drop_all(runtime);
+        ewi_dispatch_end(runtime);
     }
     ewi_runtime_release(runtime);
 }

@@ -35,6 +35,7 @@ typedef struct ewi_threaded {
     ewi_list due; /* ops whose callbacks wait for dispatch; under queue_lock */
     size_t due_count;
     int due_fd;
+    atomic_bool dispatch_over; /* the runtime has closed, so none will be due again */
 } ewi_threaded;
 
 struct ew_runtime {
@@ -93,6 +94,6 @@ bool ewi_threaded_may_wait(const ew_runtime *runtime);
 /* dispatch_linux.c */
 int ewi_dispatch_open(ewi_threaded *threaded);
 void ewi_dispatch_add(ew_op *op);
-void ewi_dispatch_drop_all(ew_runtime *runtime);
+void ewi_dispatch_end(ew_runtime *runtime);
 
 #endif

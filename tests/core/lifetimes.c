@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <pthread.h>
+
 static void shut_down(rig *r)
 {
     assert_int_equal(rig_finish(r, ew_world_shutdown(r->world, NULL)), EW_OK);
@@ -106,6 +108,35 @@ static void handles_and_ops_outlive_a_runtime_closed_in_a_callback(void **state)
     ew_stream_close(stream);
 }
 
+static void *dispatch_for_ever(void *runtime)
+{
+    return ew_runtime_dispatch(runtime, -1) == 0 ? runtime : NULL;
+}
+
+static void *wait_for_ever(void *op)
+{
+    return ew_op_wait(op) == EW_CANCELLED ? op : NULL;
+}
+
+/* The op keeps the runtime's memory, so a thread that comes late is safe too. */
+static void closing_a_runtime_releases_the_threads_that_are_blocked_on_it(void **state)
+{
+    rig *r = *state;
+    ew_op *pending = rig_pending(r, NULL);
+    pthread_t threads[3];
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, dispatch_for_ever, r->runtime), 0);
+    assert_int_equal(pthread_create(&threads[2], NULL, wait_for_ever, pending), 0);
+    ew_runtime_close(r->runtime);
+    r->runtime = NULL;
+    for (int i = 0; i < 3; i++) {
+        void *outcome;
+        pthread_join(threads[i], &outcome);
+        assert_non_null(outcome);
+    }
+    ew_op_release(pending);
+}
+
 static void a_call_for_another_kind_of_handle_is_invalid(void **state)
 {
     rig *r = *state;
@@ -138,6 +169,7 @@ int main(void)
         ON_BOTH(shutdown_cancels_closes_and_refuses),
         ON_BOTH(a_shutdown_that_was_not_seen_is_reported_or_logged),
         ON_BOTH(handles_and_ops_outlive_a_runtime_closed_in_a_callback),
+        ON_THREADED(closing_a_runtime_releases_the_threads_that_are_blocked_on_it),
         ON_THREADED(a_call_for_another_kind_of_handle_is_invalid),
         cmocka_unit_test(the_limit_on_workers_is_held),
     };

@@ -190,6 +190,35 @@ static void cancelled_work_is_skipped_if_queued_and_true_if_begun(void **state)
     assert_int_equal(g.runs, 1);
 }
 
+static void settle_on_loop(ew_op *op, void *unused)
+{
+    (void)unused;
+    ew_runtime_log(ew_op_runtime(op), EW_LOG_WARNING, "back on the %s", "loop");
+    ew_op_settle(op);
+}
+
+static void *fail_elsewhere(void *op)
+{
+    ew_op_set_error(op, EW_NOT_TEXT, 0, "found elsewhere");
+    ew_op_post(op, settle_on_loop, NULL);
+    return NULL;
+}
+
+static void hand_to_thread(void *thread, ew_op *op)
+{
+    if (pthread_create(thread, NULL, fail_elsewhere, op) != 0)
+        ew_op_fail(op, EW_LIMIT, 0, "no thread");
+}
+
+static void a_providers_own_thread_can_post_an_op_back_to_the_loop(void **state)
+{
+    rig *r = *state;
+    pthread_t thread;
+    assert_int_equal(rig_finish(r, rig_call(r, hand_to_thread, &thread, NULL)), EW_NOT_TEXT);
+    assert_int_equal(r->warnings, 1);
+    pthread_join(thread, NULL);
+}
+
 enum {
     TIMERS = 600
 };
@@ -292,6 +321,7 @@ int main(void)
         ON_THREADED(the_descriptor_is_readable_only_while_callbacks_are_due),
         ON_THREADED(any_thread_may_call_and_wait_while_a_callback_blocks),
         ON_BOTH(cancelled_work_is_skipped_if_queued_and_true_if_begun),
+        ON_BOTH(a_providers_own_thread_can_post_an_op_back_to_the_loop),
         ON_BOTH(timers_fire_in_order_never_early_and_not_after_settling),
         ON_BOTH(an_abandoned_continuation_never_runs),
         ON_BOTH(an_endless_chain_of_ops_starves_nothing),
