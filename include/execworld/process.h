@@ -65,7 +65,7 @@ typedef struct ew_spawn_args {
     uint64_t timeout_ms;  /* then the range is terminated; default never */
     int64_t grace_ms;     /* from TERM to KILL; default 2,000, or EW_NONE */
     const ew_rlimit *const *rlimits;
-    uint32_t keep_spill; /* leave the spill files when the handle closes */
+    uint32_t keep_spill; /* when the handle closes, leave each spill file whose path was given */
     uint32_t reserved;
     uint32_t rows;    /* terminals only; default 24 */
     uint32_t columns; /* terminals only; default 80 */
@@ -102,7 +102,7 @@ EW_API ew_op *ew_which(ew_world *world, const ew_which_args *args, ew_cancel *ca
 
 /* Leftovers that hold a pipe delay the end of output for the grace at most. Those that
  * EW_LIFETIME_HANDLE keeps delay it by 100 ms: all of the root's output is then in, `eof` stays 0,
- * and theirs goes on being collected. */
+ * and theirs goes on being collected. A terminal's output ends there, whoever still has it open. */
 typedef enum ew_event {
     EW_EVENT_EXIT = 0,       /* the root has exited */
     EW_EVENT_OUTPUT_END = 1, /* that, and collected output is complete */

@@ -36,8 +36,12 @@ typedef struct ew_run_result {
 
 /* Settles when the command and all that it started are gone. A non-zero exit and `timeout_ms` are
  * results. Cancelling ends the command, unless it has already ended. The op then fails with the
- * token's reason, and the result still holds the status and the output so far; its pointers are
- * NULL if the spawn had not settled. Result: ew_op_run. */
+ * token's reason, and the result still holds the status and the output so far.
+ *
+ * After any failure, check the result's pointers: all are NULL if the spawn had not settled, and
+ * `status` is if the end was not seen. Output that was not obtained is empty, without `eof`. So it
+ * is when the world shuts down: the run is EW_CANCELLED at once, and it is the shutdown that waits
+ * for the command to be gone. Result: ew_op_run. */
 EW_API ew_op *ew_run(ew_world *world, const ew_run_args *args, ew_cancel *cancel);
 EW_API const ew_run_result *ew_op_run(const ew_op *op);
 

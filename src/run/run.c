@@ -83,8 +83,10 @@ static bool ask_output(run *self, step which, ew_channel channel)
 static bool follow(run *self, ew_op *spawn)
 {
     static const ew_output nothing = {.size = sizeof nothing, .eof = 1, .data = ""};
+    static const ew_output unseen = {.size = sizeof unseen, .data = ""};
     ew_run_result *result = ew_op_result(self->op);
-    result->out = result->err = &nothing;
+    result->out = self->collected[STEP_OUT] ? &unseen : &nothing;
+    result->err = self->collected[STEP_ERR] ? &unseen : &nothing;
     ew_op_set_effect(self->op, EW_EFFECT_PARTIAL);
     self->process = ew_op_take_process(spawn);
     return begin(self, STEP_EXIT, ew_process_wait(self->process, EW_EVENT_EXIT, NULL)) &&
@@ -130,11 +132,18 @@ static bool take_answer(run *self, step which, ew_op *source)
 
 static void take_failure(run *self, step which, ew_op *source)
 {
+    ew_code code = ew_op_code(source);
+    ew_code reason = ew_op_stop_reason(self->op);
+    if (which == STEP_SPAWN && code == reason)
+        self->interrupted = reason;
+    /* A shutdown cancels the run and refuses its steps. The first is what the caller should hear.
+     */
+    if (code == EW_CLOSED)
+        ew_op_check_stop(self->op);
     ew_op_set_outcome(self->op, source);
     /* A question that had no effect does not make the command safe to repeat. */
     if (which != STEP_SPAWN) {
-        bool unknown =
-            ew_op_code(source) == EW_OUTCOME_UNKNOWN || ew_op_code(source) == EW_DISCONNECTED;
+        bool unknown = code == EW_OUTCOME_UNKNOWN || code == EW_DISCONNECTED;
         ew_op_set_effect(self->op, unknown ? EW_EFFECT_UNKNOWN : EW_EFFECT_PARTIAL);
     }
 }

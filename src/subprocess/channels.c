@@ -177,11 +177,11 @@ void ewi_channels_finish(ewi_channels *self)
     }
 }
 
-void ewi_channels_free(ewi_channels *self, bool published)
+void ewi_channels_free(ewi_channels *self)
 {
     ewi_feed_free(&self->feed);
-    ewi_collector_free(&self->collectors[0], published);
-    ewi_collector_free(&self->collectors[1], published);
+    ewi_collector_free(&self->collectors[0]);
+    ewi_collector_free(&self->collectors[1]);
     for (int channel = 0; channel < EWI_CHANNELS; channel++)
         ewi_port_release(self->ports[channel]);
 }

@@ -48,7 +48,7 @@ bool ewi_channels_are_complete(const ewi_channels *self);
 /* Nothing in the range holds them any more. */
 void ewi_channels_finish(ewi_channels *self);
 
-/* Streams that were published live on. Spill files are kept only if their process was. */
-void ewi_channels_free(ewi_channels *self, bool published);
+/* Streams that were published live on. */
+void ewi_channels_free(ewi_channels *self);
 
 #endif

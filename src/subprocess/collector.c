@@ -25,7 +25,7 @@ static size_t amount(int64_t given, size_t fallback)
     return given < 0 ? 0 : (size_t)given;
 }
 
-static void fill_output(const ewi_collector *self, ew_op *op, const ewi_view *view)
+static void fill_output(ewi_collector *self, ew_op *op, const ewi_view *view)
 {
     const ew_output_args *args = ew_op_args(op);
     size_t first = view->end[0] - view->start[0];
@@ -47,11 +47,12 @@ static void fill_output(const ewi_collector *self, ew_op *op, const ewi_view *vi
     output->total = self->kept.total;
     output->eof = self->ended && view->end[1] == self->kept.total;
     output->spill_path = spill;
+    self->spill_named = true;
 }
 
 static bool answer(void *user, ew_op *op)
 {
-    const ewi_collector *self = user;
+    ewi_collector *self = user;
     const ew_output_args *args = ew_op_args(op);
     if (self->error) {
         ew_op_set_error(op, EW_OK, self->error, "cannot collect the output");
@@ -169,10 +170,10 @@ void ewi_collector_complete(ewi_collector *self)
     collect(self, ewi_port_backlog(self->port));
 }
 
-void ewi_collector_free(ewi_collector *self, bool published)
+void ewi_collector_free(ewi_collector *self)
 {
     if (self->port)
         ewi_port_shut(self->port);
-    ewi_spill_close(&self->spill, self->keep_spill && published);
+    ewi_spill_close(&self->spill, self->keep_spill && self->spill_named);
     free(self->kept.data);
 }

@@ -16,6 +16,7 @@ typedef struct ewi_collector {
     void *user;
     int error; /* output was lost to this, and the rest is thrown away */
     bool keep_spill;
+    bool spill_named; /* a reader has been given its path */
     bool ended;
     bool complete; /* ended, or at least holding all that the root wrote */
     bool widened;
@@ -31,6 +32,6 @@ void ewi_collector_complete(ewi_collector *self);
 void ewi_collector_read(ewi_collector *self, ew_op *op);
 
 /* Takes a zeroed one too. A spill file that nobody can have heard of is never kept. */
-void ewi_collector_free(ewi_collector *self, bool published);
+void ewi_collector_free(ewi_collector *self);
 
 #endif

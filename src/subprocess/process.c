@@ -28,7 +28,7 @@ void ewi_process_free(ewi_process *process)
     if (!process)
         return;
     ewi_terminal_free(process->terminal);
-    ewi_channels_free(&process->channels, process->spawn == NULL);
+    ewi_channels_free(&process->channels);
     free(process);
 }
 

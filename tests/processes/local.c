@@ -41,6 +41,35 @@ static void a_cancel_after_the_root_has_exited_is_not_the_cause(void **state)
     assert_true(result->cause == EW_CAUSE_EXITED && result->status->exit_code == 4);
 }
 
+static void a_run_cut_short_by_a_shutdown_claims_no_output_and_leaves_no_spill(void **state)
+{
+    ewt *t = *state;
+    const char *const *env =
+        EWT_LIST("PATH=/usr/bin:/bin", ewt_format(t, "TMPDIR=%s", ewt_mkdir(t, "temp")));
+    ew_world *world = ewt_open(t, EW_ARGS(ew_local_args, .env = env));
+    ewt_sh(t, "mkfifo started");
+    const ew_run_args *args = EW_ARGS(ew_run_args, .command = "echo hi; echo >started; sleep 20",
+                                      .spawn = EW_ARGS(ew_spawn_args, .spill = 1));
+    ew_op *run = ewt_keep(t, ew_run(world, args, NULL));
+    assert_string_not_equal(ewt_sh(t, "cat started >/dev/null; ls temp"), "");
+    ewt_ok(t, ew_world_shutdown(world, NULL));
+    const ew_run_result *result = ew_op_run(ewt_fails(t, run, EW_CANCELLED));
+    assert_int_equal(result->cause, EW_CAUSE_CANCELLED);
+    assert_false(result->out && result->out->eof);
+    assert_int_equal(ew_op_effect(run), EW_EFFECT_PARTIAL);
+    assert_string_equal(ewt_sh(t, "ls temp"), "");
+}
+
+static void a_run_cancelled_during_its_spawn_is_not_said_to_have_exited(void **state)
+{
+    ewt *t = *state;
+    ew_world *slow = ewt_open_delayed(t, EW_ARGS(ew_delayed_args, .before_ms = 600000));
+    ew_op *run = ewt_keep(t, ew_run(slow, EW_ARGS(ew_run_args, .command = "true"), NULL));
+    ew_op_cancel(run);
+    assert_int_equal(ew_op_run(ewt_fails(t, run, EW_CANCELLED))->cause, EW_CAUSE_CANCELLED);
+    assert_int_equal(ew_op_effect(run), EW_EFFECT_NONE);
+}
+
 static void an_empty_keeper_is_reused_also_after_a_failed_launch(void **state)
 {
     ewt *t = *state;
@@ -171,6 +200,8 @@ static void leftovers_can_go_on_writing_after_the_end_of_the_roots_output(void *
 
 EWT_MAIN(EWT_TEST(a_timeout_keeps_the_output_and_leaves_no_survivor),
          EWT_TEST(a_cancel_after_the_root_has_exited_is_not_the_cause),
+         EWT_TEST(a_run_cut_short_by_a_shutdown_claims_no_output_and_leaves_no_spill),
+         EWT_TEST(a_run_cancelled_during_its_spawn_is_not_said_to_have_exited),
          EWT_TEST(an_empty_keeper_is_reused_also_after_a_failed_launch),
          EWT_TEST(the_pool_holds_no_more_keepers_than_it_was_told_to),
          EWT_TEST(an_idle_keeper_that_is_killed_is_replaced),
