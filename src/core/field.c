@@ -70,15 +70,6 @@ void ewi_field_set_integer(const ew_field *field, void *value, int64_t integer)
         memcpy((char *)value + field->offset, &narrow, sizeof narrow);
 }
 
-size_t ewi_list_length(const void *list)
-{
-    const void *const *items = list;
-    size_t length = 0;
-    while (items && items[length])
-        length++;
-    return length;
-}
-
 const ew_field *ewi_type_content(const ew_type *type)
 {
     for (size_t i = 0; type && type->fields[i]; i++) {

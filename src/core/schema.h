@@ -2,6 +2,8 @@
 #ifndef EWI_CORE_SCHEMA_H
 #define EWI_CORE_SCHEMA_H
 
+#include "util/length.h"
+
 #include <execworld/provider.h>
 
 #include <stdbool.h>
@@ -31,8 +33,5 @@ void ewi_field_set_length(const ew_field *field, void *value, size_t length);
 /* A field of any integer kind. A U64 from 2^63 up is negative here. */
 int64_t ewi_field_integer(const ew_field *field, const void *value);
 void ewi_field_set_integer(const ew_field *field, void *value, int64_t integer);
-
-/* The length of a NULL-terminated list; 0 for NULL. */
-size_t ewi_list_length(const void *list);
 
 #endif

@@ -1,4 +1,5 @@
 #include "request.h"
+#include "util/length.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -20,14 +21,6 @@ static const char *const unattended_env[] = {
 
 static const char *const unattended_unset[] = {"FORCE_COLOR", "CLICOLOR_FORCE", "COLORTERM", NULL};
 
-static size_t length_of(const char *const *list)
-{
-    size_t count = 0;
-    while (list && list[count])
-        count++;
-    return count;
-}
-
 static bool is_named(const char *entry, const char *const *names)
 {
     for (; names && *names; names++) {
@@ -42,7 +35,8 @@ static bool is_named(const char *entry, const char *const *names)
 static const char *const *beneath(ew_op *op, const char *const *preset, const char *extra,
                                   const char *const *unset, const char *const *own)
 {
-    const char **list = ew_op_alloc(op, (length_of(preset) + length_of(own) + 2) * sizeof *list);
+    const char **list =
+        ew_op_alloc(op, (ewi_list_length(preset) + ewi_list_length(own) + 2) * sizeof *list);
     if (!list)
         return NULL;
     size_t count = 0;

@@ -1,5 +1,6 @@
 /* The directories that confined work may change. */
 #include "sandbox/internal.h"
+#include "util/length.h"
 
 #include <execworld/fs.h>
 
@@ -9,14 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static size_t count_paths(const char *const *paths)
-{
-    size_t count = 0;
-    while (paths && paths[count])
-        count++;
-    return count;
-}
 
 /* Returns an errno value. */
 static int canonical_directory(const ew_info *info, const char *path, char canonical[PATH_MAX])
@@ -49,7 +42,7 @@ const char *ewi_root_resolve(const ewi_local *local, const char *path, ew_op *op
 
 const char *const *ewi_roots_resolve(const ewi_local *local, const char *const *paths, ew_op *op)
 {
-    size_t count = count_paths(paths);
+    size_t count = ewi_list_length(paths);
     const char **roots = ew_op_alloc(op, (count + 1) * sizeof *roots);
     if (!roots)
         return NULL;
@@ -65,7 +58,7 @@ const char *const *ewi_roots_resolve(const ewi_local *local, const char *const *
 const char *const *ewi_roots_writable(const ewi_local *local, const char *workspace,
                                       const char *const *further, ew_op *op)
 {
-    size_t count = count_paths(further);
+    size_t count = ewi_list_length(further);
     const char **roots = ew_op_alloc(op, (count + 4) * sizeof *roots);
     if (!roots)
         return NULL;

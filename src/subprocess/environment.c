@@ -1,4 +1,5 @@
 #include "subprocess/environment.h"
+#include "util/length.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +11,6 @@ typedef struct builder {
     size_t *index; /* each is 0, or an entry's position and 1 */
     size_t index_size;
 } builder;
-
-static size_t length_of(const char *const *list)
-{
-    size_t count = 0;
-    while (list && list[count])
-        count++;
-    return count;
-}
 
 static void put(builder *self, const char *entry)
 {
@@ -58,7 +51,7 @@ const char **ewi_environment_build(const ewi_bases *bases, const ewi_env_layers 
     size_t first = layers->base == EW_ENV_EMPTY ? 2 : 0, last = sizeof lists / sizeof lists[0];
     size_t room = 1;
     for (size_t i = first; i < last; i++)
-        room += length_of(lists[i]);
+        room += ewi_list_length(lists[i]);
 
     builder self = {.index_size = 2 * room + 1};
     self.entries = calloc(1, room * sizeof *self.entries + self.index_size * sizeof *self.index);
