@@ -63,6 +63,14 @@ static int grow(ewi_workers *workers)
     return 0;
 }
 
+bool ewi_workers_usable(ewi_workers *workers)
+{
+    pthread_mutex_lock(&workers->lock);
+    bool usable = workers->started || grow(workers) == 0;
+    pthread_mutex_unlock(&workers->lock);
+    return usable;
+}
+
 static void withdraw(ew_op *op, void *user)
 {
     ewi_workers *workers = &op->runtime->workers;

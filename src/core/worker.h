@@ -6,6 +6,7 @@
 #include "util/list.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 typedef struct ewi_workers {
     pthread_mutex_t lock;
@@ -20,6 +21,9 @@ typedef struct ewi_workers {
 } ewi_workers;
 
 void ewi_workers_init(ewi_workers *workers, size_t most);
+
+/* Whether there is a thread, or one could be started. If so, ew_op_work cannot fail to begin. */
+bool ewi_workers_usable(ewi_workers *workers);
 
 /* Joins the threads, which have no work left by then. */
 void ewi_workers_stop(ewi_workers *workers);

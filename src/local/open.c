@@ -48,12 +48,8 @@ static const char *const *copy_host_environment(ew_op *op)
 /* A variable's value, if that is an absolute path. */
 static const char *path_variable(const ewi_local *local, const char *name)
 {
-    size_t length = strlen(name);
-    for (const char *const *entry = local->env; *entry; entry++) {
-        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
-            return (*entry)[length + 1] == '/' ? *entry + length + 1 : NULL;
-    }
-    return NULL;
+    const char *value = ewi_local_variable(local, name);
+    return value && value[0] == '/' ? value : NULL;
 }
 
 /* The canonical path of a directory; else NULL, with errno set. */
@@ -129,9 +125,26 @@ static bool describe(ewi_local *local, ew_op *op)
            (info->cwd = find_cwd(local, op)) && (info->temp = find_temp(local, op));
 }
 
+static void sweep(ew_op *op, void *local)
+{
+    (void)op;
+    ewi_sandbox_sweep(local);
+}
+
+/* It may be huge. A shutdown must work with no memory or thread to spare, though, and then the
+ * close removes it on the loop. */
+static void remove_temp(ew_op *op, void *self)
+{
+    ewi_local *local = self;
+    if (access(local->info.sandbox_temp, F_OK) == 0 && ewi_workers_usable(&local->runtime->workers))
+        ew_op_work(op, sweep, NULL, local);
+    else
+        ew_op_settle(op);
+}
+
 static void shut_down(void *self, ew_op *op)
 {
-    ewi_subprocess_shutdown(self, op);
+    ewi_subprocess_shutdown(self, op, remove_temp);
 }
 
 static void close_local(void *self)

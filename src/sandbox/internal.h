@@ -58,8 +58,8 @@ bool ewi_temp_make(const char *path);
 /* Makes it if need be, and opens it as ewi_root_open does. */
 int ewi_temp_open(const char *path);
 
-/* Removes it with all that is in it, if it was ever made. */
-void ewi_temp_remove(const char *path);
+/* Removes it with all that is in it, if it was ever made. False if it is still there. */
+bool ewi_temp_remove(const char *path);
 
 /* An O_PATH descriptor of a directory whose path holds no symlink, or -1 with errno. */
 int ewi_open_canonical(const char *path);

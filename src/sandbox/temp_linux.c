@@ -123,16 +123,16 @@ static void flatten(sweep *state, int directory, const char *name)
     state->progress |= unlinkat(directory, name, AT_REMOVEDIR) == 0;
 }
 
-void ewi_temp_remove(const char *path)
+bool ewi_temp_remove(const char *path)
 {
     sweep state = {.top = open_own(path)};
     if (state.top < 0)
-        return;
+        return access(path, F_OK) != 0;
     (void)fchmodat(AT_FDCWD, path, S_IRWXU, AT_SYMLINK_NOFOLLOW);
     do {
         state.progress = false;
         sweep_directory(&state, state.top, ".", flatten);
     } while (state.progress);
     close(state.top);
-    rmdir(path);
+    return rmdir(path) == 0 || errno == ENOENT;
 }

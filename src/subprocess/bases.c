@@ -2,19 +2,10 @@
 
 #include "subprocess/credentials.h"
 #include "util/buffer.h"
+#include "util/length.h"
 
 #include <fnmatch.h>
 #include <string.h>
-
-const char *ewi_bases_lookup(const char *const *env, const char *name)
-{
-    size_t length = strlen(name);
-    for (; *env; env++) {
-        if (strncmp(*env, name, length) == 0 && (*env)[length] == '=')
-            return *env + length + 1;
-    }
-    return NULL;
-}
 
 static bool listed(const char *const *patterns, const char *name)
 {
@@ -45,9 +36,7 @@ static void drop_git_count(const char **kept, const char **dropped)
 static ew_code scrub(ewi_bases *bases, ewi_local *local, ew_op *op)
 {
     const ew_local_args *args = ew_op_args(op);
-    size_t count = 0;
-    while (local->env[count])
-        count++;
+    size_t count = ewi_list_length(local->env);
     size_t size = 2 * (count + 1) * sizeof(char *);
     const char **kept = ew_op_alloc(op, size);
     if (!kept)
@@ -100,8 +89,8 @@ static bool add_items(ewi_buffer *list, const char *items)
 static const char *direct_hosts(const ewi_local *local, ew_op *op)
 {
     ewi_buffer list = {0};
-    if (!add_items(&list, ewi_bases_lookup(local->env, "NO_PROXY")) ||
-        !add_items(&list, ewi_bases_lookup(local->env, "no_proxy")) ||
+    if (!add_items(&list, ewi_local_variable(local, "NO_PROXY")) ||
+        !add_items(&list, ewi_local_variable(local, "no_proxy")) ||
         /* "*" means every host only while it stands alone. */
         (!(list.length == 1 && list.data[0] == '*') &&
          !add_items(&list, "localhost,127.0.0.1,::1")))

@@ -16,7 +16,4 @@ typedef struct ewi_bases {
 /* Also sets info.dropped_env. A failure is recorded and returned. */
 ew_code ewi_bases_open(ewi_bases *bases, ewi_local *local, ew_op *op);
 
-/* The value of a variable in a list of "NAME=value", or NULL. */
-const char *ewi_bases_lookup(const char *const *env, const char *name);
-
 #endif

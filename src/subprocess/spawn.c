@@ -89,7 +89,7 @@ static const char *pwd_change(const plan *self)
     size_t length = strlen(cwd);
     bool plain = !strstr(cwd, "/./") && !strstr(cwd, "/../") && cwd[length - 1] != '.' &&
                  (length == 1 || cwd[length - 1] != '/');
-    bool wanted = self->args->env_base != EW_ENV_EMPTY && ewi_bases_lookup(self->local->env, "PWD");
+    bool wanted = self->args->env_base != EW_ENV_EMPTY && ewi_local_variable(self->local, "PWD");
     return plain && wanted ? variable(self->op, "PWD", cwd) : "PWD";
 }
 

@@ -21,7 +21,8 @@ const ew_subprocess_vtable ewi_subprocess_vtable = {
 /* A range has a keeper until it ends, so no keeper left means no range left. */
 static void check_shutdown(void *user)
 {
-    ewi_subprocess *part = user;
+    ewi_local *local = user;
+    ewi_subprocess *part = local->subprocess;
     if (!part->shutdown || part->pool.running > 0)
         return;
     if (part->unseen) {
@@ -29,14 +30,14 @@ static void check_shutdown(void *user)
                         "%zu of the world's process trees could not be seen to end", part->unseen);
         ew_op_set_effect(part->shutdown, EW_EFFECT_UNKNOWN);
     }
-    ew_op_settle(part->shutdown);
+    part->after_shutdown(part->shutdown, local);
     part->shutdown = NULL;
 }
 
 /* Never the sandbox's temp directory, where a confined program could swap the files. */
 static const char *spill_directory(const ewi_local *local)
 {
-    const char *directory = ewi_bases_lookup(local->env, "TMPDIR");
+    const char *directory = ewi_local_variable(local, "TMPDIR");
     return directory && directory[0] == '/' ? directory : "/tmp";
 }
 
@@ -64,7 +65,7 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
         return ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
     local->subprocess = part;
     part->pool = (ewi_pool){
-        .runtime = local->runtime, .program.image = -1, .on_exit = check_shutdown, .user = part};
+        .runtime = local->runtime, .program.image = -1, .on_exit = check_shutdown, .user = local};
     ewi_list_init(&part->pool.idle);
     ewi_list_init(&part->processes);
     part->spill_space.directory = spill_directory(local);
@@ -80,14 +81,15 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
     return code == EW_OK ? ewi_bases_open(&part->bases, local, op) : code;
 }
 
-void ewi_subprocess_shutdown(ewi_local *local, ew_op *op)
+void ewi_subprocess_shutdown(ewi_local *local, ew_op *op, ew_callback next)
 {
     ewi_subprocess *part = local->subprocess;
     part->shutdown = op;
+    part->after_shutdown = next;
     ewi_pool_drain(&part->pool);
     EWI_LIST_EACH (link, &part->processes)
         ewi_process_end(EWI_OWNER(link, ewi_process, link));
-    check_shutdown(part);
+    check_shutdown(local);
 }
 
 void ewi_subprocess_close(ewi_local *local)

@@ -11,8 +11,9 @@ typedef struct ewi_subprocess {
     ewi_pool pool;
     ewi_spill_space spill_space;
     ewi_list processes; /* whose ranges have not ended */
-    ew_op *shutdown;    /* while it is pending */
-    size_t unseen;      /* ranges that were lost or given up before they were seen empty */
+    ew_op *shutdown;    /* while ranges are left */
+    ew_callback after_shutdown;
+    size_t unseen; /* ranges that were lost or given up before they were seen empty */
 } ewi_subprocess;
 
 /* The methods. `self` is the ewi_local. */

@@ -1,7 +1,10 @@
 /* What only the local provider's sandbox can be asked, or only this machine can show. */
 #include "harness.h"
 
+#include <execworld/provider.h>
+
 #include <linux/capability.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +48,43 @@ static void the_temp_directory_goes_with_its_world_whatever_it_holds(void **stat
     ewt_ok(t, ew_world_shutdown(world, NULL));
     assert_string_equal(ewt_sh(t, "ls -A temp"), "");
     assert_string_equal(ewt_get(t, "kept/file", NULL), "safe");
+}
+
+static void wait_at_gate(ew_op *op, void *gate)
+{
+    (void)op;
+    sem_wait(gate);
+}
+
+static void occupy_worker(void *gate, ew_op *op)
+{
+    ew_op_work(op, wait_at_gate, NULL, gate);
+}
+
+/* With every worker held, removal cannot go on unless it has the loop. */
+static void the_temp_directory_is_not_removed_on_the_loop(void **state)
+{
+    enum {
+        WORKERS = 4
+    };
+    static const ew_op_type hold = EW_OP_TYPE("test.hold", NULL, NULL);
+    static sem_t gate;
+    ewt *t = *state;
+    ew_world *world = open_with_temp(t, READ_ONLY);
+    ewt_sh(t, "cd temp/* && touch file");
+    sem_init(&gate, 0, 0);
+    ew_op *holds[WORKERS];
+    for (int i = 0; i < WORKERS; i++)
+        holds[i] = ew_runtime_call(t->runtime, &hold, occupy_worker, &gate, NULL, NULL);
+    ew_op *shutdown = ew_world_shutdown(world, NULL);
+    int status = ewt_sh_status(t, "test -e temp/*/file");
+    for (int i = 0; i < WORKERS; i++)
+        sem_post(&gate);
+    for (int i = 0; i < WORKERS; i++)
+        ewt_ok(t, holds[i]);
+    ewt_ok(t, shutdown);
+    assert_int_equal(status, 0);
+    assert_string_equal(ewt_sh(t, "ls -A temp"), "");
 }
 
 static void a_temp_directory_that_a_cleaner_removed_is_made_again(void **state)
@@ -122,6 +162,7 @@ static void a_world_does_not_open_with_a_root_that_it_cannot_use(void **state)
 
 EWT_MAIN(EWT_TEST(a_world_that_confines_nothing_makes_nothing_in_the_temp_directory),
          EWT_TEST(the_temp_directory_goes_with_its_world_whatever_it_holds),
+         EWT_TEST(the_temp_directory_is_not_removed_on_the_loop),
          EWT_TEST(a_temp_directory_that_a_cleaner_removed_is_made_again),
          EWT_TEST(a_symlink_in_place_of_the_temp_directory_is_refused),
          EWT_TEST(tmpdir_is_set_over_any_base_and_under_the_calls_own_word),
