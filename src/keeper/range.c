@@ -14,7 +14,8 @@ enum {
     KILL_AGAIN_MS = 20,
     STUCK_MS = 5000,
     GIVE_UP_MS = 1000,
-    REAP_BATCH = 128 /* so that a stream of deaths cannot starve the timers */
+    OVERDUE_US = 100000, /* past a deadline, by when a keeper that runs has set the next */
+    REAP_BATCH = 128     /* so that a stream of deaths cannot starve the timers */
 };
 
 static uint64_t now(void)
@@ -29,11 +30,31 @@ static uint64_t after(uint64_t ms)
     return ms > UINT64_MAX / 2000 ? UINT64_MAX : now() + ms * 1000;
 }
 
+/* A keeper that somebody stopped must still keep its deadline, so the kernel continues it then.
+ * This comes before whatever may make a member send the stop. */
+static void continue_at(uint64_t deadline)
+{
+    static timer_t timer;
+    static bool made;
+    static uint64_t armed;
+    if (deadline == armed)
+        return;
+    armed = deadline;
+    uint64_t due = deadline && deadline != UINT64_MAX ? deadline + OVERDUE_US : 0;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
+    struct itimerspec when = {
+        .it_value = {.tv_sec = (time_t)(due / 1000000), .tv_nsec = (long)(due % 1000000 * 1000)}};
+    made = made || timer_create(CLOCK_MONOTONIC, &event, &timer) == 0;
+    if (made)
+        timer_settime(timer, TIMER_ABSTIME, &when, NULL);
+}
+
 static void enter(ewi_range *range, ewi_range_state state, uint64_t deadline, uint64_t timer)
 {
     range->state = state;
     range->deadline = deadline;
     range->timer = timer;
+    continue_at(deadline);
 }
 
 static void become_stuck(ewi_range *range, int error)
@@ -51,19 +72,21 @@ static void begin_killing(ewi_range *range)
 void ewi_range_launch(ewi_range *range, const ewi_child *child)
 {
     ewi_report failure = {.kind = EWI_REPORT_FAILED};
+    uint64_t deadline = child->launch.timeout_ms ? after(child->launch.timeout_ms) : 0;
+    continue_at(deadline);
     pid_t root = ewi_child_start(child, &failure);
     if (root < 0) {
+        continue_at(0);
         ewi_link_report(range->link, failure);
         return;
     }
-    *range =
-        (ewi_range){.link = range->link,
-                    .state = EWI_RANGE_RUNNING,
-                    .flags = child->launch.flags,
-                    .root = root,
-                    .session = root,
-                    .grace_ms = child->launch.grace_ms,
-                    .deadline = child->launch.timeout_ms ? after(child->launch.timeout_ms) : 0};
+    *range = (ewi_range){.link = range->link,
+                         .state = EWI_RANGE_RUNNING,
+                         .flags = child->launch.flags,
+                         .root = root,
+                         .session = root,
+                         .grace_ms = child->launch.grace_ms,
+                         .deadline = deadline};
     ewi_link_report(
         range->link,
         (ewi_report){.kind = EWI_REPORT_STARTED, .root = root, .keeper = ewi_members_keeper()});
@@ -77,8 +100,9 @@ void ewi_range_terminate(ewi_range *range)
         begin_killing(range);
         return;
     }
+    enter(range, EWI_RANGE_GRACE, after(range->grace_ms), 0);
     ewi_members_ask_to_end(range->root, range->flags & EWI_LAUNCH_TERMINAL ? range->session : 0);
-    enter(range, EWI_RANGE_GRACE, after(range->grace_ms), after(SECOND_LOOK_MS));
+    range->timer = after(SECOND_LOOK_MS);
 }
 
 void ewi_range_signal(ewi_range *range, const ewi_request *request)

@@ -119,6 +119,17 @@ static void a_keeper_shrugs_off_signals_from_its_range(void **state)
     assert_int_equal(ewt_terminate(t, process)->signal, SIGTERM);
 }
 
+static void a_stopped_keeper_still_keeps_the_timeout_and_the_grace(void **state)
+{
+    ewt *t = *state;
+    const char *line = "trap 'kill -STOP $PPID; exec sleep 20' TERM; kill -STOP $PPID; "
+                       "sleep 20 & wait";
+    ew_process *process = ewt_spawn(t, EWT_SH(line, .timeout_ms = 200, .grace_ms = 100), NULL);
+    const ew_status *status = ewt_finish(t, process);
+    assert_true(status->timed_out);
+    assert_int_not_equal(status->signal, 0);
+}
+
 static void a_keeper_path_that_is_no_keeper_fails_the_spawn(void **state)
 {
     ewt *t = *state;
@@ -206,6 +217,7 @@ EWT_MAIN(EWT_TEST(a_timeout_keeps_the_output_and_leaves_no_survivor),
          EWT_TEST(the_pool_holds_no_more_keepers_than_it_was_told_to),
          EWT_TEST(an_idle_keeper_that_is_killed_is_replaced),
          EWT_TEST(a_keeper_shrugs_off_signals_from_its_range),
+         EWT_TEST(a_stopped_keeper_still_keeps_the_timeout_and_the_grace),
          EWT_TEST(a_keeper_path_that_is_no_keeper_fails_the_spawn),
          EWT_TEST(a_cancelled_spawn_is_gone_when_it_settles),
          EWT_TEST(a_program_that_stays_open_for_writing_fails_in_the_end),
