@@ -67,6 +67,12 @@ static ssize_t read_in_foreground(const cli_pump *pump, char *data, size_t capac
     }
 }
 
+/* The failures that cut a program's input short, and that nothing else would report. */
+static int errno_of_feeding(ew_code code)
+{
+    return code == EW_TOO_LARGE ? EMSGSIZE : code == EW_NO_MEMORY ? ENOMEM : 0;
+}
+
 static void *copy_in(void *self)
 {
     cli_pump *pump = self;
@@ -81,6 +87,8 @@ static void *copy_in(void *self)
             break;
         ew_op_release(op);
     }
+    if (pump->failure && !pump->error)
+        pump->error = errno_of_feeding(ew_op_code(pump->failure));
     ew_stream_close(pump->stream);
     return NULL;
 }

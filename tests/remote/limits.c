@@ -53,6 +53,18 @@ static void the_lower_message_limit_of_the_two_ends_holds_both_ways(void **state
     check_message_limit(t, rig_open(t, EWT_LIST("--max-message", "65536"), NULL)->world);
 }
 
+static void the_command_fails_if_the_limit_cuts_a_programs_input_short(void **state)
+{
+    ewt *t = *state;
+    const char *input = ewt_put_bytes(t, "input", ewt_alloc(t, LEAST), LEAST);
+    const char *line =
+        ewt_format(t,
+                   "export EW='%s'; \"$EW\" --via '\"$EW\" serve --max-message 65536' "
+                   "run -- wc -c <'%s' 2>&1; echo $?",
+                   rig_command(), input);
+    ewt_assert_contains(rig_run(t, t->world, line), "stdin: Message too long\n125\n");
+}
+
 static void the_default_op_limit_is_reached_and_all_can_be_cancelled(void **state)
 {
     ewt *t = *state;
@@ -73,4 +85,5 @@ static void the_default_op_limit_is_reached_and_all_can_be_cancelled(void **stat
 
 EWT_GROUP(limits, EWT_TEST(settings_out_of_range_are_invalid),
           EWT_TEST(the_lower_message_limit_of_the_two_ends_holds_both_ways),
+          EWT_TEST(the_command_fails_if_the_limit_cuts_a_programs_input_short),
           EWT_TEST(the_default_op_limit_is_reached_and_all_can_be_cancelled));
