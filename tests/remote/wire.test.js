@@ -156,6 +156,14 @@ test('a file is not published after a write to it was reset', async (t) => {
   assert.equal(fs.existsSync(path.join(world.cwd, 'a')), false);
 });
 
+test('a read loses no bytes under the lowest message limit', async (t) => {
+  const world = await connect(t, { version: 1, max_message_bytes: 65536 });
+  fs.writeFileSync(path.join(world.cwd, 'a'), Buffer.alloc(65536));
+  const { handles } = await world.call('fs.open_read', { path: 'a', binary: true });
+  assert.equal((await world.call('stream.read', {}, handles.stream)).bytes.length, 64512);
+  assert.equal((await world.call('stream.read', {}, handles.stream)).bytes.length, 1024);
+});
+
 test('a version that was not offered opens no world', async (t) => {
   const world = await connect(t, { version: 2 });
   assert.equal(world.welcome.code, 'unsupported');

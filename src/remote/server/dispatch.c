@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    READ_BYTES = 64 << 10
+    /* A chunk that did not fit its answer would be lost, so it fits under any agreed limit. */
+    READ_BYTES = EWI_WIRE_LEAST_MESSAGE - 1024
 };
 
 static void on_settled(ew_op *op, void *user)
