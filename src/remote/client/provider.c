@@ -7,9 +7,7 @@ enum {
     /* After a shutdown the server exits as soon as it sees the link close. */
     GOODBYE_PATIENCE_MS = 5000,
     /* A carrier that has dropped the link is about to exit, and to say why. */
-    REFUSAL_PATIENCE_MS = 2000,
-    /* The same for an open world, whose pending ops wait that long for the reason. */
-    LOSS_PATIENCE_MS = 500
+    LOSS_PATIENCE_MS = 2000
 };
 
 /* ---- Handles ---- */
@@ -117,9 +115,7 @@ static uint64_t patience_ms(const ewi_client *client)
 {
     if (client->shutdown_answered)
         return GOODBYE_PATIENCE_MS;
-    if (client->loss != EW_DISCONNECTED)
-        return 0;
-    return client->opening ? REFUSAL_PATIENCE_MS : LOSS_PATIENCE_MS;
+    return client->loss == EW_DISCONNECTED ? LOSS_PATIENCE_MS : 0;
 }
 
 static void end_exchanges(void *self)
