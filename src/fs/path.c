@@ -1,4 +1,5 @@
 #include "fs/path.h"
+#include "util/home.h"
 
 #include <errno.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static bool extend(char *out, const char *name, size_t length)
 /* Moves `out` on by `path`, as cd would. */
 static bool advance(char *out, const char *home, const char *path)
 {
-    bool from_home = path[0] == '~' && (path[1] == '/' || !path[1]);
+    bool from_home = ewi_starts_at_home(path);
     if (from_home || path[0] == '/')
         out[0] = '\0';
     if (!from_home)

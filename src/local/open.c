@@ -3,6 +3,7 @@
 #include "core/world.h"
 #include "local/local.h"
 #include "local/state.h"
+#include "util/home.h"
 
 #include <errno.h>
 #include <pwd.h>
@@ -70,7 +71,7 @@ static const char *find_cwd(const ewi_local *local, ew_op *op)
     const ew_local_args *args = ew_op_args(op);
     const char *given = args->cwd ? args->cwd : args->policy ? args->policy->workspace : NULL;
     const char *path = given ? given : ".";
-    if (path[0] == '~' && (path[1] == '/' || !path[1])) {
+    if (ewi_starts_at_home(path)) {
         size_t size = strlen(local->info.home) + strlen(path);
         char *expanded = ew_op_alloc(op, size);
         if (!expanded)

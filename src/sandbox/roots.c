@@ -1,5 +1,6 @@
 /* The directories that confined work may change. */
 #include "sandbox/internal.h"
+#include "util/home.h"
 #include "util/length.h"
 
 #include <execworld/fs.h>
@@ -18,7 +19,7 @@ static int canonical_directory(const ew_info *info, const char *path, char canon
     const char *base = path[0] == '/' ? "" : info->cwd;
     if (path[0] == '\0')
         return ENOENT;
-    if (path[0] == '~' && (path[1] == '/' || path[1] == '\0')) {
+    if (ewi_starts_at_home(path)) {
         base = info->home;
         path++;
     }

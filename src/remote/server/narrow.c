@@ -4,6 +4,7 @@
 
 #include "core/schema.h"
 #include "local/local.h"
+#include "util/home.h"
 
 #include <execworld/fs.h>
 
@@ -30,7 +31,7 @@ static void *allocate(merger *merge, size_t size)
 
 static const char *from_server_cwd(merger *merge, const char *path)
 {
-    if (!path || path[0] == '/' || (path[0] == '~' && (path[1] == '/' || !path[1])))
+    if (!path || path[0] == '/' || ewi_starts_at_home(path))
         return path;
     size_t size = strlen(merge->ceiling->cwd) + strlen(path) + 2;
     char *joined = allocate(merge, size);
