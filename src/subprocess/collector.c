@@ -3,7 +3,6 @@
 #include "subprocess/waiter.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +13,6 @@ enum {
     DEFAULT_SPILL = 256 * 1024 * 1024,
     SCRATCH = 16 * 1024,
     TURN = 1024 * 1024, /* read before others get their turn on the loop */
-    WIDE_PIPE = 256 * 1024,
     CHARACTER_MAX = 4
 };
 
@@ -107,18 +105,6 @@ static ssize_t take_in(ewi_collector *self)
     return count;
 }
 
-/* A wider pipe means fewer trips through the loop. Pipe memory is rationed for each user, so only a
- * stream that has proved bulky gets one. */
-static void widen(ewi_collector *self)
-{
-    if (self->widened || self->kept.total < TURN)
-        return;
-    self->widened = true;
-    int fd = ewi_port_fd(self->port);
-    if (ewi_port_kind_of(self->port) == EWI_PORT_PIPE && fcntl(fd, F_GETPIPE_SZ) < WIDE_PIPE)
-        fcntl(fd, F_SETPIPE_SZ, WIDE_PIPE);
-}
-
 static void on_readable(void *user);
 
 static void collect(ewi_collector *self, size_t budget)
@@ -129,7 +115,6 @@ static void collect(ewi_collector *self, size_t budget)
         taken += count > 0 ? (size_t)count : 0;
     }
     if (count > 0 || count == -EAGAIN) {
-        widen(self);
         ewi_port_await(self->port, EWI_READABLE, on_readable, self);
     } else {
         if (count < 0)

@@ -19,7 +19,6 @@ typedef struct ewi_collector {
     bool spill_named; /* a reader has been given its path */
     bool ended;
     bool complete; /* ended, or at least holding all that the root wrote */
-    bool widened;
 } ewi_collector;
 
 /* `on_end` runs when the stream has ended. */

@@ -3,6 +3,7 @@
 #include "subprocess/quiet.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -11,7 +12,9 @@
 
 enum {
     /* FIONREAD shows only the first 4 KiB of what a PTY holds. This is more than all of it. */
-    TERMINAL_BACKLOG = 1024 * 1024
+    TERMINAL_BACKLOG = 1024 * 1024,
+    BULKY = 1024 * 1024,
+    WIDE_PIPE = 256 * 1024
 };
 
 struct ewi_port {
@@ -155,6 +158,14 @@ void ewi_port_await(ewi_port *port, ewi_direction direction, ewi_port_fn callbac
         watch(port, port->events | direction_events[direction]);
 }
 
+/* A wider pipe means fewer trips through the loop. Pipe memory is rationed for each user, so only a
+ * pipe that has proved bulky gets more. */
+static void widen(const ewi_port *port)
+{
+    if (port->kind == EWI_PORT_PIPE && fcntl(port->fd, F_GETPIPE_SZ) < WIDE_PIPE)
+        (void)fcntl(port->fd, F_SETPIPE_SZ, WIDE_PIPE);
+}
+
 ssize_t ewi_port_read(ewi_port *port, void *buffer, size_t capacity)
 {
     if (port->finished && capacity > port->remaining)
@@ -166,6 +177,8 @@ ssize_t ewi_port_read(ewi_port *port, void *buffer, size_t capacity)
         count = read(port->fd, buffer, capacity);
     while (count < 0 && errno == EINTR);
     if (count > 0) {
+        if (port->bytes_read < BULKY && port->bytes_read + (size_t)count >= BULKY)
+            widen(port);
         port->bytes_read += (size_t)count;
         port->remaining -= port->finished ? (size_t)count : 0;
         return count;
