@@ -4,7 +4,7 @@
 
 static bool add_token(ewi_display *display, const ewi_token *token)
 {
-    if (token->kind != EWI_TOKEN_STRING)
+    if (token->kind != EWI_TOKEN_MARKER)
         return ewi_transcript_add(&display->transcript, token) &&
                ewi_screen_add(&display->screen, token);
     if (!display->marker || strcmp(token->data, display->marker) != 0)

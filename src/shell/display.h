@@ -11,7 +11,7 @@ typedef struct ewi_display {
     ewi_transcript transcript;
     ewi_screen screen;
     uint64_t received;  /* bytes so far */
-    const char *marker; /* the body of the control string that ends a command; or NULL */
+    const char *marker; /* the body of the marker that ends a command; or NULL */
     bool marked;        /* it has been seen */
 } ewi_display;
 

@@ -144,18 +144,31 @@ static size_t in_sequence(ewi_escapes *parser, const char *data, ewi_token *toke
     return 1;
 }
 
-static size_t in_string(ewi_escapes *parser, const char *data, ewi_token *token)
+/* A marker's newline is part of it. In any other string a real terminal would go on; but then one
+ * stray opener hides all the output after it. */
+static size_t end_string_at_newline(ewi_escapes *parser, ewi_token *token)
 {
-    /* A real terminal would go on; but then one stray opener hides all the output after it. */
-    if (*data == '\n') {
+    const size_t prefix = sizeof EWI_MARKER_PREFIX - 1;
+    if (parser->overlong || parser->length < prefix ||
+        memcmp(parser->held, EWI_MARKER_PREFIX, prefix) != 0) {
         enter(parser, IN_TEXT);
         return 0;
     }
+    emit_held(parser, EWI_TOKEN_MARKER, token);
+    token->data += prefix;
+    token->length -= prefix;
+    return 1;
+}
+
+static size_t in_string(ewi_escapes *parser, const char *data, ewi_token *token)
+{
+    if (*data == '\n')
+        return end_string_at_newline(parser, token);
     if (*data == ESC || *data == CAN || *data == SUB)
         return control(parser, data, token);
     if (*data == BEL)
-        emit_held(parser, EWI_TOKEN_STRING, token);
-    else
+        enter(parser, IN_TEXT);
+    else if (*data != '\r')
         hold(parser, *data);
     return 1;
 }

@@ -5,13 +5,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* A marker is ESC ], this prefix, a body and a line end. It has no letter, which `stty olcuc` would
+ * change. */
+#define EWI_MARKER_PREFIX "7770;"
+
 typedef enum ewi_token_kind {
     EWI_TOKEN_NONE,    /* bytes were consumed, and nothing came of them yet */
     EWI_TOKEN_TEXT,    /* whole, printable UTF-8; what was invalid is U+FFFD */
     EWI_TOKEN_CONTROL, /* one C0 byte */
     EWI_TOKEN_ESCAPE,  /* what follows ESC, through the final byte */
     EWI_TOKEN_CSI,     /* what follows ESC [, through the final byte */
-    EWI_TOKEN_STRING   /* the body of a short control string that BEL ended */
+    EWI_TOKEN_MARKER   /* the body of a marker; other control strings give nothing */
 } ewi_token_kind;
 
 /* `data` lasts until the next call. Sequences are followed by a NUL. */

@@ -1,5 +1,7 @@
 #include "script.h"
 
+#include "escapes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,13 +16,17 @@ const char ewi_script_launcher[] =
     "exec \"$BASH\" --norc --noprofile --noediting +H +o history -i <&7 7<&- 2>/dev/null";
 
 /* All of this must survive set -e, set -u, aliases and functions named like builtins. The two
- * functions that can be sent into a signal have names of one character, which cannot be cut. */
+ * functions that can be sent into a signal have names of one character, which cannot be cut.
+ *
+ * On SIGINT, bash undoes a builtin's redirections and then flushes what it had buffered, into the
+ * command's output. So each write is one string that ends in a newline, which libc flushes before
+ * bash looks for signals. A printf format will not do: bash looks after each of its characters. */
 const char ewi_script_prelude[] =
     "unset HISTFILE MAILCHECK; export -n __ew_tty; __ew_status=0\n"
 
     /* Acknowledges a command, and hands it the last one's $?. */
     "__ew_begin() { builtin set -- \"${__ew_status:-0}\"; __ew_status= __ew_reported=;"
-    " builtin printf '\\0S\\0' >&0; builtin return \"$1\"; }\n"
+    " builtin echo -ne '\\0S\\0\\n' >&0; builtin return \"$1\"; }\n"
 
     /* Keeps the first status that it is given. Whatever runs at a prompt could read the channel.
      * An interrupt gets to a prompt before this, but bash never runs an associative array. */
@@ -30,13 +36,13 @@ const char ewi_script_prelude[] =
     " if [[ -o emacs || -o vi || -o history ]]; then builtin set +o emacs +o vi +o history; fi; }\n"
 
     "__ew_report() { __ew_keep \"$?\" || builtin :;"
-    " builtin printf '\\033]%s\\a' \"$1\" >\"$__ew_tty\" && builtin :;"
-    " builtin printf '\\0R%s %s %s %s\\0' \"$1\" \"$?\" \"$__ew_status\" \"${PWD-}\" >&0;"
+    " builtin printf %s $'\\e]" EWI_MARKER_PREFIX "'\"$1\"$'\\n' >\"$__ew_tty\" && builtin :;"
+    " builtin echo -ne \"\\0R$1 $? $__ew_status ${PWD+${PWD//\\\\/\\\\\\\\}}\\0\\n\" >&0;"
     " __ew_reported=1; }\n"
 
     /* Silent only straight after a report. */
     "@() { __ew_keep \"$?\" || builtin :; if [[ ${__ew_reported-} ]]; then __ew_reported=;"
-    " else builtin printf '\\0A\\0' >&0; fi; }\n"
+    " else builtin echo -ne '\\0A\\0\\n' >&0; fi; }\n"
 
     /* The first read leaves canonical mode and returns, which makes an unfinished line readable. */
     "+() { { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"

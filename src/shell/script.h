@@ -21,7 +21,7 @@ extern const char ewi_script_prelude[];
 extern const char ewi_script_probe[];
 
 /* Each appends to `out`, and returns false when out of memory. Bash answers the first two with the
- * nonce on both routes: in a record, and on the terminal as the body of a control string. */
+ * nonce on both routes: in a record, and on the terminal in a marker. */
 
 /* Runs a command. */
 bool ewi_script_command(ewi_buffer *out, const char *command, const char *nonce);

@@ -12,8 +12,11 @@ static void a_command_gives_its_status_output_and_cwd(void **state)
     assert_run(t, shell, "printf a; echo b >&2; (exit 7)", 7, "ab\n");
     assert_run(t, shell, "echo $?", 0, "7\n");
     assert_run(t, shell, "printf '\\033[31mred\\033[m'", 0, "red");
-    const char *odd = ewt_mkdir(t, "a b\n\xFF'");
-    assert_string_equal(run_until(t, shell, "cd a*", EW_SHELL_DONE)->cwd, odd);
+    const char *odd = ewt_mkdir(t, "a b\n\xFF' \\c\\0\\\\n&%s\\");
+    static const char *const entries[] = {"cd a*", "shopt -u patsub_replacement", "BASH_COMPAT=42",
+                                          "shopt -s xpg_echo", "set -o posix"};
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
+        assert_string_equal(run_until(t, shell, entries[i], EW_SHELL_DONE)->cwd, odd);
 }
 
 static void state_carries_over_between_commands(void **state)
@@ -93,6 +96,9 @@ static void no_setting_hangs_the_shell_or_loses_a_status(void **state)
         "printf() { :; }; read() { :; }; source() { :; }; alias builtin=false",
         "unset -f __ew_report @ 2>&-; unset PWD",
         "trap 'echo no' INT; trap '' PIPE",
+        "command -p stty -opost",
+        "command -p stty opost ocrnl onocr",
+        "shopt -s xpg_echo",
         "set -o posix",
     };
     ewt *t = *state;
@@ -132,7 +138,7 @@ static void output_that_imitates_a_marker_settles_nothing(void **state)
     ew_shell *shell = open_shell(t, NULL);
     const ew_shell_reply *reply =
         run_until(t, shell,
-                  "for n in 0 1 $_ $(set | tr -cs 0-9 ' '); do printf '\\033]%s\\a' $n;"
+                  "for n in 0 1 $_ $(set | tr -cs 0-9 ' '); do printf '\\033]7770;%s\\n' $n;"
                   " printf '\\0R%s 0 0 /\\0' $n >&10; done 2>&-; echo R0 0 0 /; read; (exit 3)",
                   EW_SHELL_WAITING);
     assert_string_equal(reply->output, "R0 0 0 /\n");

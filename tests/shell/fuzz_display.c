@@ -56,7 +56,7 @@ static void play(ewi_display *display, const uint8_t *data, size_t size, size_t 
         require(ewi_display_add(display, (const char *)data + at, length));
     }
     check_screen(&display->screen);
-    static const char marker[] = "\033]314159265358979\a";
+    static const char marker[] = "\033]" EWI_MARKER_PREFIX "314159265358979\r\n";
     require(ewi_display_add(display, marker, sizeof marker - 1) && display->marked);
     ewi_unread unread = ewi_transcript_unread(&display->transcript);
     require(unread.head.length <= 7 && unread.tail.length <= limit);

@@ -120,5 +120,23 @@ static void an_interrupt_as_a_program_starts_is_not_lost(void **state)
     }
 }
 
+static void an_interrupt_during_the_report_shows_none_of_it(void **state)
+{
+    ewt *t = *state;
+    ew_shell *shell = open_shell(t, NULL);
+    unsigned seed = 1;
+    /* With such a cwd, bash spends most of each command on its report. */
+    assert_run(t, shell, "printf -v PWD /%0100000d 0", 0, "");
+    for (int round = 0; round < 100; round++) {
+        ew_op *run = start_doomed(t, shell, ":", &seed);
+        cancel_soon(t, run, &seed);
+        const char *output;
+        const ew_shell_reply *reply = see_through(t, shell, run, &output);
+        assert_true(!reply || !output[strspn(output, "\n")]);
+        assert_true(!reply || strlen(reply->cwd) == 100001);
+    }
+}
+
 EWT_GROUP(stress, EWT_TEST(interrupts_lose_no_status_and_run_no_fragment),
-          EWT_TEST(an_interrupt_as_a_program_starts_is_not_lost));
+          EWT_TEST(an_interrupt_as_a_program_starts_is_not_lost),
+          EWT_TEST(an_interrupt_during_the_report_shows_none_of_it));

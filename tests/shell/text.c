@@ -8,6 +8,8 @@
 
 #define BAD "\xEF\xBF\xBD"
 
+#define MARKER "\033]" EWI_MARKER_PREFIX
+
 static void dispose(void *display)
 {
     ewi_display_free(display);
@@ -96,9 +98,21 @@ static void a_marker_is_seen_after_any_unfinished_sequence(void **state)
     for (size_t i = 0; i < sizeof unfinished / sizeof *unfinished; i++) {
         ewi_display *display = new_display(*state, 0, 1000);
         display->marker = "123";
-        assert_false(feed(feed(display, "\033]12\a\033]1234\a123"), unfinished[i])->marked);
-        assert_true(feed(display, "\033]123\a")->marked);
+        feed(display, MARKER "12\n" MARKER "1234\n" MARKER "123\a\033]123\n123");
+        assert_false(feed(display, unfinished[i])->marked);
+        assert_true(feed(display, MARKER "123\n")->marked);
     }
+}
+
+static void no_marker_shows_its_line_end(void **state)
+{
+    ewt *t = *state;
+    ewi_display *display = new_display(t, 0, 1000);
+    display->marker = "2";
+    feed(display, "a" MARKER "1\r\nb" MARKER "2\r");
+    assert_false(display->marked);
+    assert_true(feed(display, "\nc")->marked);
+    assert_string_equal(take_text(t, display), "abc");
 }
 
 static void unread_text_keeps_a_head_and_a_tail_of_whole_characters(void **state)
@@ -209,7 +223,7 @@ static void modes_end_with_the_command(void **state)
     feed(display, "main\033[?1049;1;2004h\033[1;2r\033(0");
     assert_true(display->screen.modes.keys.application_cursor);
     assert_true(display->screen.modes.keys.bracketed_paste);
-    assert_string_equal(picture(t, feed(display, "\033]1\aq\r\n\r\nx")), "mainq||x||2,1");
+    assert_string_equal(picture(t, feed(display, MARKER "1\r\nq\r\n\r\nx")), "mainq||x||2,1");
     assert_false(display->screen.modes.keys.bracketed_paste);
 }
 
@@ -260,6 +274,7 @@ static void a_paste_is_bracketed_only_when_asked_for_and_cannot_break_out(void *
 EWT_MAIN(EWT_TEST(text_is_the_same_wherever_a_chunk_ends),
          EWT_TEST(a_backspace_takes_nothing_from_an_earlier_reply),
          EWT_TEST(a_marker_is_seen_after_any_unfinished_sequence),
+         EWT_TEST(no_marker_shows_its_line_end),
          EWT_TEST(unread_text_keeps_a_head_and_a_tail_of_whole_characters),
          EWT_TEST(pages_number_their_lines_from_the_start),
          EWT_TEST(the_screen_does_what_its_terminfo_entry_promises),
