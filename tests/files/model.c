@@ -196,8 +196,26 @@ static void add_new_text(bytes *out, bytes text, size_t start, size_t end, const
     }
 }
 
-static ew_code edit_text(const model_case *c, bytes text, bytes *out)
+/* Whether `text` has the pattern of double-byte text, and `offset` is the second byte of a pair. */
+static bool cuts_a_pair(bytes text, size_t offset)
 {
+    const unsigned char *data = (const unsigned char *)text.data;
+    bool side_by_side = false;
+    bool cut = false;
+    for (size_t at = 0; at < text.length; at += data[at] < 0x80 ? 1 : 2) {
+        if (data[at] < 0x80)
+            continue;
+        if (data[at + 1] < '@' || data[at + 1] == 0x7F)
+            return false;
+        side_by_side |= data[at + 2] >= 0x80;
+        cut |= offset == at + 1;
+    }
+    return side_by_side && cut;
+}
+
+static ew_code edit_text(const model_case *c, const file *f, bytes *out)
+{
+    const bytes text = f->text;
     size_t count = 0;
     for (size_t at = 0; at < text.length; at++)
         count += match_at(text, 0, at, c->old_text) != 0;
@@ -209,6 +227,11 @@ static ew_code edit_text(const model_case *c, bytes text, bytes *out)
         if (!end) {
             out->data[out->length++] = text.data[at++];
             continue;
+        }
+        if (!f->valid && cuts_a_pair(text, at)) {
+            free(out->data);
+            out->data = NULL;
+            return EW_NOT_TEXT;
         }
         add_new_text(out, text, at, end, c->new_text);
         at = floor = end;
@@ -229,12 +252,12 @@ static char *with_bare_cr(const char *text)
 static ew_code edit_file(model_case c, const file *f, bytes *out)
 {
     if (f->newline == '\n')
-        return edit_text(&c, f->text, out);
+        return edit_text(&c, f, out);
     char *old_text = with_bare_cr(c.old_text);
     char *new_text = with_bare_cr(c.new_text);
     c.old_text = old_text;
     c.new_text = new_text;
-    ew_code code = edit_text(&c, f->text, out);
+    ew_code code = edit_text(&c, f, out);
     free(old_text);
     free(new_text);
     return code;
