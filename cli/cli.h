@@ -105,6 +105,9 @@ bool cli_parse_program(cli_context *cli, char **arguments);
 /* The index of `text` in `names`, which ends in NULL; or -1. */
 int cli_find_name(const char *text, const char *const *names);
 
+/* The mode as --sandbox spells it. `policy` may be NULL. */
+const char *cli_sandbox_name(const ew_policy *policy);
+
 /* Reads the digits at `*text`, at least one, and moves past them. False if over INT64_MAX. */
 bool cli_scan_number(const char **text, uint64_t *number);
 bool cli_scan_mode(const char *text, uint32_t *mode);
@@ -276,6 +279,6 @@ int cli_exit_status(cli_context *cli, const ew_op *op);
 
 /* All of run --pty without --json, whether or not stdin is a terminal (terminal.c). `args` has the
  * argv, cwd, environment, limits, timeout and grace. Returns the status to exit with. */
-int cli_run_on_terminal(cli_context *cli, ew_world *world, ew_spawn_args *args);
+int cli_run_on_terminal(cli_context *cli, ew_spawn_args *args);
 
 #endif

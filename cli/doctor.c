@@ -277,10 +277,8 @@ static int run_check(cli_context *cli, cli_json *json, const check *what, const 
 
 static int describe_world(cli_context *cli, cli_json *json, const ew_info *info)
 {
-    static const char *const modes[] = {"full", "full", "workspace-write", "read-only"};
     const ew_policy *policy = info->policy;
-    const char *mode =
-        policy && policy->mode <= EW_SANDBOX_READ_ONLY ? modes[policy->mode] : "full";
+    const char *mode = cli_sandbox_name(policy);
     bool no_network = policy && policy->no_network;
     if (!cli->json) {
         char line[256];

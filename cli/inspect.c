@@ -201,10 +201,7 @@ static void add_facts(facts *f, const char *key, const char *const *texts)
 
 static void add_policy(facts *f, const ew_policy *policy)
 {
-    add_fact(f, "sandbox",
-             policy->mode == EW_SANDBOX_READ_ONLY         ? "read-only"
-             : policy->mode == EW_SANDBOX_WORKSPACE_WRITE ? "workspace-write"
-                                                          : "full");
+    add_fact(f, "sandbox", cli_sandbox_name(policy));
     add_fact(f, "workspace", policy->workspace);
     add_facts(f, "writable", policy->roots);
     cli_json_flag(&f->json, "network", !policy->no_network);

@@ -29,17 +29,6 @@ static void begin_member(cli_json *json, const char *key, const char *suffix)
         note(json, ewi_buffer_printf(&json->text, "\"%s%s\":", key, suffix));
 }
 
-static bool is_utf8(const char *data, size_t length)
-{
-    for (size_t at = 0; at < length;) {
-        int size = ewi_utf8_decode(data + at, length - at, NULL);
-        if (size <= 0)
-            return false;
-        at += (size_t)size;
-    }
-    return true;
-}
-
 static bool stands_for_itself(unsigned char byte)
 {
     return byte >= ' ' && byte < 0x7F && !strchr("%\"\\", byte);
@@ -60,7 +49,7 @@ void cli_json_bytes(cli_json *json, const char *key, const char *data, size_t le
     begin_member(json, key, "");
     note(json, data ? ewi_jtext_quote(&json->text, data, length)
                     : ewi_buffer_append_text(&json->text, "null"));
-    if (key && data && !is_utf8(data, length)) {
+    if (key && data && ewi_utf8_valid(data, length) != length) {
         begin_member(json, key, "_bytes");
         note(json, append_exact(&json->text, data, length));
     }

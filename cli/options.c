@@ -170,9 +170,18 @@ static void read_letters(parser *p, const cli_option *shared, const char *argume
     }
 }
 
+/* In the order of their modes, from EW_SANDBOX_FULL. */
+static const char *const sandbox_names[] = {"full", "workspace-write", "read-only", NULL};
+
+const char *cli_sandbox_name(const ew_policy *policy)
+{
+    bool named = policy && policy->mode >= EW_SANDBOX_FULL && policy->mode <= EW_SANDBOX_READ_ONLY;
+    return sandbox_names[named ? policy->mode - EW_SANDBOX_FULL : 0];
+}
+
 static void set_sandbox(cli_context *cli, const char *name)
 {
-    int index = cli_find_name(name, (const char *[]){"full", "workspace-write", "read-only", NULL});
+    int index = cli_find_name(name, sandbox_names);
     if (index < 0)
         refuse(cli, "--sandbox needs read-only, workspace-write or full, not '%s'", name);
     else

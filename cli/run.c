@@ -261,7 +261,7 @@ static int start(cli_context *cli, launch *l)
         return cli->status;
     if (cli->json)
         return run_collected(cli, l);
-    return l->pty ? cli_run_on_terminal(cli, cli->world, &l->args) : run_streamed(cli, &l->args);
+    return l->pty ? cli_run_on_terminal(cli, &l->args) : run_streamed(cli, &l->args);
 }
 
 static int run_main(cli_context *cli)

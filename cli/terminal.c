@@ -234,7 +234,7 @@ static int attend(cli_context *cli, ew_process *terminal)
     return status;
 }
 
-int cli_run_on_terminal(cli_context *cli, ew_world *world, ew_spawn_args *args)
+int cli_run_on_terminal(cli_context *cli, ew_spawn_args *args)
 {
     catch_window_changes();
     struct winsize size;
@@ -247,7 +247,7 @@ int cli_run_on_terminal(cli_context *cli, ew_world *world, ew_spawn_args *args)
     if (term && *term && isatty(STDOUT_FILENO))
         args->term = term;
 
-    ew_op *opened = ew_terminal_open(world, args, cli->cancel);
+    ew_op *opened = ew_terminal_open(cli->world, args, cli->cancel);
     int status;
     if (ew_op_wait(opened) == EW_OK) {
         ew_process *terminal = ew_op_take_process(opened);

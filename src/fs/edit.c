@@ -3,6 +3,7 @@
 #include "fs/match.h"
 #include "fs/reader.h"
 #include "fs/text.h"
+#include "util/length.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,9 +68,7 @@ static const char *with_cr_endings(ew_op *op, const char *text)
 /* Where lines end in a bare CR, the request is put in those terms, and is then plainly literal. */
 static bool adopt_cr_endings(edit *e)
 {
-    size_t count = 0;
-    while (e->replacements[count])
-        count++;
+    size_t count = ewi_list_length(e->replacements);
     ew_replacement *copies = ew_op_alloc(e->op, count * sizeof *copies);
     const ew_replacement **list = ew_op_alloc(e->op, (count + 1) * sizeof *list);
     if (!copies || !list)

@@ -1,6 +1,8 @@
 #include "fs/path.h"
 #include "util/home.h"
 
+#include <execworld/fs.h>
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -138,4 +140,16 @@ bool ewi_path_means_directory(const char *path)
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;
     return !name[0] || strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
+
+void ewi_path_name_result(ew_op *op, const char *path, const char **path_out, const char **uri_out)
+{
+    size_t capacity = ew_path_to_uri(path, NULL, 0) + 1;
+    char *uri = ew_op_alloc(op, capacity);
+    const char *copy = ew_op_copy(op, path, strlen(path));
+    if (!uri || !copy)
+        return;
+    ew_path_to_uri(path, uri, capacity);
+    *path_out = copy;
+    *uri_out = uri;
 }

@@ -21,4 +21,7 @@ ew_code ewi_path_resolve(ew_op *op, const ewi_local *local, const char *cwd, con
 /* Whether its ending ("/", "." or "..") says that the path means a directory. */
 bool ewi_path_means_directory(const char *path);
 
+/* Gives a result `path` and its URI in the op's memory, or records that there was none. */
+void ewi_path_name_result(ew_op *op, const char *path, const char **path_out, const char **uri_out);
+
 #endif

@@ -7,18 +7,6 @@
 #include <fcntl.h>
 #include <string.h>
 
-static void name_result(ew_op *op, const char *path, const char **path_out, const char **uri_out)
-{
-    size_t capacity = ew_path_to_uri(path, NULL, 0) + 1;
-    char *uri = ew_op_alloc(op, capacity);
-    const char *copy = ew_op_copy(op, path, strlen(path));
-    if (!uri || !copy)
-        return;
-    ew_path_to_uri(path, uri, capacity);
-    *path_out = copy;
-    *uri_out = uri;
-}
-
 static bool follows(const ew_path_args *args)
 {
     return !args->no_follow || ewi_path_means_directory(args->path);
@@ -35,7 +23,7 @@ void ewi_fs_resolve_work(ew_op *op, void *local)
     ew_path *result = ew_op_result(op);
     char path[PATH_MAX];
     if (!resolve(op, local, path))
-        name_result(op, path, &result->path, &result->uri);
+        ewi_path_name_result(op, path, &result->path, &result->uri);
 }
 
 /* Saturates: a file can claim a time that 64 bits of nanoseconds do not reach. */
@@ -60,7 +48,7 @@ void ewi_fs_stat_work(ew_op *op, void *local)
         ew_op_set_error(op, EW_OK, errno, "%s", args->path);
         return;
     }
-    name_result(op, path, &result->path, &result->uri);
+    ewi_path_name_result(op, path, &result->path, &result->uri);
     if (!found || (!S_ISDIR(status.st_mode) && ewi_path_means_directory(args->path)))
         return;
     char version[EWI_STAT_VERSION_SIZE];

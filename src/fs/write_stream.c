@@ -4,6 +4,7 @@
 #include "fs/publish.h"
 #include "sandbox/sandbox.h"
 #include "util/buffer.h"
+#include "util/length.h"
 
 #include <execworld/stream.h>
 
@@ -46,9 +47,7 @@ static const char *keep_string(write_stream *s, const char *text)
 
 static const ew_policy *keep_policy(write_stream *s, const ew_policy *policy)
 {
-    size_t count = 0;
-    while (policy->roots && policy->roots[count])
-        count++;
+    size_t count = ewi_list_length(policy->roots);
     const char **roots = count ? keep(s, policy->roots, (count + 1) * sizeof *roots) : NULL;
     for (size_t i = 0; roots && i < count; i++)
         roots[i] = keep_string(s, roots[i]);

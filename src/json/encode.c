@@ -34,23 +34,15 @@ json_t *ewi_json_wire_string(const char *bytes, size_t length)
     return string;
 }
 
-static size_t valid_prefix(const char *bytes, size_t length)
-{
-    size_t at = 0;
-    for (int step; (step = ewi_utf8_decode(bytes + at, length - at, NULL)) > 0;)
-        at += (size_t)step;
-    return at;
-}
-
 static json_t *display_string(const char *bytes, size_t length, bool *lossy)
 {
-    if (valid_prefix(bytes, length) == length)
+    if (ewi_utf8_valid(bytes, length) == length)
         return json_stringn_nocheck(bytes, length);
     *lossy = true;
     ewi_buffer text = {0};
     bool ok = true;
     for (size_t at = 0; ok && at < length; at++) {
-        size_t valid = valid_prefix(bytes + at, length - at);
+        size_t valid = ewi_utf8_valid(bytes + at, length - at);
         ok = ewi_buffer_append(&text, bytes + at, valid);
         at += valid;
         ok = ok && (at == length || ewi_buffer_append_text(&text, "\xEF\xBF\xBD"));

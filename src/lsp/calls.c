@@ -73,7 +73,7 @@ ewi_lsp_call *ewi_lsp_admit(ewi_lsp *lsp, ew_op *op)
     return NULL;
 }
 
-void ewi_lsp_enqueue(ewi_lsp_call *call, bool (*step)(ewi_lsp_call *call))
+void ewi_lsp_enqueue(ewi_lsp_call *call, void (*step)(ewi_lsp_call *call))
 {
     ewi_lsp *lsp = call->lsp;
     if (lsp->phase == EWI_LSP_LEAVING) {
@@ -95,9 +95,10 @@ void ewi_lsp_advance(ewi_lsp *lsp)
             return;
         }
         ewi_lsp_call *call = EWI_OWNER(lsp->queued.next, ewi_lsp_call, link);
-        /* The hook of a stopped call is on its way, and will advance the queue. */
-        if (ew_op_stop_reason(call->op) != EW_OK || !call->step(call))
+        /* The hook of a stopped call, or the answer to `inner`, will advance the queue. */
+        if (ew_op_stop_reason(call->op) != EW_OK || call->inner)
             return;
+        call->step(call);
     }
 }
 
@@ -190,7 +191,7 @@ void ewi_lsp_on_response(ewi_lsp *lsp, ewi_jtext id, ewi_jtext result, ewi_jtext
     }
 }
 
-static bool request_step(ewi_lsp_call *call)
+static void request_step(ewi_lsp_call *call)
 {
     ewi_lsp *lsp = call->lsp;
     const ewi_lsp_message_args *args = ew_op_args(call->op);
@@ -206,7 +207,6 @@ static bool request_step(ewi_lsp_call *call)
         if (!ewi_lsp_ask(call, args->method, args->params))
             fail_memory(call);
     }
-    return true;
 }
 
 static void await_writing(ewi_lsp_call *call, bool sent)
@@ -217,12 +217,11 @@ static void await_writing(ewi_lsp_call *call, bool sent)
         fail_memory(call);
 }
 
-static bool notify_step(ewi_lsp_call *call)
+static void notify_step(ewi_lsp_call *call)
 {
     const ewi_lsp_message_args *args = ew_op_args(call->op);
     file_as_sent(call, &call->lsp->unwritten);
     await_writing(call, ewi_lsp_send(call->lsp, 0, args->method, args->params));
-    return true;
 }
 
 bool ewi_lsp_check_json(ew_op *op, const char *name, const char *text, const char *kinds)
@@ -235,7 +234,7 @@ bool ewi_lsp_check_json(ew_op *op, const char *name, const char *text, const cha
     return false;
 }
 
-static void issue(ewi_lsp *lsp, ew_op *op, bool (*step)(ewi_lsp_call *call))
+static void issue(ewi_lsp *lsp, ew_op *op, void (*step)(ewi_lsp_call *call))
 {
     const ewi_lsp_message_args *args = ew_op_args(op);
     if (!args->method || !*args->method) {

@@ -326,7 +326,7 @@ static void describe(ewi_lsp_call *call, const document *doc)
     result->uri = call->uri;
 }
 
-static bool opened_step(ewi_lsp_call *call)
+static void opened_step(ewi_lsp_call *call)
 {
     const document *doc = find(call->lsp, call->path);
     if (doc && call->lsp->refresh.code == EW_OK)
@@ -335,24 +335,26 @@ static bool opened_step(ewi_lsp_call *call)
         ewi_lsp_blame(call->op, &call->lsp->refresh);
     clear_failure(call->lsp);
     ewi_lsp_settle(call);
-    return true;
 }
 
-static bool refuse(ewi_lsp_call *call, ew_code code, const char *why)
+static void refuse(ewi_lsp_call *call, ew_code code, const char *why)
 {
     ew_op_set_error(call->op, code, 0, "%s: %s", call->path, why);
     ewi_lsp_settle(call);
-    return true;
 }
 
-static bool open_step(ewi_lsp_call *call)
+static void open_step(ewi_lsp_call *call)
 {
     ewi_lsp *lsp = call->lsp;
     document *doc = find(lsp, call->path);
-    if (!doc && lsp->document_count >= lsp->limits.max_documents)
-        return refuse(call, EW_LIMIT, "max_documents are already open");
-    if (!(doc = obtain(call, doc)))
-        return refuse(call, EW_NO_MEMORY, "out of memory");
+    if (!doc && lsp->document_count >= lsp->limits.max_documents) {
+        refuse(call, EW_LIMIT, "max_documents are already open");
+        return;
+    }
+    if (!(doc = obtain(call, doc))) {
+        refuse(call, EW_NO_MEMORY, "out of memory");
+        return;
+    }
     clear_failure(lsp);
     call->step = opened_step;
     call->sent = doc->wanted = true;
@@ -363,29 +365,19 @@ static bool open_step(ewi_lsp_call *call)
         ewi_lsp_await(&doc->watching,
                       ew_fs_watch(lsp->world, EW_ARGS(ew_watch_args, .path = doc->path), NULL),
                       on_watch, doc);
-    return true;
 }
 
-static bool close_step(ewi_lsp_call *call)
+static void close_step(ewi_lsp_call *call)
 {
     document *doc = find(call->lsp, call->path);
-    if (!doc)
-        return refuse(call, EW_NOT_FOUND, "it is not an open document");
-    if (!withdraw(doc))
-        return refuse(call, EW_NO_MEMORY, "out of memory");
-    forget(doc);
-    ewi_lsp_settle(call);
-    return true;
-}
-
-static bool open_when_resolved(ewi_lsp_call *call)
-{
-    return !call->inner && open_step(call);
-}
-
-static bool close_when_resolved(ewi_lsp_call *call)
-{
-    return !call->inner && close_step(call);
+    if (!doc) {
+        refuse(call, EW_NOT_FOUND, "it is not an open document");
+    } else if (!withdraw(doc)) {
+        refuse(call, EW_NO_MEMORY, "out of memory");
+    } else {
+        forget(doc);
+        ewi_lsp_settle(call);
+    }
 }
 
 static void on_resolved(ew_op *op, void *user)
@@ -403,7 +395,7 @@ static void on_resolved(ew_op *op, void *user)
     ewi_lsp_advance(lsp);
 }
 
-static void resolve(ewi_lsp *lsp, ew_op *op, bool (*step)(ewi_lsp_call *call))
+static void resolve(ewi_lsp *lsp, ew_op *op, void (*step)(ewi_lsp_call *call))
 {
     const ew_lsp_document_args *args = ew_op_args(op);
     ewi_lsp_call *call = ewi_lsp_admit(lsp, op);
@@ -420,10 +412,10 @@ static void resolve(ewi_lsp *lsp, ew_op *op, bool (*step)(ewi_lsp_call *call))
 
 void ewi_lsp_open_document(void *self, ew_op *op)
 {
-    resolve(self, op, open_when_resolved);
+    resolve(self, op, open_step);
 }
 
 void ewi_lsp_close_document(void *self, ew_op *op)
 {
-    resolve(self, op, close_when_resolved);
+    resolve(self, op, close_step);
 }

@@ -60,7 +60,7 @@ static void conclude_shutdown(ewi_lsp_call *call)
     ewi_lsp_settle(call);
 }
 
-static bool shutdown_step(ewi_lsp_call *call);
+static void shutdown_step(ewi_lsp_call *call);
 
 static void abort_opening(ew_op *op, void *user)
 {
@@ -234,12 +234,11 @@ static void shutdown_answered(ewi_lsp_call *call, ewi_jtext result, ewi_jtext er
         ewi_lsp_fail_memory(lsp);
 }
 
-static bool shutdown_step(ewi_lsp_call *call)
+static void shutdown_step(ewi_lsp_call *call)
 {
     call->answered = shutdown_answered;
     if (!ewi_lsp_ask(call, "shutdown", NULL))
         ewi_lsp_fail_memory(call->lsp);
-    return true;
 }
 
 static void on_overdue(ew_op *op, void *user)

@@ -37,8 +37,8 @@ struct ewi_lsp_call {
     ewi_list link;
     ewi_lsp *lsp;
     ew_op *op;
-    /* At the head of the queue: takes the next step. False to wait for `inner`. */
-    bool (*step)(ewi_lsp_call *call);
+    /* At the head of the queue: takes the next step, once `inner` has answered. */
+    void (*step)(ewi_lsp_call *call);
     void (*answered)(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error);
     ew_op *inner;     /* a document's path, being resolved */
     const char *path; /* and resolved */
@@ -151,7 +151,7 @@ ewi_lsp_call *ewi_lsp_track(ewi_lsp *lsp, ew_op *op);
 ewi_lsp_call *ewi_lsp_admit(ewi_lsp *lsp, ew_op *op);
 
 void ewi_lsp_move(ewi_lsp_call *call, ewi_list *list);
-void ewi_lsp_enqueue(ewi_lsp_call *call, bool (*step)(ewi_lsp_call *call));
+void ewi_lsp_enqueue(ewi_lsp_call *call, void (*step)(ewi_lsp_call *call));
 void ewi_lsp_settle(ewi_lsp_call *call);
 
 /* Sends a request now, for `call->answered`. False as for ewi_lsp_send. */

@@ -13,12 +13,6 @@ enum {
     BYTES_PER_VALUE = 64
 };
 
-/* How a BYTES field lies in its struct. */
-typedef struct bytes {
-    const char *data;
-    size_t length;
-} bytes;
-
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -51,14 +45,13 @@ static bool add_value(ewi_outgoing *message, json_t *head, const char *key, cons
     if (json_object_set_new(head, key, ewi_json_to_wire(type, value)) != 0)
         return false;
     const ew_field *field = ewi_type_content(type);
-    bytes content = {0};
-    if (field)
-        memcpy(&content, (const char *)value + field->offset, sizeof content);
-    if (!content.data)
+    const char *content = field ? ewi_field_pointer(field, value) : NULL;
+    if (!content)
         return true;
-    message->content = content.data;
-    message->content_length = content.length;
-    return json_object_set_new(head, "content", json_integer((json_int_t)content.length)) == 0;
+    size_t length = ewi_field_length(field, value);
+    message->content = content;
+    message->content_length = length;
+    return json_object_set_new(head, "content", json_integer((json_int_t)length)) == 0;
 }
 
 ew_code ewi_outgoing_build(ewi_outgoing *message, json_t *head, const char *key,
@@ -237,11 +230,13 @@ static ew_code decode_content(ewi_incoming *message, ew_op *op, const ew_type *t
     const ew_field *field = type ? ewi_type_content(type) : NULL;
     if (!field)
         return ew_op_set_error(op, EW_PROTOCOL, 0, "a message has content that its op lacks");
-    bytes content = {ew_op_adopt(op, message->content.data), message->content.length};
+    const void *content = ew_op_adopt(op, message->content.data);
+    size_t length = message->content.length;
     message->content = (ewi_buffer){0};
-    if (!content.data)
+    if (!content)
         return EW_NO_MEMORY;
-    memcpy((char *)value + field->offset, &content, sizeof content);
+    ewi_field_set_pointer(field, value, content);
+    ewi_field_set_length(field, value, length);
     return EW_OK;
 }
 

@@ -110,10 +110,7 @@ static ew_code route(ewi_bases *bases, const ewi_local *local, ew_op *op, const 
     if (!hosts || !entries)
         return EW_NO_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        ewi_buffer entry = {0};
-        if (!ewi_buffer_printf(&entry, "%s=%s", names[i], i < 2 ? hosts : proxy))
-            ewi_buffer_free(&entry);
-        if (!(entries[i] = ew_op_adopt(op, entry.data)))
+        if (!(entries[i] = ewi_env_entry(op, names[i], i < 2 ? hosts : proxy)))
             return EW_NO_MEMORY;
     }
     entries[count] = NULL;
@@ -127,4 +124,12 @@ ew_code ewi_bases_open(ewi_bases *bases, ewi_local *local, ew_op *op)
     bases->whole = local->env;
     ew_code code = scrub(bases, local, op);
     return code == EW_OK && args->proxy ? route(bases, local, op, args->proxy) : code;
+}
+
+const char *ewi_env_entry(ew_op *op, const char *name, const char *value)
+{
+    char *entry = ew_op_alloc(op, strlen(name) + strlen(value) + 2);
+    if (entry)
+        stpcpy(stpcpy(stpcpy(entry, name), "="), value);
+    return entry;
 }

@@ -16,4 +16,7 @@ typedef struct ewi_bases {
 /* Also sets info.dropped_env. A failure is recorded and returned. */
 ew_code ewi_bases_open(ewi_bases *bases, ewi_local *local, ew_op *op);
 
+/* "NAME=value" in the op's memory, or NULL. */
+const char *ewi_env_entry(ew_op *op, const char *name, const char *value);
+
 #endif

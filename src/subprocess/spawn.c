@@ -73,15 +73,6 @@ static ew_code choose_confinement(plan *self)
     return EW_OK;
 }
 
-/* "NAME=value" in the op's memory, or NULL. */
-static const char *variable(ew_op *op, const char *name, const char *value)
-{
-    char *entry = ew_op_alloc(op, strlen(name) + strlen(value) + 2);
-    if (entry)
-        stpcpy(stpcpy(stpcpy(entry, name), "="), value);
-    return entry;
-}
-
 /* Programs such as make believe PWD, so the host's must not pass for the child's. */
 static const char *pwd_change(const plan *self)
 {
@@ -90,7 +81,7 @@ static const char *pwd_change(const plan *self)
     bool plain = !strstr(cwd, "/./") && !strstr(cwd, "/../") && cwd[length - 1] != '.' &&
                  (length == 1 || cwd[length - 1] != '/');
     bool wanted = self->args->env_base != EW_ENV_EMPTY && ewi_local_variable(self->local, "PWD");
-    return plain && wanted ? variable(self->op, "PWD", cwd) : "PWD";
+    return plain && wanted ? ewi_env_entry(self->op, "PWD", cwd) : "PWD";
 }
 
 static ew_code choose_environment(plan *self)
@@ -100,9 +91,10 @@ static ew_code choose_environment(plan *self)
                                pwd_change(self)};
     size_t count = 2;
     if (self->confinement.tmpdir)
-        provided[count++] = variable(self->op, "TMPDIR", self->confinement.tmpdir);
+        provided[count++] = ewi_env_entry(self->op, "TMPDIR", self->confinement.tmpdir);
     if (self->terminal) {
-        provided[count++] = variable(self->op, "TERM", args->term ? args->term : "xterm-256color");
+        provided[count++] =
+            ewi_env_entry(self->op, "TERM", args->term ? args->term : "xterm-256color");
         /* The host's own size would override the terminal's. */
         provided[count++] = "COLUMNS";
         provided[count++] = "LINES";

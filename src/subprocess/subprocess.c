@@ -1,14 +1,14 @@
 #include "subprocess/subprocess.h"
 
 #include "fs/path.h"
+#include "local/local.h"
 #include "subprocess/process.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    DEFAULT_POOL = 4,
-    DEFAULT_SPILL_SPACE = 1024 * 1024 * 1024
+    DEFAULT_POOL = 4
 };
 
 const ew_subprocess_vtable ewi_subprocess_vtable = {
@@ -69,7 +69,7 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
     ewi_list_init(&part->pool.idle);
     ewi_list_init(&part->processes);
     part->spill_space.directory = spill_directory(local);
-    part->spill_space.available = args->spill_bytes ? args->spill_bytes : DEFAULT_SPILL_SPACE;
+    part->spill_space.available = args->spill_bytes ? args->spill_bytes : EWI_LOCAL_SPILL_BYTES;
 
     ewi_local_can(local, "control");
     ewi_local_can(local, "inherit_stdio");

@@ -22,16 +22,9 @@ static void give_path(ew_op *op, const char *cwd, const char *found)
     if (!ewi_buffer_printf(&path, "%s%s%s", relative ? cwd : "",
                            relative && cwd[strlen(cwd) - 1] != '/' ? "/" : "", found))
         ewi_buffer_free(&path);
-    if (!ew_op_adopt(op, path.data))
-        return;
-    size_t capacity = ew_path_to_uri(path.data, NULL, 0) + 1;
-    char *uri = ew_op_alloc(op, capacity);
-    if (!uri)
-        return;
-    ew_path_to_uri(path.data, uri, capacity);
     ew_path *result = ew_op_result(op);
-    result->path = path.data;
-    result->uri = uri;
+    if (ew_op_adopt(op, path.data))
+        ewi_path_name_result(op, path.data, &result->path, &result->uri);
 }
 
 static void look_from(ew_op *op, const char *cwd, const char *const *env)

@@ -14,6 +14,9 @@ enum {
  * are invalid. `character` may be NULL. */
 int ewi_utf8_decode(const char *text, size_t length, uint32_t *character);
 
+/* How many bytes at the start are whole, valid characters. */
+size_t ewi_utf8_valid(const char *text, size_t length);
+
 /* Writes up to four bytes and returns how many. */
 size_t ewi_utf8_encode(uint32_t character, char *out);
 

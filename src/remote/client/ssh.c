@@ -3,6 +3,7 @@
 
 #include "core/schema.h"
 #include "remote/wire.h"
+#include "util/length.h"
 
 #include <execworld/remote.h>
 
@@ -81,9 +82,7 @@ static bool sent_by_stock_configs(const char *entry)
  * are read after the command line and add to it, so ssh does not get those variables. */
 static const char *const *ssh_unset(ew_op *op)
 {
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
+    size_t count = ewi_list_length(environ);
     const char **names = ew_op_alloc(op, (count + 1) * sizeof *names);
     if (!names)
         return NULL;

@@ -11,10 +11,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    DEFAULT_SPILL_BYTES = 1 << 30
-};
-
 /* Remembers that memory ran out, so that a NULL can go on meaning "the default". */
 typedef struct merger {
     ew_op *scratch;
@@ -100,7 +96,7 @@ ew_op *ewi_narrow_open(ew_world *ceiling, const ewi_hello *hello, ew_op *scratch
     args.env_keep = both(&merge, own->env_keep, hello->env_keep);
     args.proxy = hello->proxy ? hello->proxy : own->proxy;
     if (hello->spill_bytes &&
-        hello->spill_bytes < (own->spill_bytes ? own->spill_bytes : DEFAULT_SPILL_BYTES))
+        hello->spill_bytes < (own->spill_bytes ? own->spill_bytes : EWI_LOCAL_SPILL_BYTES))
         args.spill_bytes = hello->spill_bytes;
     ew_op *open = merge.failed ? NULL : ew_local_open(ew_world_runtime(ceiling), &args, NULL);
     if (!open)
