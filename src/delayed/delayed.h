@@ -103,6 +103,9 @@ void ewi_relay_send(ewi_relay *relay);
 /* deliver.c */
 void ewi_relay_deliver(ewi_relay *relay);
 bool ewi_relay_follows_gap(const ewi_relay *relay);
+
+/* Says that the inner world will not get the write with that number whole. */
+void ewi_delayed_note_gap(ewi_delayed_handle *handle, uint64_t id);
 void ewi_relay_lose(ewi_relay *relay);
 
 /* manual.c */

@@ -81,6 +81,12 @@ static void settle_when_clean(ewi_relay *relay)
         on_cleaned(NULL, relay);
 }
 
+void ewi_delayed_note_gap(ewi_delayed_handle *handle, uint64_t id)
+{
+    if (handle->file && (!handle->gap || id < handle->gap))
+        handle->gap = id;
+}
+
 bool ewi_relay_follows_gap(const ewi_relay *relay)
 {
     return (relay->role == EWI_ROLE_WRITE || relay->role == EWI_ROLE_END) && relay->handle->gap &&
@@ -96,8 +102,8 @@ static void deliver_unsent(ewi_relay *relay)
     if (ewi_relay_follows_gap(relay))
         ew_op_set_error(relay->op, EW_CLOSED, 0,
                         "the file is left as it was: an earlier write to the stream failed");
-    else if (relay->role == EWI_ROLE_WRITE && relay->handle->file)
-        relay->handle->gap = relay->id;
+    else if (relay->role == EWI_ROLE_WRITE)
+        ewi_delayed_note_gap(relay->handle, relay->id);
     if (is_write(relay))
         report_written(relay);
     settle(relay);

@@ -92,6 +92,8 @@ void ewi_relay_start(ewi_delayed *world, ewi_delayed_handle *handle, ewi_role ro
     }
     ewi_relay *relay = ew_op_alloc(op, sizeof *relay);
     if (!relay) {
+        if (role == EWI_ROLE_WRITE)
+            ewi_delayed_note_gap(handle, ++world->issued);
         ew_op_settle(op);
         return;
     }

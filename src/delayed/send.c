@@ -89,6 +89,9 @@ void ewi_relay_send(ewi_relay *relay)
     relay->sent = true;
     relay->stage = EWI_STAGE_INNER;
     relay->pending = start_inner(relay);
+    /* Without the memory for it, the inner provider never learns of this write. */
+    if (relay->role == EWI_ROLE_WRITE && ew_op_code(relay->pending) == EW_NO_MEMORY)
+        ewi_delayed_note_gap(relay->handle, relay->id);
     if (ew_op_continue(relay->pending, on_answer, relay) != EW_OK)
         take_answer(relay, NULL);
     else if (relay->pieces_left)

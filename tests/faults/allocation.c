@@ -72,5 +72,5 @@ static const shortage memory = {fail_the_rest, end, EW_NO_MEMORY, 0};
 #define BOTH_WAYS(name) REPLAY_TEST(name, one_allocation), REPLAY_TEST(name, memory)
 
 EWT_MAIN(BOTH_WAYS(run), BOTH_WAYS(terminal), BOTH_WAYS(edit), BOTH_WAYS(streams),
-         BOTH_WAYS(confined), BOTH_WAYS(delayed), BOTH_WAYS(shell), BOTH_WAYS(lsp),
-         BOTH_WAYS(remote))
+         BOTH_WAYS(confined), BOTH_WAYS(delayed), BOTH_WAYS(pipelined), BOTH_WAYS(shell),
+         BOTH_WAYS(lsp), BOTH_WAYS(remote))

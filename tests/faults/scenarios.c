@@ -150,6 +150,25 @@ static void use_terminal_and_shut_down(play *p)
 
 const scenario delayed_scenario = {.open = open_delayed, .act = use_terminal_and_shut_down};
 
+/* The end is queued behind the write, so it is the world that must hold it back. */
+static void write_and_end_at_once(play *p)
+{
+    const ew_write_args *args = EW_ARGS(ew_write_args, .path = "file", .no_sync = 1);
+    p->stream = ew_op_take_stream(step(p, ew_fs_open_write(p->world, args, NULL)));
+    if (!p->stream)
+        return;
+    ew_op *write = ew_stream_write(p->stream, "1\r\n2\r\n", 6, NULL);
+    if (!write) {
+        step(p, write);
+        return;
+    }
+    step(p, ew_stream_end(p->stream, NULL));
+    step(p, write);
+}
+
+const scenario pipelined_scenario = {
+    .open = open_delayed, .act = write_and_end_at_once, .check = check_file};
+
 static bool replies(play *p, ew_op *turn, ew_shell_state state, const char *output)
 {
     const ew_shell_reply *reply = ew_op_shell_reply(step(p, turn));
