@@ -22,6 +22,7 @@ typedef struct session {
     ew_cancel *stop;
     pthread_t typist;
     pthread_t follower;
+    int input_error; /* the errno that ended the reading of stdin, or 0 */
     bool has_typist;
     bool has_follower;
 } session;
@@ -141,6 +142,9 @@ static void *type_input(void *user)
             break;
         last = data[length - 1];
     }
+    /* A closed stdin (EBADF) and a terminal that has hung up (EIO) are plain ends. */
+    if (length < 0 && errno != ECANCELED && errno != EBADF && !(is_raw && errno == EIO))
+        self->input_error = errno;
     type_end_of_input(self, last != '\n' && last != '\r');
     return NULL;
 }
@@ -227,6 +231,8 @@ static int attend(cli_context *cli, ew_process *terminal)
         status = CLI_SIGNALLED + SIGPIPE;
     else if (output_error && output_error != ECANCELED)
         status = cli_fail_errno(cli, output_error, "stdout");
+    else if (self.input_error)
+        status = cli_fail_errno(cli, self.input_error, "stdin");
     else
         status = cli_exit_status(cli, end);
     ew_op_release(failure);

@@ -55,6 +55,8 @@ static void stdin_may_be_a_file_a_pipe_or_closed(void **state)
     outcome unreadable = shell(t, "ew run -- cat < .");
     assert_int_not_equal(unreadable.status, 0);
     ewt_assert_contains(unreadable.err, "Is a directory");
+    expect_error(t, "ew run --pty -- cat < .", 125, "stdin: Is a directory");
+    expect(t, "ew run --pty -- cat <&-", 0, "");
     expect(t, "yes | ew run -- head -1", 0, "y\n");
     expect(t, "printf 'a\\nb\\n' | { \"$EXECWORLD\" run -- true; cat; }", 0, "a\nb\n");
 }
