@@ -77,9 +77,8 @@ static ew_code choose_confinement(plan *self)
 static const char *pwd_change(const plan *self)
 {
     const char *cwd = self->process->cwd;
-    size_t length = strlen(cwd);
-    bool plain = !strstr(cwd, "/./") && !strstr(cwd, "/../") && cwd[length - 1] != '.' &&
-                 (length == 1 || cwd[length - 1] != '/');
+    bool plain =
+        !strstr(cwd, "/./") && !strstr(cwd, "/../") && (!cwd[1] || !ewi_path_means_directory(cwd));
     bool wanted = self->args->env_base != EW_ENV_EMPTY && ewi_local_variable(self->local, "PWD");
     return plain && wanted ? ewi_env_entry(self->op, "PWD", cwd) : "PWD";
 }

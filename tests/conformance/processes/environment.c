@@ -96,6 +96,9 @@ static void pwd_follows_the_cwd(void **state)
     open_with(t, EWT_LIST("PWD=/elsewhere"));
     assert_string_equal(default_env(t), ewt_format(t, "\nPWD=%s\n", t->dir));
     assert_string_equal(env_of(t, EW_ARGS(ew_spawn_args, .cwd = "..")), "\n");
+    const char *dotted = ewt_mkdir(t, "Acme Inc.");
+    assert_string_equal(env_of(t, EW_ARGS(ew_spawn_args, .cwd = dotted)),
+                        ewt_format(t, "\nPWD=%s\n", dotted));
 }
 
 static void a_worlds_proxy_comes_in_both_cases_and_spares_loopback(void **state)
