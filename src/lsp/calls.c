@@ -38,6 +38,8 @@ static void on_stop(ew_op *op, void *user)
     if (call->sent)
         ew_op_set_effect(op, EW_EFFECT_UNKNOWN);
     if (call->sent && call->answered) {
+        /* Sending can end the server, which settles every call that is still listed. */
+        ewi_list_remove(&call->link);
         char params[40];
         snprintf(params, sizeof params, "{\"id\":%" PRIu64 "}", call->number);
         ewi_lsp_send(lsp, 0, "$/cancelRequest", params);
