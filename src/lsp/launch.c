@@ -1,5 +1,6 @@
 /* Starting a server: spawn it, resolve its root, and initialise it. */
 #include "state.h"
+#include "util/spawn_args.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -218,19 +219,8 @@ static void on_spawned(ew_op *op, void *user)
         ewi_lsp_fail_memory(lsp);
 }
 
-/* The copy has the caller's size if that is larger, so that ew_spawn still refuses what it does not
- * know. */
-static ew_op *spawn(ew_world *world, ew_op *op)
+static ew_op *spawn(ew_world *world, const ew_lsp_args *args, ew_spawn_args *launch)
 {
-    const ew_lsp_args *args = ew_op_args(op);
-    uint32_t given = args->spawn ? args->spawn->size : 0;
-    uint32_t size = given > sizeof(ew_spawn_args) ? given : sizeof(ew_spawn_args);
-    ew_spawn_args *launch = calloc(1, size);
-    if (!launch)
-        return NULL;
-    if (given)
-        memcpy(launch, args->spawn, given);
-    launch->size = size;
     launch->argv = args->argv;
     launch->cwd = launch->cwd ? launch->cwd : args->root;
     launch->lifetime = EW_LIFETIME_ROOT;
@@ -238,9 +228,7 @@ static ew_op *spawn(ew_world *world, ew_op *op)
     launch->stderr_mode = EW_STDIO_COLLECT;
     launch->head_bytes = EW_NONE;
     launch->tail_bytes = STDERR_TAIL_BYTES;
-    ew_op *spawning = ew_spawn(world, launch, NULL);
-    free(launch);
-    return spawning;
+    return ew_spawn(world, launch, NULL);
 }
 
 void ewi_lsp_open(void *world, ew_op *op)
@@ -249,9 +237,9 @@ void ewi_lsp_open(void *world, ew_op *op)
     if (!ewi_lsp_check_json(op, "capabilities", args->capabilities, "{") ||
         !ewi_lsp_check_json(op, "options", args->options, NULL))
         return;
-    /* Taken for "no fields", it would drop a policy. */
-    if (args->spawn && (args->spawn->size < 8 || args->spawn->size % 8)) {
-        ew_op_fail(op, EW_INVALID, 0, "lsp.open: `spawn` has a bad size");
+    ew_spawn_args *launch = ewi_spawn_args_copy(op, args->spawn);
+    if (!launch) {
+        ew_op_settle(op);
         return;
     }
     ewi_lsp *lsp = create(world, args);
@@ -266,6 +254,6 @@ void ewi_lsp_open(void *world, ew_op *op)
     }
     lsp->opening = op;
     ew_op_on_stop(op, on_stop, lsp);
-    if (!ewi_lsp_await(&lsp->life, spawn(world, op), on_spawned, call))
+    if (!ewi_lsp_await(&lsp->life, spawn(world, args, launch), on_spawned, call))
         give_up(call, NULL);
 }

@@ -1,12 +1,9 @@
 #include "request.h"
 #include "util/length.h"
+#include "util/spawn_args.h"
 
 #include <stdbool.h>
 #include <string.h>
-
-enum {
-    STRUCT_MAX = 4096
-};
 
 static const char *const unattended_env[] = {
     /* Pagers pass their input on, and editors leave the file as it is. */
@@ -60,25 +57,6 @@ static bool make_unattended(ew_op *op, ew_spawn_args *spawn)
     return spawn->env && spawn->unset;
 }
 
-/* A longer struct keeps its tail, so that the spawn can refuse what it does not know. */
-static ew_spawn_args *copy_spawn(ew_op *op, const ew_spawn_args *given)
-{
-    size_t given_size = given ? given->size : 0;
-    if (given && (given_size == 0 || given_size > STRUCT_MAX || given_size % sizeof(void *))) {
-        ew_op_set_error(op, EW_INVALID, 0, "spawn.size is not the size of an ew_spawn_args");
-        return NULL;
-    }
-    size_t size = given_size > sizeof *given ? given_size : sizeof *given;
-    ew_spawn_args *spawn = ew_op_alloc(op, size);
-    if (!spawn)
-        return NULL;
-    memset(spawn, 0, size);
-    if (given)
-        memcpy(spawn, given, given_size);
-    spawn->size = (uint32_t)size;
-    return spawn;
-}
-
 static const char *objection(const ew_run_args *args, const ew_spawn_args *spawn)
 {
     if (args->command && args->argv)
@@ -106,7 +84,7 @@ static bool use_shell(ew_op *op, ew_spawn_args *spawn, const char *command)
 const ew_spawn_args *ewi_run_request(ew_op *op)
 {
     const ew_run_args *args = ew_op_args(op);
-    ew_spawn_args *spawn = copy_spawn(op, args->spawn);
+    ew_spawn_args *spawn = ewi_spawn_args_copy(op, args->spawn);
     if (!spawn)
         return NULL;
     const char *why = objection(args, spawn);

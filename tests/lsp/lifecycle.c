@@ -12,6 +12,11 @@ static void a_missing_server_or_root_is_named(void **state)
     ewt_assert_contains(ew_op_message(op), "no-such-server");
     op = start_fake(t, "", EW_ARGS(ew_lsp_args, .root = ewt_path(t, "nowhere")), NULL);
     ewt_assert_contains(ew_op_message(ewt_fails(t, op, EW_NOT_FOUND)), "nowhere");
+    static const uint32_t bad_sizes[] = {0, 12, 1U << 30};
+    for (size_t i = 0; i < sizeof bad_sizes / sizeof *bad_sizes; i++) {
+        const ew_spawn_args spawn = {.size = bad_sizes[i]};
+        ewt_fails(t, start_fake(t, "", EW_ARGS(ew_lsp_args, .spawn = &spawn), NULL), EW_INVALID);
+    }
 }
 
 static void a_failed_start_gives_the_status_and_stderr(void **state)
