@@ -81,6 +81,8 @@ static void a_split_hard_link_is_mentioned_and_in_place_keeps_it(void **state)
 {
     ewt *t = *state;
     expect(t, "echo a > f; ln f g; echo b | ew write --in-place f; cat g", 0, "b\n");
+    expect(t, "ew edit --in-place --old b --new bb f >/dev/null; cat g", 0, "bb\n");
+    expect(t, "echo b > f", 0, "");
     expect_error(t, "ew edit --old b --new c f", 0, "hard links");
 }
 

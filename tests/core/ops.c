@@ -6,6 +6,22 @@
 #include <semaphore.h>
 #include <string.h>
 
+static void the_codes_keep_their_numbers_and_names(void **state)
+{
+    (void)state;
+    const char *names =
+        "ok invalid no_memory unsupported cancelled timed_out closed busy limit not_found exists "
+        "not_directory not_regular not_empty not_text too_large no_space permission_denied "
+        "policy_denied sandbox_unavailable stale_version no_match ambiguous exec_not_found "
+        "exec_failed protocol disconnected outcome_unknown io ";
+    for (unsigned code = EW_OK; *names; code++) {
+        size_t length = strcspn(names, " ");
+        assert_int_equal(strlen(ew_code_name((ew_code)code)), length);
+        assert_memory_equal(ew_code_name((ew_code)code), names, length);
+        names += length + 1;
+    }
+}
+
 static void a_callback_never_runs_inside_the_call(void **state)
 {
     rig *r = *state;
@@ -325,6 +341,7 @@ int main(void)
         ON_BOTH(timers_fire_in_order_never_early_and_not_after_settling),
         ON_BOTH(an_abandoned_continuation_never_runs),
         ON_BOTH(an_endless_chain_of_ops_starves_nothing),
+        cmocka_unit_test(the_codes_keep_their_numbers_and_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

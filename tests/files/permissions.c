@@ -58,8 +58,10 @@ static void a_child_that_cannot_be_examined_spoils_only_its_entry(void **state)
 {
     ewt *t = *state;
     ewt_put(t, "d/f", "");
+    ewt_put(t, "d/g", "");
     set_mode(t, "d", 0400);
     const ew_listing *listing = LISTING_OF(t, FS_LIST(t, .path = "d"));
+    assert_int_equal(listing->count, 2);
     assert_string_equal(listing->entries[0]->name, "f");
     assert_int_equal(listing->entries[0]->type, EW_FILE_UNKNOWN);
     assert_null(listing->entries[0]->version);

@@ -2,6 +2,7 @@
 #include "processes/helpers.h"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -209,7 +210,27 @@ static void leftovers_can_go_on_writing_after_the_end_of_the_roots_output(void *
     ewt_await_output(t, server, "log line");
 }
 
-EWT_MAIN(EWT_TEST(a_timeout_keeps_the_output_and_leaves_no_survivor),
+static void the_world_describes_this_machine(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = ewt_open(t, EW_ARGS(ew_local_args, .env = EWT_LIST("SHELL=/opt/mine")));
+    const ew_info *info = ew_world_info(world);
+    assert_string_equal(info->os, "linux");
+    assert_string_equal(ewt_format(t, "%s\n", info->arch), ewt_sh(t, "uname -m"));
+    assert_string_equal(info->shell, "/opt/mine");
+    assert_true(ew_world_can(world, "watch"));
+}
+
+static void a_socket_is_not_a_regular_file(void **state)
+{
+    ewt *t = *state;
+    const char *path = ewt_path(t, "socket");
+    assert_int_equal(mknod(path, S_IFSOCK | 0600, 0), 0);
+    ewt_fails(t, ew_fs_read(t->world, EW_ARGS(ew_read_args, .path = path), NULL), EW_NOT_REGULAR);
+}
+
+EWT_MAIN(EWT_TEST(the_world_describes_this_machine), EWT_TEST(a_socket_is_not_a_regular_file),
+         EWT_TEST(a_timeout_keeps_the_output_and_leaves_no_survivor),
          EWT_TEST(a_cancel_after_the_root_has_exited_is_not_the_cause),
          EWT_TEST(a_run_cut_short_by_a_shutdown_claims_no_output_and_leaves_no_spill),
          EWT_TEST(a_run_cancelled_during_its_spawn_is_not_said_to_have_exited),

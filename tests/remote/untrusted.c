@@ -51,6 +51,9 @@ static void a_malformed_answer_is_protocol_and_spoils_only_its_op(void **state)
         assert_refused(t, read);
         assert_int_equal(ew_op_content(read)->length, 0);
     }
+    prompt(t, puppet, OK(",\"content\":65536}\n"));
+    ew_op *oversized = ewt_fails(t, ew_fs_read(puppet, args, NULL), EW_PROTOCOL);
+    ewt_assert_contains(ew_op_message(oversized), "max_message_bytes");
     prompt(t, puppet, "RESET");
     ewt_fails(t, ew_fs_read(puppet, args, NULL), EW_OUTCOME_UNKNOWN);
     prompt(t, puppet, "{\"code\":\"from_the_future\",\"message\":\"why\"}\n");

@@ -102,6 +102,9 @@ static void the_unattended_preset_beats_the_base_and_yields_to_the_call(void **s
     assert_string_equal(
         run(t, EW_ARGS(ew_run_args, .command = line, .spawn = spawn, .unattended = 1))->out->data,
         "cat - 1 dumb 0 mine -\n");
+    line = "echo $EDITOR $VISUAL $GIT_EDITOR $GIT_SEQUENCE_EDITOR $SSH_ASKPASS";
+    assert_string_equal(run(t, EW_ARGS(ew_run_args, .command = line, .unattended = 1))->out->data,
+                        "true true true true false\n");
 }
 
 static void a_run_that_cannot_start_fails_without_effect(void **state)

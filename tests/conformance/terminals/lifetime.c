@@ -186,6 +186,7 @@ static void terminate_empties_the_range_and_leaves_no_operation_pending(void **s
                                                   "stty raw -echo; trap '' HUP TERM;"
                                                   "(setsid sleep 100 & echo $!); exec sleep 100")));
     int32_t daemon = (int32_t)strtol(ewt_tty_expect(tty, "\n"), NULL, 10);
+    assert_true(daemon > 0);
     ew_op *pending[] = {ewt_tty_flood(tty, 'x'),
                         ewt_keep(t, ew_terminal_write(tty.process, "y", 1, NULL)),
                         ewt_keep(t, ew_terminal_resize(tty.process, 5, 5, NULL)),
