@@ -3,7 +3,7 @@
 #include "../tests/remote/sshd.h"
 #include "bench.h"
 
-#include "remote/client/client.h"
+#include "providers/remote/client/client.h"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,6 +1,6 @@
 library_sources = []
-foreach part : ['util', 'cancel', 'core', 'json', 'api', 'keeper', 'sandbox', 'fs', 'subprocess',
-                'pty', 'local', 'delayed', 'remote', 'run', 'shell', 'frame', 'lsp']
+foreach part : ['util', 'cancel', 'core', 'catalog', 'keeper', 'sandbox', 'fs', 'subprocess',
+                'pty', 'providers', 'tools', 'serve']
   subdir(part)
 endforeach
 

@@ -2,7 +2,7 @@
 #ifndef EWI_FS_PATH_H
 #define EWI_FS_PATH_H
 
-#include "local/state.h"
+#include "providers/local/state.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 #include "subprocess/subprocess.h"
 
 #include "fs/path.h"
-#include "local/local.h"
+#include "providers/local/local.h"
 #include "subprocess/process.h"
 
 #include <stdlib.h>

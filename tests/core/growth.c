@@ -1,5 +1,5 @@
 /* The rules by which structs grow: callers and providers of other releases than the library's. */
-#include "api/methods.h"
+#include "catalog/methods.h"
 #include "core/schema.h"
 #include "support.h"
 

@@ -1,6 +1,6 @@
-#include "api/methods.h"
+#include "catalog/json/codec.h"
+#include "catalog/methods.h"
 #include "support.h"
-#include "json/codec.h"
 
 #include <string.h>
 

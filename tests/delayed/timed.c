@@ -1,5 +1,5 @@
 /* Timed mode. Only lower bounds are asserted, which no load can break. */
-#include "delayed/delayed.h"
+#include "providers/delayed/delayed.h"
 #include "support.h"
 
 #include <uv.h>

@@ -1,6 +1,6 @@
 /* A server's output must give the same findings however it is split, and any message must be safe
  * to look into. */
-#include "lsp/framing.h"
+#include "tools/lsp/framing.h"
 #include "util/json_text.h"
 
 #include <stdlib.h>

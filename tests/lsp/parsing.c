@@ -1,6 +1,6 @@
 /* The parts that need no server: framing, JSON text and columns. */
 #include "harness.h"
-#include "lsp/framing.h"
+#include "tools/lsp/framing.h"
 #include "util/json_text.h"
 
 #include <string.h>

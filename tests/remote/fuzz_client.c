@@ -1,7 +1,7 @@
 /* What a server can send to a client that uses its results as a host would. */
 #include "fuzz_peer.h"
 
-#include "remote/client/client.h"
+#include "providers/remote/client/client.h"
 
 #include <execworld/execworld.h>
 

@@ -1,6 +1,6 @@
 /* The JSON library's own allocations fail, which the replays in tests/faults do not reach. */
 #include "harness.h"
-#include "remote/message.h"
+#include "providers/remote/message.h"
 
 #include <errno.h>
 #include <stdlib.h>

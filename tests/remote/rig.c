@@ -1,6 +1,6 @@
 #include "rig.h"
 
-#include "remote/client/client.h"
+#include "providers/remote/client/client.h"
 
 #include <spawn.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Any output, cut anywhere, gives the same valid text, and harms neither emulator nor marker. */
-#include "shell/display.h"
+#include "tools/shell/display.h"
 #include "util/utf8.h"
 
 #include <stdlib.h>

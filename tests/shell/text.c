@@ -1,6 +1,6 @@
 /* From a terminal's bytes to plain text and a screen, and from key names to bytes. */
 #include "harness.h"
-#include "shell/display.h"
+#include "tools/shell/display.h"
 
 #include <stdio.h>
 #include <stdlib.h>

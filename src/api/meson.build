@@ -1,2 +1,0 @@
-library_sources += files('fs.c', 'fs_change.c', 'methods.c', 'process.c', 'stream.c', 'terminal.c',
-  'uri.c')

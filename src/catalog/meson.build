@@ -1,0 +1,3 @@
+library_sources += files('fs.c', 'fs_change.c', 'methods.c', 'process.c', 'stream.c', 'terminal.c',
+  'uri.c')
+subdir('json')

@@ -1,0 +1,210 @@
+/* Puts the parts of the local provider together as a world. */
+#include "core/schema.h"
+#include "core/world.h"
+#include "providers/local/local.h"
+#include "providers/local/state.h"
+#include "util/home.h"
+
+#include <errno.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const ew_type args_type =
+    EW_TYPE(ew_local_args, EW_FIELD(ew_local_args, keeper_pool, .kind = EW_FIELD_I32),
+            EW_FIELD(ew_local_args, cwd, .kind = EW_FIELD_STRING),
+            EW_FIELD(ew_local_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type),
+            EW_FIELD(ew_local_args, env, .kind = EW_FIELD_STRINGS),
+            EW_FIELD(ew_local_args, env_drop, .kind = EW_FIELD_STRINGS),
+            EW_FIELD(ew_local_args, env_keep, .kind = EW_FIELD_STRINGS),
+            EW_FIELD(ew_local_args, proxy, .kind = EW_FIELD_STRING),
+            EW_FIELD(ew_local_args, keeper_path, .kind = EW_FIELD_STRING),
+            EW_FIELD(ew_local_args, spill_bytes, .kind = EW_FIELD_U64));
+
+static const ew_op_type open_type = EW_OP_TYPE("local.open", &args_type, NULL);
+
+static const char *copy_text(ew_op *op, const char *text)
+{
+    return ew_op_copy(op, text, strlen(text));
+}
+
+static const char *const *copy_host_environment(ew_op *op)
+{
+    size_t count = ewi_list_length(environ);
+    const char **copy = ew_op_alloc(op, (count + 1) * sizeof *copy);
+    if (!copy)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!(copy[i] = copy_text(op, environ[i])))
+            return NULL;
+    }
+    copy[count] = NULL;
+    return copy;
+}
+
+/* A variable's value, if that is an absolute path. */
+static const char *path_variable(const ewi_local *local, const char *name)
+{
+    const char *value = ewi_local_variable(local, name);
+    return value && value[0] == '/' ? value : NULL;
+}
+
+/* The canonical path of a directory; else NULL, with errno set. */
+static char *canonical_directory(const char *path)
+{
+    struct stat status;
+    char *canonical = realpath(path, NULL);
+    if (canonical && (stat(canonical, &status) || !S_ISDIR(status.st_mode))) {
+        free(canonical);
+        errno = ENOTDIR;
+        return NULL;
+    }
+    return canonical;
+}
+
+static const char *find_cwd(const ewi_local *local, ew_op *op)
+{
+    const ew_local_args *args = ew_op_args(op);
+    const char *given = args->cwd ? args->cwd : args->policy ? args->policy->workspace : NULL;
+    const char *path = given ? given : ".";
+    if (ewi_starts_at_home(path)) {
+        size_t size = strlen(local->info.home) + strlen(path);
+        char *expanded = ew_op_alloc(op, size);
+        if (!expanded)
+            return NULL;
+        snprintf(expanded, size, "%s%s", local->info.home, path + 1);
+        path = expanded;
+    }
+    char *canonical = canonical_directory(path);
+    if (!canonical) {
+        ew_op_set_error(op, EW_OK, errno, "the world's cwd %s", path);
+        return NULL;
+    }
+    return ew_op_adopt(op, canonical);
+}
+
+static const char *find_temp(const ewi_local *local, ew_op *op)
+{
+    const char *named = path_variable(local, "TMPDIR");
+    char *canonical = named ? canonical_directory(named) : NULL;
+    return canonical ? ew_op_adopt(op, canonical) : "/tmp";
+}
+
+/* The user database may be a network service, so it is asked only for what the environment lacks.
+ */
+static bool find_user(ewi_local *local, ew_op *op)
+{
+    ew_info *info = &local->info;
+    info->home = path_variable(local, "HOME");
+    info->shell = path_variable(local, "SHELL");
+    struct passwd entry;
+    struct passwd *user = NULL;
+    char storage[4096];
+    if (!info->home || !info->shell)
+        getpwuid_r(geteuid(), &entry, storage, sizeof storage, &user);
+    if (!info->home)
+        info->home = user && user->pw_dir[0] == '/' ? copy_text(op, user->pw_dir) : "/";
+    if (!info->shell)
+        info->shell = user && user->pw_shell[0] == '/' ? copy_text(op, user->pw_shell) : "/bin/sh";
+    return info->home && info->shell;
+}
+
+static bool describe(ewi_local *local, ew_op *op)
+{
+    const ew_local_args *args = ew_op_args(op);
+    ew_info *info = &local->info;
+    struct utsname system;
+    uname(&system);
+    *info = (ew_info){
+        .size = sizeof *info, .label = "local", .os = "linux", .capabilities = local->capabilities};
+    local->env = args->env ? args->env : copy_host_environment(op);
+    return local->env && (info->arch = copy_text(op, system.machine)) && find_user(local, op) &&
+           (info->cwd = find_cwd(local, op)) && (info->temp = find_temp(local, op));
+}
+
+static void sweep(ew_op *op, void *local)
+{
+    (void)op;
+    ewi_sandbox_sweep(local);
+}
+
+/* It may be huge. A shutdown must work with no memory or thread to spare, though, and then the
+ * close removes it on the loop. */
+static void remove_temp(ew_op *op, void *self)
+{
+    ewi_local *local = self;
+    if (access(local->info.sandbox_temp, F_OK) == 0 && ewi_workers_usable(&local->runtime->workers))
+        ew_op_work(op, sweep, NULL, local);
+    else
+        ew_op_settle(op);
+}
+
+static void shut_down(void *self, ew_op *op)
+{
+    ewi_subprocess_shutdown(self, op, remove_temp);
+}
+
+static void close_local(void *self)
+{
+    ewi_local *local = self;
+    ewi_subprocess_close(local);
+    ewi_fs_close(local);
+    ewi_sandbox_close(local);
+    ew_op_release(local->origin);
+    free(local);
+}
+
+static const ew_provider provider = {.size = sizeof provider,
+                                     .api_level = EW_API_LEVEL,
+                                     .fs = &ewi_fs_vtable,
+                                     .subprocess = &ewi_subprocess_vtable,
+                                     .shutdown = shut_down,
+                                     .close = close_local};
+
+static void assemble(void *self, ew_op *op)
+{
+    ewi_local *local = self;
+    local->origin = op;
+    if (describe(local, op) && ewi_sandbox_open(local, op) == EW_OK &&
+        ewi_fs_open(local, op) == EW_OK)
+        ewi_subprocess_open(local, op);
+    ew_op_settle(op);
+}
+
+/* The world keeps the op whose memory it lives in. That must not be the caller's op, which holds an
+ * untaken world until its last release, so the parts open in a second one. */
+static void open_local(void *unused, ew_op *op)
+{
+    (void)unused;
+    ewi_local *local = calloc(1, sizeof *local);
+    if (!local) {
+        ew_op_fail(op, EW_NO_MEMORY, 0, "local.open: out of memory");
+        return;
+    }
+    local->runtime = ew_op_runtime(op);
+    ew_op *origin =
+        ew_runtime_call(local->runtime, &open_type, assemble, local, ew_op_args(op), NULL);
+    local->origin = origin;
+    if (ew_op_code(origin) != EW_OK) {
+        ew_op_set_outcome(op, origin);
+        close_local(local);
+    } else if (ew_op_publish_world(op, &provider, local, &local->info) != EW_OK) {
+        close_local(local);
+    }
+    ew_op_settle(op);
+}
+
+ew_op *ew_local_open(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel)
+{
+    return ew_runtime_call(runtime, &open_type, open_local, NULL, args, cancel);
+}
+
+const ew_local_args *ewi_local_args(const ew_world *world)
+{
+    const ewi_local *local = ew_world_self(world, &provider);
+    return local ? ew_op_args(local->origin) : NULL;
+}

@@ -1,0 +1,3 @@
+foreach provider : ['local', 'delayed', 'remote']
+  subdir(provider)
+endforeach

@@ -1,0 +1,214 @@
+/* The remote world's vtables, its handles, and its end. */
+#include "providers/remote/client/client.h"
+
+#include <stdlib.h>
+
+enum {
+    /* After a shutdown the server exits as soon as it sees the link close. */
+    GOODBYE_PATIENCE_MS = 5000,
+    /* A carrier that has dropped the link is about to exit, and to say why. */
+    LOSS_PATIENCE_MS = 2000
+};
+
+/* ---- Handles ---- */
+
+static void on_handle(void *self, ew_op *op)
+{
+    ewi_proxy *proxy = self;
+    ewi_call_start(proxy->client, proxy, op, EWI_CLASS_HANDLE);
+}
+
+static void urgently(void *self, ew_op *op)
+{
+    ewi_proxy *proxy = self;
+    ewi_call_start(proxy->client, proxy, op, EWI_CLASS_URGENT);
+}
+
+/* A control channel must work however many other ops are pending. */
+static bool start_on_stream(ewi_proxy *proxy, ew_op *op)
+{
+    if (proxy->spoiled && proxy->client->link) {
+        ew_op_fail(op, EW_CLOSED, 0, EWI_WIRE_SPOILED);
+        return false;
+    }
+    return ewi_call_start(proxy->client, proxy, op,
+                          ewi_list_empty(&proxy->calls) ? EWI_CLASS_UNCOUNTED : EWI_CLASS_HANDLE);
+}
+
+static void on_write(void *self, ew_op *op)
+{
+    ewi_proxy *proxy = self;
+    if (!start_on_stream(proxy, op))
+        proxy->spoiled = proxy->file;
+}
+
+static void on_end(void *self, ew_op *op)
+{
+    start_on_stream(self, op);
+}
+
+static void close_proxy(void *self)
+{
+    ewi_proxy *proxy = self;
+    ewi_notice(proxy->client, "close", proxy->id, EW_OK);
+    ewi_notices_send(proxy->client);
+    ewi_notices_unreserve(proxy->client, 1);
+    ewi_flow_release(proxy);
+    free(proxy);
+}
+
+static const ew_handle_vtable proxy_vtable = {.size = sizeof proxy_vtable,
+                                              .close = close_proxy,
+                                              .read = ewi_flow_read,
+                                              .write = on_write,
+                                              .end = on_end,
+                                              .next = on_handle,
+                                              .wait = on_handle,
+                                              .terminate = urgently,
+                                              .signal = urgently,
+                                              .members = on_handle,
+                                              .output = on_handle,
+                                              .terminal_write = on_handle,
+                                              .terminal_resize = on_handle,
+                                              .terminal_inspect = on_handle,
+                                              .terminal_wait_input = on_handle,
+                                              .terminal_signal = urgently};
+
+static bool publish_proxy(ewi_client *client, ew_op *op, ew_slot slot, uint64_t id)
+{
+    ewi_proxy *proxy = calloc(1, sizeof *proxy);
+    if (!proxy || !ewi_notices_reserve(client, 1)) {
+        free(proxy);
+        ew_op_set_error(op, EW_NO_MEMORY, 0, "%s: out of memory", ew_op_name(op));
+        return false;
+    }
+    proxy->client = client;
+    proxy->id = id;
+    proxy->file = slot == EW_SLOT_STREAM;
+    ewi_list_init(&proxy->calls);
+    ewi_list_init(&proxy->reads);
+    return ew_op_publish(op, slot, &proxy_vtable, proxy) == EW_OK;
+}
+
+bool ewi_proxies_publish(ewi_client *client, ew_op *op, const ewi_handle_ids *handles)
+{
+    for (ew_slot slot = 0; slot < EW_SLOT_OBJECT; slot++) {
+        if (handles->ids[slot] && !publish_proxy(client, op, slot, handles->ids[slot]))
+            return false;
+    }
+    return true;
+}
+
+/* ---- The end of the link ---- */
+
+void ewi_client_record_loss(const ewi_client *client, ew_op *op, bool sent)
+{
+    ew_code code = client->loss == EW_PROTOCOL ? EW_PROTOCOL : EW_OUTCOME_UNKNOWN;
+    const char *words = client->carrier.words;
+    ew_op_set_error(op, sent ? code : EW_DISCONNECTED, 0, "%s: the link was lost %s: %s%s%s",
+                    ew_op_name(op), sent ? "before the answer came" : "before this was sent",
+                    client->cause, *words ? "; " : "", words);
+    ew_op_set_effect(op, sent ? EW_EFFECT_UNKNOWN : EW_EFFECT_NONE);
+}
+
+static uint64_t patience_ms(const ewi_client *client)
+{
+    if (client->shutdown_answered)
+        return GOODBYE_PATIENCE_MS;
+    return client->loss == EW_DISCONNECTED ? LOSS_PATIENCE_MS : 0;
+}
+
+static void end_exchanges(void *self)
+{
+    ewi_client *client = self;
+    while (!ewi_list_empty(&client->exchanges))
+        ewi_exchange_end(EWI_OWNER(client->exchanges.next, ewi_exchange, link), EWI_ENDED_BY_LOSS);
+}
+
+void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
+                        void (*ended)(void *client))
+{
+    client->loss = code;
+    client->cause = cause;
+    ewi_pulse_stop(client->pulse);
+    client->pulse = NULL;
+    if (client->link)
+        client->delivered = ewi_link_delivered(client->link);
+    ewi_link_close(client->link);
+    client->link = NULL;
+    ewi_carrier_end(&client->carrier, patience_ms(client), end_exchanges, ended, client);
+}
+
+void ewi_client_carrier_gone(void *self)
+{
+    ewi_client *client = self;
+    client->carrier_gone = true;
+    ewi_client_advance(client);
+}
+
+/* Answers that were overtaken by the shutdown's own are waited for: they hold true outcomes. */
+void ewi_client_advance(ewi_client *client)
+{
+    if (!client->shutdown_answered)
+        return;
+    for (size_t i = 0; i < EWI_CLASS_COUNT; i++) {
+        if (client->calls[i])
+            return;
+    }
+    if (client->link)
+        ewi_link_fail(client->link, EW_CLOSED, "the world is shut down");
+    else if (client->carrier_gone)
+        ew_op_settle(client->shutdown);
+}
+
+/* ---- The world ---- */
+
+static void on_world(void *self, ew_op *op)
+{
+    ewi_call_start(self, NULL, op, EWI_CLASS_WORLD);
+}
+
+static void shut_down(void *self, ew_op *op)
+{
+    ewi_client *client = self;
+    client->shutdown = op;
+    ewi_call_shutdown(client);
+}
+
+void ewi_client_free(void *self)
+{
+    ewi_client *client = self;
+    ewi_incoming_free(&client->welcome);
+    ewi_buffer_free(&client->notices);
+    free(client);
+}
+
+static const ew_fs_vtable fs_vtable = {.size = sizeof fs_vtable,
+                                       .resolve = on_world,
+                                       .stat = on_world,
+                                       .read = on_world,
+                                       .open_read = on_world,
+                                       .read_lines = on_world,
+                                       .list = on_world,
+                                       .watch = on_world,
+                                       .write = on_world,
+                                       .open_write = on_world,
+                                       .edit = on_world,
+                                       .mkdir = on_world,
+                                       .remove = on_world,
+                                       .rename = on_world,
+                                       .copy = on_world,
+                                       .chmod = on_world,
+                                       .symlink = on_world};
+
+static const ew_subprocess_vtable subprocess_vtable = {.size = sizeof subprocess_vtable,
+                                                       .which = on_world,
+                                                       .spawn = on_world,
+                                                       .terminal_open = on_world};
+
+const ew_provider ewi_remote_provider = {.size = sizeof ewi_remote_provider,
+                                         .api_level = EW_API_LEVEL,
+                                         .fs = &fs_vtable,
+                                         .subprocess = &subprocess_vtable,
+                                         .shutdown = shut_down,
+                                         .close = ewi_client_free};

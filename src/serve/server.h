@@ -1,0 +1,143 @@
+/* What the parts of the server share. */
+#ifndef EWI_REMOTE_SERVER_SERVER_H
+#define EWI_REMOTE_SERVER_SERVER_H
+
+#include "core/method.h"
+#include "providers/remote/link.h"
+#include "providers/remote/message.h"
+#include "providers/remote/wire.h"
+#include "util/list.h"
+
+enum {
+    EWI_HANDLE_BUCKETS = 256
+};
+
+typedef enum ewi_route {
+    EWI_ROUTE_METHOD,
+    EWI_ROUTE_FLOW,
+    EWI_ROUTE_SHUTDOWN,
+    EWI_ROUTE_SESSION
+} ewi_route;
+
+typedef struct ewi_server ewi_server;
+
+/* One HTTP/2 stream. It is freed when that closes. */
+typedef struct ewi_request {
+    ewi_server *server;
+    ewi_list link;
+    ewi_list turn; /* among those that wait to start on one handle */
+    int32_t id;
+    ewi_route route;
+    const ewi_method *method; /* NULL if the path names none */
+    uint64_t handle;
+    ewi_incoming body;
+    bool headed;  /* its headers have come */
+    bool whole;   /* the client has sent all of it */
+    ew_code stop; /* a cancel that came before it started */
+    ew_op *pending;
+    ew_op *settled; /* retained while its bytes are being sent */
+    ewi_outgoing reply;
+    bool drained;  /* a flow has met the end, or a failure, ... */
+    bool orphaned; /* ... such as that its handle is gone */
+} ewi_request;
+
+/* A handle that the client knows by its number. */
+typedef struct ewi_lent {
+    ewi_list link;
+    uint64_t id;
+    int32_t origin; /* the request that published it */
+    ew_handle *handle;
+    ewi_list turns;
+    bool file;   /* a streamed file, which must never be published with a gap */
+    int32_t gap; /* the first write to it that did not reach the world; 0 for none */
+} ewi_lent;
+
+struct ewi_server {
+    ew_op *op;
+    ew_world *ceiling;
+    ew_world *world; /* once the session has begun: the ceiling, or a narrower one of our own */
+    ewi_link *link;
+    uint64_t max_message_bytes;
+    ewi_request *session;
+    bool greeted; /* the hello has come */
+    bool shutdown_asked;
+    ewi_list requests;
+    ewi_list handles[EWI_HANDLE_BUCKETS];
+    uint64_t last_handle;
+    int fds[2];
+    int fd_flags[2];
+};
+
+/* ---- request.c ---- */
+
+/* The events of the link. */
+void *ewi_request_opened(void *self, int32_t id);
+void ewi_request_header(void *stream, const char *name, const char *value);
+void ewi_request_headers_came(void *stream);
+bool ewi_request_data(void *stream, const uint8_t *data, size_t length);
+void ewi_request_ended(void *stream);
+void ewi_request_closed(void *stream, bool reset);
+
+void ewi_request_start(ewi_request *request);
+void ewi_request_free(ewi_request *request);
+
+/* Makes `op` the pending one. `next` gets it once it has settled, or NULL at once. */
+void ewi_request_await(ewi_request *request, ew_op *op, ew_callback next);
+
+/* Runs `method` on the request at once, in an op that lends memory for decoding. If the method
+ * records a failure in that op, it is the answer. */
+void ewi_request_decode(ewi_request *request, ew_method method);
+
+/* ---- reply.c. The request may be freed by the time that any of these returns ---- */
+
+/* `result` must last as long as the request. `type` may be NULL. */
+void ewi_reply(ewi_request *request, const ewi_outcome *outcome, const ew_type *type,
+               const void *result);
+void ewi_reply_with_outcome(ewi_request *request, const ew_op *op);
+void ewi_refuse(ewi_request *request, ew_code code, const char *message);
+
+/* Sends the response's headers, with `body` to supply the rest. */
+void ewi_respond(ewi_request *request, nghttp2_data_source_read_callback body);
+
+/* ---- dispatch.c ---- */
+
+void ewi_dispatch(ewi_request *request);
+
+/* ---- flow.c ---- */
+
+void ewi_flow_start(ewi_request *request);
+
+/* ---- handles.c ---- */
+
+ewi_lent *ewi_lent_find(ewi_server *server, uint64_t id);
+
+/* Takes all the handles of the request's settled op, or none if memory runs out. */
+bool ewi_lend(ewi_request *request, ew_op *op, ewi_handle_ids *ids);
+
+/* Notes that a request will never reach the world; and whether an earlier one bars it so. */
+void ewi_lent_skip(const ewi_request *request);
+bool ewi_lent_follows_gap(const ewi_request *request);
+
+/* Starts the requests at the front of a handle's queue that are whole. */
+void ewi_lent_advance(ewi_server *server, uint64_t id);
+void ewi_lent_close(ewi_lent *lent);
+
+/* Closes those that one request published or, with 0, all. */
+void ewi_lent_close_from(ewi_server *server, int32_t origin);
+
+/* ---- session.c ---- */
+
+void ewi_session_data(ewi_request *session, const uint8_t *data, size_t length);
+
+/* ---- narrow.c ---- */
+
+/* Whether the client asks for a world that differs from the server's. */
+bool ewi_hello_narrows(const ewi_hello *hello);
+
+/* Starts to open that world. Otherwise NULL, with the reason recorded in `scratch`. */
+ew_op *ewi_narrow_open(ew_world *ceiling, const ewi_hello *hello, ew_op *scratch);
+
+/* NULL if the one policy allows no more than the other; else how it does. Both are a world's. */
+const char *ewi_policy_excess(const ew_policy *policy, const ew_policy *ceiling);
+
+#endif
