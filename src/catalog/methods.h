@@ -1,7 +1,7 @@
 /* The catalogue of provider methods. To add one: declare it in its public header and its vtable,
  * describe it and its structs in this folder, and implement it in the local provider. */
-#ifndef EWI_API_METHODS_H
-#define EWI_API_METHODS_H
+#ifndef EWI_CATALOG_METHODS_H
+#define EWI_CATALOG_METHODS_H
 
 #include "catalog/tables.h"
 #include "core/method.h"

@@ -1,6 +1,6 @@
 /* The field tables that more than one file uses. */
-#ifndef EWI_API_TABLES_H
-#define EWI_API_TABLES_H
+#ifndef EWI_CATALOG_TABLES_H
+#define EWI_CATALOG_TABLES_H
 
 #include <execworld/schema.h>
 

@@ -1,6 +1,6 @@
 #include "fs/file.h"
 
-#include "fs/path.h"
+#include "machine/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

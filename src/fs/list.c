@@ -3,8 +3,8 @@
  * go on from when the snapshot has been dropped. */
 #include "fs/file.h"
 #include "fs/names.h"
-#include "fs/path.h"
 #include "fs/version.h"
+#include "machine/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

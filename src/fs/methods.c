@@ -1,4 +1,5 @@
 /* The local provider's table of file methods. */
+#include "fs/part.h"
 #include "fs/state.h"
 
 #include <stdlib.h>

@@ -8,7 +8,7 @@
 #define EWI_FS_PLACE_H
 
 #include "fs/job.h"
-#include "fs/path.h"
+#include "machine/path.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 /* resolve and stat. */
 #include "fs/file.h"
-#include "fs/path.h"
 #include "fs/version.h"
+#include "machine/path.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,7 +6,7 @@
 #ifndef EWI_FS_STATE_H
 #define EWI_FS_STATE_H
 
-#include "providers/local/state.h"
+#include "machine/state.h"
 #include "util/list.h"
 
 #include <execworld/fs.h>

@@ -1,7 +1,7 @@
 /* watch: a bounded set of changed paths, which `next` empties. */
 #include "fs/file.h"
 #include "fs/notifier.h"
-#include "fs/path.h"
+#include "machine/path.h"
 #include "util/buffer.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
 /* A world's ceiling, and how a call narrows it. */
 #include "sandbox/internal.h"
+#include "sandbox/part.h"
 
 #include <execworld/local.h>
 

@@ -7,7 +7,7 @@
 #ifndef EWI_SANDBOX_SANDBOX_H
 #define EWI_SANDBOX_SANDBOX_H
 
-#include "providers/local/state.h"
+#include "machine/state.h"
 
 /* A call's policy within the ceiling. It points into the op and the world, and needs no release. */
 typedef struct ewi_rules {

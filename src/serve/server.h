@@ -1,6 +1,6 @@
 /* What the parts of the server share. */
-#ifndef EWI_REMOTE_SERVER_SERVER_H
-#define EWI_REMOTE_SERVER_SERVER_H
+#ifndef EWI_SERVE_SERVER_H
+#define EWI_SERVE_SERVER_H
 
 #include "core/method.h"
 #include "providers/remote/link.h"

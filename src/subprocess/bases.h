@@ -2,7 +2,7 @@
 #ifndef EWI_SUBPROCESS_BASES_H
 #define EWI_SUBPROCESS_BASES_H
 
-#include "providers/local/state.h"
+#include "machine/state.h"
 
 #include <execworld/local.h>
 #include <execworld/process.h>

@@ -1,6 +1,6 @@
 #include "subprocess/channels.h"
 
-#include "subprocess/stream.h"
+#include "machine/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "subprocess/collector.h"
 
-#include "subprocess/waiter.h"
+#include "machine/waiter.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef EWI_SUBPROCESS_COLLECTOR_H
 #define EWI_SUBPROCESS_COLLECTOR_H
 
-#include "subprocess/port.h"
+#include "machine/port.h"
 #include "subprocess/retained.h"
 #include "subprocess/spill.h"
 #include "util/list.h"

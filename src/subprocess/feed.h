@@ -2,7 +2,7 @@
 #ifndef EWI_SUBPROCESS_FEED_H
 #define EWI_SUBPROCESS_FEED_H
 
-#include "subprocess/port.h"
+#include "machine/port.h"
 
 typedef struct ewi_feed {
     ewi_port *port; /* lent */

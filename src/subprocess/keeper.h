@@ -3,7 +3,7 @@
 #define EWI_SUBPROCESS_KEEPER_H
 
 #include "keeper/protocol.h"
-#include "subprocess/port.h"
+#include "machine/port.h"
 #include "subprocess/program.h"
 #include "util/buffer.h"
 #include "util/list.h"

@@ -1,7 +1,7 @@
 /* The methods of a process's handle. */
+#include "machine/waiter.h"
 #include "subprocess/process.h"
 #include "subprocess/survey.h"
-#include "subprocess/waiter.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 
 #include "keeper/image.h"
 #include "keeper/protocol.h"
+#include "machine/quiet.h"
 #include "subprocess/failure.h"
-#include "subprocess/quiet.h"
 
 #include <errno.h>
 #include <fcntl.h>

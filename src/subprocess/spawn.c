@@ -1,5 +1,5 @@
 /* From ew_spawn_args to a launch. */
-#include "fs/path.h"
+#include "machine/path.h"
 #include "sandbox/sandbox.h"
 #include "subprocess/environment.h"
 #include "subprocess/process.h"

@@ -1,6 +1,6 @@
 #include "subprocess/spill.h"
 
-#include "subprocess/quiet.h"
+#include "machine/quiet.h"
 #include "util/buffer.h"
 
 #include <fcntl.h>

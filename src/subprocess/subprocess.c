@@ -1,8 +1,10 @@
 #include "subprocess/subprocess.h"
 
-#include "fs/path.h"
-#include "providers/local/local.h"
+#include "machine/path.h"
+#include "subprocess/part.h"
 #include "subprocess/process.h"
+
+#include <execworld/local.h>
 
 #include <stdlib.h>
 #include <string.h>

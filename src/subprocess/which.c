@@ -1,5 +1,5 @@
-#include "fs/path.h"
 #include "keeper/lookup.h"
+#include "machine/path.h"
 #include "subprocess/environment.h"
 #include "subprocess/failure.h"
 #include "subprocess/subprocess.h"

@@ -1,5 +1,5 @@
-#ifndef EWI_UTIL_SPAWN_ARGS_H
-#define EWI_UTIL_SPAWN_ARGS_H
+#ifndef EWI_TOOLS_SPAWN_ARGS_H
+#define EWI_TOOLS_SPAWN_ARGS_H
 
 #include <execworld/process.h>
 #include <execworld/provider.h>

@@ -1,6 +1,6 @@
 /* JSON for described structs. Only in builds with jansson. */
-#ifndef EWI_JSON_CODEC_H
-#define EWI_JSON_CODEC_H
+#ifndef EWI_CATALOG_JSON_CODEC_H
+#define EWI_CATALOG_JSON_CODEC_H
 
 #include "util/buffer.h"
 

@@ -1,6 +1,6 @@
 /* What the files of the delayed provider share. Everything here runs on the loop. */
-#ifndef EWI_DELAYED_H
-#define EWI_DELAYED_H
+#ifndef EWI_PROVIDERS_DELAYED_DELAYED_H
+#define EWI_PROVIDERS_DELAYED_DELAYED_H
 
 #include "util/list.h"
 

@@ -1,8 +1,11 @@
 /* Puts the parts of the local provider together as a world. */
 #include "core/schema.h"
 #include "core/world.h"
+#include "fs/part.h"
+#include "machine/state.h"
 #include "providers/local/local.h"
-#include "providers/local/state.h"
+#include "sandbox/part.h"
+#include "subprocess/part.h"
 #include "util/home.h"
 
 #include <errno.h>

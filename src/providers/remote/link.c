@@ -1,7 +1,7 @@
 #include "providers/remote/link.h"
 
+#include "machine/port.h"
 #include "providers/remote/wire.h"
-#include "subprocess/port.h"
 
 #include <errno.h>
 #include <fcntl.h>

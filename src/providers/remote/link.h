@@ -1,6 +1,6 @@
 /* One end of the connection: an HTTP/2 session on two descriptors, with heartbeats and a lease. */
-#ifndef EWI_REMOTE_LINK_H
-#define EWI_REMOTE_LINK_H
+#ifndef EWI_PROVIDERS_REMOTE_LINK_H
+#define EWI_PROVIDERS_REMOTE_LINK_H
 
 #include <execworld/provider.h>
 

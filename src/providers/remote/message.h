@@ -1,7 +1,7 @@
 /* A message is one line of JSON, its head, and then as many raw bytes as the head's "content" says.
  */
-#ifndef EWI_REMOTE_MESSAGE_H
-#define EWI_REMOTE_MESSAGE_H
+#ifndef EWI_PROVIDERS_REMOTE_MESSAGE_H
+#define EWI_PROVIDERS_REMOTE_MESSAGE_H
 
 #include "util/buffer.h"
 

@@ -1,6 +1,6 @@
 /* A thread that sends a link's heartbeats while a host keeps its own loop from running. */
-#ifndef EWI_REMOTE_PULSE_H
-#define EWI_REMOTE_PULSE_H
+#ifndef EWI_PROVIDERS_REMOTE_PULSE_H
+#define EWI_PROVIDERS_REMOTE_PULSE_H
 
 #include "providers/remote/link.h"
 

@@ -1,6 +1,6 @@
 /* The names and numbers that both ends share. docs/wire-protocol.md explains them. */
-#ifndef EWI_REMOTE_WIRE_H
-#define EWI_REMOTE_WIRE_H
+#ifndef EWI_PROVIDERS_REMOTE_WIRE_H
+#define EWI_PROVIDERS_REMOTE_WIRE_H
 
 #include <execworld/provider.h>
 

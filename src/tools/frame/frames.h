@@ -1,6 +1,6 @@
 /* The state behind an ew_frames. Its two directions share only the stream and the cap. */
-#ifndef EWI_FRAME_FRAMES_H
-#define EWI_FRAME_FRAMES_H
+#ifndef EWI_TOOLS_FRAME_FRAMES_H
+#define EWI_TOOLS_FRAME_FRAMES_H
 
 #include "util/buffer.h"
 #include "util/list.h"

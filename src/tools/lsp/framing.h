@@ -1,6 +1,6 @@
 /* Cuts a server's output into messages, and into the stray lines between them. */
-#ifndef EWI_LSP_FRAMING_H
-#define EWI_LSP_FRAMING_H
+#ifndef EWI_TOOLS_LSP_FRAMING_H
+#define EWI_TOOLS_LSP_FRAMING_H
 
 #include "util/buffer.h"
 

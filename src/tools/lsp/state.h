@@ -1,6 +1,6 @@
 /* One language server, as its files share it. Everything here runs on the loop. */
-#ifndef EWI_LSP_STATE_H
-#define EWI_LSP_STATE_H
+#ifndef EWI_TOOLS_LSP_STATE_H
+#define EWI_TOOLS_LSP_STATE_H
 
 #include "framing.h"
 #include "util/json_text.h"

@@ -1,6 +1,6 @@
 /* From ew_run_args to the spawn that carries them out. */
-#ifndef EWI_RUN_REQUEST_H
-#define EWI_RUN_REQUEST_H
+#ifndef EWI_TOOLS_RUN_REQUEST_H
+#define EWI_TOOLS_RUN_REQUEST_H
 
 #include <execworld/provider.h>
 #include <execworld/run.h>

@@ -1,6 +1,6 @@
 /* One-shot commands, built on the public calls alone. */
-#ifndef EWI_RUN_RUN_H
-#define EWI_RUN_RUN_H
+#ifndef EWI_TOOLS_RUN_RUN_H
+#define EWI_TOOLS_RUN_RUN_H
 
 #include <execworld/provider.h>
 

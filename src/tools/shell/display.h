@@ -1,6 +1,6 @@
 /* Takes in a terminal's output, for the transcript and the screen, and watches for a marker. */
-#ifndef EWI_SHELL_DISPLAY_H
-#define EWI_SHELL_DISPLAY_H
+#ifndef EWI_TOOLS_SHELL_DISPLAY_H
+#define EWI_TOOLS_SHELL_DISPLAY_H
 
 #include "screen.h"
 #include "transcript.h"

@@ -1,6 +1,6 @@
 /* The terminal emulator: libtsm (emulator_tsm.c), or none (emulator_none.c). */
-#ifndef EWI_SHELL_EMULATOR_H
-#define EWI_SHELL_EMULATOR_H
+#ifndef EWI_TOOLS_SHELL_EMULATOR_H
+#define EWI_TOOLS_SHELL_EMULATOR_H
 
 #include "util/buffer.h"
 

@@ -1,6 +1,6 @@
 /* Splits terminal output into text, controls and escape sequences, wherever the chunks end. */
-#ifndef EWI_SHELL_ESCAPES_H
-#define EWI_SHELL_ESCAPES_H
+#ifndef EWI_TOOLS_SHELL_ESCAPES_H
+#define EWI_TOOLS_SHELL_ESCAPES_H
 
 #include <stdbool.h>
 #include <stddef.h>

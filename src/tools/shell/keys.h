@@ -1,6 +1,6 @@
 /* What a keyboard sends for text, a paste and named keys. */
-#ifndef EWI_SHELL_KEYS_H
-#define EWI_SHELL_KEYS_H
+#ifndef EWI_TOOLS_SHELL_KEYS_H
+#define EWI_TOOLS_SHELL_KEYS_H
 
 #include "util/buffer.h"
 

@@ -2,8 +2,8 @@
  * sequences that the emulator gets right, tracks the modes that the emulator hides, and holds plain
  * text back so that lines which scroll away unseen are never emulated.
  */
-#ifndef EWI_SHELL_SCREEN_H
-#define EWI_SHELL_SCREEN_H
+#ifndef EWI_TOOLS_SHELL_SCREEN_H
+#define EWI_TOOLS_SHELL_SCREEN_H
 
 #include "emulator.h"
 #include "escapes.h"

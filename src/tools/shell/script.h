@@ -4,8 +4,8 @@
  * reading and take the rest for a new one, so every line is harmless from any point on, or is sent
  * only when no signal can be on its way.
  */
-#ifndef EWI_SHELL_SCRIPT_H
-#define EWI_SHELL_SCRIPT_H
+#ifndef EWI_TOOLS_SHELL_SCRIPT_H
+#define EWI_TOOLS_SHELL_SCRIPT_H
 
 #include "util/buffer.h"
 

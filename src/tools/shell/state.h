@@ -3,8 +3,8 @@
  * Every continuation records what happened and then calls ewi_shell_advance, which alone decides
  * what to start next and whether the caller's turn is over.
  */
-#ifndef EWI_SHELL_STATE_H
-#define EWI_SHELL_STATE_H
+#ifndef EWI_TOOLS_SHELL_STATE_H
+#define EWI_TOOLS_SHELL_STATE_H
 
 #include "display.h"
 

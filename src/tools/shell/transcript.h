@@ -1,7 +1,7 @@
 /* The plain text of a terminal, in bounded memory: what the next reply holds, and the scrollback.
  */
-#ifndef EWI_SHELL_TRANSCRIPT_H
-#define EWI_SHELL_TRANSCRIPT_H
+#ifndef EWI_TOOLS_SHELL_TRANSCRIPT_H
+#define EWI_TOOLS_SHELL_TRANSCRIPT_H
 
 #include "escapes.h"
 #include "util/buffer.h"

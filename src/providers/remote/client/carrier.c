@@ -1,6 +1,6 @@
 #include "providers/remote/client/carrier.h"
 
-#include "subprocess/stream.h"
+#include "machine/stream.h"
 
 #include <execworld/cancel.h>
 #include <execworld/local.h>

@@ -1,7 +1,7 @@
 /* The program that leads to the server. It runs in a private local world, so it and all that it
  * starts are cleaned up as any other process is. */
-#ifndef EWI_REMOTE_CLIENT_CARRIER_H
-#define EWI_REMOTE_CLIENT_CARRIER_H
+#ifndef EWI_PROVIDERS_REMOTE_CLIENT_CARRIER_H
+#define EWI_PROVIDERS_REMOTE_CLIENT_CARRIER_H
 
 #include <execworld/process.h>
 #include <execworld/provider.h>

@@ -1,6 +1,6 @@
 /* What the parts of the remote provider share. A client is the `self` of a remote world. */
-#ifndef EWI_REMOTE_CLIENT_CLIENT_H
-#define EWI_REMOTE_CLIENT_CLIENT_H
+#ifndef EWI_PROVIDERS_REMOTE_CLIENT_CLIENT_H
+#define EWI_PROVIDERS_REMOTE_CLIENT_CLIENT_H
 
 #include "providers/remote/client/carrier.h"
 #include "providers/remote/client/greeting.h"

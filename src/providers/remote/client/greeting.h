@@ -1,6 +1,6 @@
 /* Finds the server's greeting among whatever a login prints ahead of it. */
-#ifndef EWI_REMOTE_CLIENT_GREETING_H
-#define EWI_REMOTE_CLIENT_GREETING_H
+#ifndef EWI_PROVIDERS_REMOTE_CLIENT_GREETING_H
+#define EWI_PROVIDERS_REMOTE_CLIENT_GREETING_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Lists of ops that wait for something, and leave when they are stopped. */
-#ifndef EWI_SUBPROCESS_WAITER_H
-#define EWI_SUBPROCESS_WAITER_H
+#ifndef EWI_MACHINE_WAITER_H
+#define EWI_MACHINE_WAITER_H
 
 #include "util/list.h"
 

@@ -1,4 +1,4 @@
-#include "fs/path.h"
+#include "machine/path.h"
 #include "util/home.h"
 
 #include <execworld/fs.h>

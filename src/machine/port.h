@@ -1,7 +1,7 @@
 /* A descriptor of ours on the loop: one end of a pipe or socket, or a PTY master. It has one reader
  * and one writer, each of which tries its call first and waits only after EAGAIN. */
-#ifndef EWI_SUBPROCESS_PORT_H
-#define EWI_SUBPROCESS_PORT_H
+#ifndef EWI_MACHINE_PORT_H
+#define EWI_MACHINE_PORT_H
 
 #include <execworld/process.h>
 #include <execworld/provider.h>

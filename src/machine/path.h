@@ -1,8 +1,8 @@
 /* From a caller's path to one that the kernel takes. Buffers hold PATH_MAX bytes. */
-#ifndef EWI_FS_PATH_H
-#define EWI_FS_PATH_H
+#ifndef EWI_MACHINE_PATH_H
+#define EWI_MACHINE_PATH_H
 
-#include "providers/local/state.h"
+#include "machine/state.h"
 
 #include <limits.h>
 

@@ -1,4 +1,4 @@
-#include "subprocess/quiet.h"
+#include "machine/quiet.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,6 +1,10 @@
-/* What the parts of the local provider share. It is the `self` of every method of a local world. */
-#ifndef EWI_LOCAL_STATE_H
-#define EWI_LOCAL_STATE_H
+/* What the parts of the local provider share. It is the `self` of every method of a local world.
+ *
+ * The parts (sandbox, fs, subprocess) open in that order, on the loop. Each sets its own pointer
+ * below and adds its capabilities, or records a failure in the op and returns it. They close in
+ * reverse, and each close takes a part that never opened. */
+#ifndef EWI_MACHINE_STATE_H
+#define EWI_MACHINE_STATE_H
 
 #include <execworld/provider.h>
 
@@ -8,7 +12,8 @@
 #include <string.h>
 
 enum {
-    EWI_CAPABILITY_MAX = 16
+    EWI_CAPABILITY_MAX = 32,
+    EWI_LOCAL_SPILL_BYTES = 1 << 30 /* the default of ew_local_args.spill_bytes */
 };
 
 typedef struct ewi_local {
@@ -41,26 +46,5 @@ static inline const char *ewi_local_variable(const ewi_local *local, const char 
     }
     return NULL;
 }
-
-/* The parts open in this order, on the loop. Each sets its own pointer above and adds its
- * capabilities, or records a failure in `op` and returns it. Each close takes a part that never
- * opened, and they close in reverse. */
-
-/* Sets info.policy and info.sandbox_temp, and under a confined ceiling info.temp. The sweep, for a
- * worker, removes the private temp directory ahead of the close. */
-ew_code ewi_sandbox_open(ewi_local *local, ew_op *op);
-void ewi_sandbox_sweep(const ewi_local *local);
-void ewi_sandbox_close(ewi_local *local);
-
-ew_code ewi_fs_open(ewi_local *local, ew_op *op);
-void ewi_fs_close(ewi_local *local);
-extern const ew_fs_vtable ewi_fs_vtable;
-
-/* Sets info.dropped_env. Shutdown records in `op` whether every range was seen to be empty, and
- * then passes it and `local` to `next`. */
-ew_code ewi_subprocess_open(ewi_local *local, ew_op *op);
-void ewi_subprocess_shutdown(ewi_local *local, ew_op *op, ew_callback next);
-void ewi_subprocess_close(ewi_local *local);
-extern const ew_subprocess_vtable ewi_subprocess_vtable;
 
 #endif

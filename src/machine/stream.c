@@ -1,7 +1,7 @@
-#include "subprocess/stream.h"
+#include "machine/stream.h"
 
 #include "core/handle.h"
-#include "subprocess/waiter.h"
+#include "machine/waiter.h"
 
 #include <execworld/stream.h>
 

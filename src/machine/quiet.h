@@ -1,6 +1,6 @@
 /* Writing without the signals that would end a host that has not thought about them. */
-#ifndef EWI_SUBPROCESS_QUIET_H
-#define EWI_SUBPROCESS_QUIET_H
+#ifndef EWI_MACHINE_QUIET_H
+#define EWI_MACHINE_QUIET_H
 
 #include <sys/types.h>
 

@@ -1,6 +1,6 @@
-#include "subprocess/port.h"
+#include "machine/port.h"
 
-#include "subprocess/quiet.h"
+#include "machine/quiet.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* An ew_stream over a port. */
-#ifndef EWI_SUBPROCESS_STREAM_H
-#define EWI_SUBPROCESS_STREAM_H
+#ifndef EWI_MACHINE_STREAM_H
+#define EWI_MACHINE_STREAM_H
 
-#include "subprocess/port.h"
+#include "machine/port.h"
 
 /* Publishes a stream in the channel's slot of `op`, with its own reference to `port`. A failure is
  * recorded and returned. */

@@ -1,4 +1,4 @@
-#include "subprocess/waiter.h"
+#include "machine/waiter.h"
 
 static void on_stop(ew_op *op, void *user)
 {

@@ -1,0 +1,1 @@
+library_sources += files('path.c', 'port.c', 'quiet.c', 'stream.c', 'waiter.c')
