@@ -1,0 +1,17 @@
+cli_sources += files(
+  'change.c',
+  'doctor.c',
+  'inspect.c',
+  'lsp.c',
+  'lsp_results.c',
+  'move.c',
+  'pump.c',
+  'read.c',
+  'run.c',
+  'serve.c',
+  'shell.c',
+  'shell_json.c',
+  'terminal.c',
+  'watch.c',
+  'write.c',
+)
