@@ -75,7 +75,7 @@ static void fire(ew_cancel *cancel)
     if (ew_cancel_reason(cancel) == EW_OK)
         keep_first_reason(cancel, EW_CANCELLED);
     for (ewi_list *link; (link = ewi_list_shift(&cancel->listeners));) {
-        ewi_listener *listener = EWI_OWNER(link, ewi_listener, link);
+        ewi_token_listener *listener = EWI_OWNER(link, ewi_token_listener, link);
         listener->fire(listener);
     }
 }
@@ -123,14 +123,14 @@ void ew_cancel_release(ew_cancel *cancel)
     }
 }
 
-void ewi_cancel_listen(ew_cancel *cancel, ewi_listener *listener)
+void ewi_cancel_listen(ew_cancel *cancel, ewi_token_listener *listener)
 {
     pthread_mutex_lock(&lists_lock);
     ewi_list_append(&cancel->listeners, &listener->link);
     pthread_mutex_unlock(&lists_lock);
 }
 
-void ewi_cancel_unlisten(ewi_listener *listener)
+void ewi_cancel_unlisten(ewi_token_listener *listener)
 {
     pthread_mutex_lock(&lists_lock);
     ewi_list_remove(&listener->link);

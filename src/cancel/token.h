@@ -6,17 +6,17 @@
 
 #include <execworld/cancel.h>
 
-typedef struct ewi_listener {
+typedef struct ewi_token_listener {
     ewi_list link;
     /* Runs on the cancelling thread, under the tokens' lock. A deadline does not call it. */
-    void (*fire)(struct ewi_listener *listener);
-} ewi_listener;
+    void (*fire)(struct ewi_token_listener *listener);
+} ewi_token_listener;
 
 /* Ask for the reason afterwards: a token that has already fired calls nobody. */
-void ewi_cancel_listen(ew_cancel *cancel, ewi_listener *listener);
+void ewi_cancel_listen(ew_cancel *cancel, ewi_token_listener *listener);
 
 /* Once this returns, `fire` is not running and will not run. */
-void ewi_cancel_unlisten(ewi_listener *listener);
+void ewi_cancel_unlisten(ewi_token_listener *listener);
 
 /* On the clock of ewi_deadline_after; 0 for none. */
 uint64_t ewi_cancel_deadline(const ew_cancel *cancel);

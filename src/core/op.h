@@ -35,7 +35,7 @@ struct ew_op {
     bool callback_on_loop;
 
     ew_cancel *cancel;
-    ewi_listener listener;
+    ewi_token_listener listener;
     ewi_timer deadline;
     atomic_int stop;
     ewi_task stop_task;

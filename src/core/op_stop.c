@@ -10,7 +10,7 @@ static void run_hook(ewi_task *task)
         hook(op, op->hook_user);
 }
 
-static void on_token(ewi_listener *listener)
+static void on_token(ewi_token_listener *listener)
 {
     ew_op *op = EWI_OWNER(listener, ew_op, listener);
     ewi_task_post(op->runtime, &op->stop_task);

@@ -232,10 +232,10 @@ ew_code ewi_document_splice(ewi_document *d, ew_op *op, const ewi_splice *splice
         if (i % 1024 == 0 && ew_op_check_stop(op))
             return EW_CANCELLED;
         d->spans[2 * i] =
-            (ewi_span){d->stored.data + from, locate(d, &step, splices[i].start) - from};
+            (ewi_content_span){d->stored.data + from, locate(d, &step, splices[i].start) - from};
         from = locate(d, &step, splices[i].end);
     }
-    d->spans[2 * count] = (ewi_span){d->stored.data + from, d->stored.length - from};
+    d->spans[2 * count] = (ewi_content_span){d->stored.data + from, d->stored.length - from};
     *source = (ewi_source){.spans = d->spans, .count = 2 * count + 1};
     ew_code code = place_fresh(d, op, splices, count, fresh);
     return code || d->codec.kind != EWI_CODEC_ICONV ? code : verify(d, op, splices, count, fresh);

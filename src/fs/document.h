@@ -15,7 +15,7 @@ typedef struct ewi_document {
     size_t length;
     bool has_cr;
     ewi_buffer encoded; /* new text, in the file's encoding */
-    ewi_span *spans;
+    ewi_content_span *spans;
 } ewi_document;
 
 /* Text from `start` to `end` gives way to `length` new bytes of UTF-8. */

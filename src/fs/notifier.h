@@ -5,16 +5,16 @@
 
 #include "fs/state.h"
 
-typedef struct ewi_listener ewi_listener;
+typedef struct ewi_notifier_listener ewi_notifier_listener;
 
 /* Hears about one path, and about its children if it is a directory. The callbacks may not start
  * or stop any listener. */
-struct ewi_listener {
+struct ewi_notifier_listener {
     const char *path; /* canonical */
     /* `name` is a child's, or "" for the path itself. NULL: anything may have changed. */
-    void (*changed)(ewi_listener *listener, const char *name);
+    void (*changed)(ewi_notifier_listener *listener, const char *name);
     /* After each batch of changes. A non-zero errno says that it can hear no more. */
-    void (*flush)(ewi_listener *listener, int error);
+    void (*flush)(ewi_notifier_listener *listener, int error);
 
     struct ewi_notifier *notifier;
     ewi_list link;
@@ -25,9 +25,9 @@ struct ewi_listener {
 };
 
 /* Returns 0 or an errno. */
-int ewi_listener_start(ewi_listener *listener, const ewi_local *local);
+int ewi_listener_start(ewi_notifier_listener *listener, const ewi_local *local);
 
 /* Also takes one that is zeroed, or that failed to start. */
-void ewi_listener_stop(ewi_listener *listener);
+void ewi_listener_stop(ewi_notifier_listener *listener);
 
 #endif

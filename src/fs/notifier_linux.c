@@ -24,7 +24,7 @@ enum {
 
 typedef struct ewi_mark {
     ewi_list link; /* in the bucket of `wd` */
-    ewi_listener *listener;
+    ewi_notifier_listener *listener;
     int wd;           /* -1 while there is nothing to mark */
     const char *next; /* the rest of the path; "" at its end */
 } mark;
@@ -60,7 +60,7 @@ static void move_mark(notifier *n, mark *m, int wd)
     inotify_rm_watch(n->fd, old);
 }
 
-static int add_watch(const notifier *n, const ewi_listener *listener, size_t level)
+static int add_watch(const notifier *n, const ewi_notifier_listener *listener, size_t level)
 {
     char path[PATH_MAX];
     const char *next = listener->marks[level].next;
@@ -73,7 +73,7 @@ static int add_watch(const notifier *n, const ewi_listener *listener, size_t lev
 
 /* From the top down, so that whatever appears behind a mark is reported by that mark. A directory
  * that may not be read cannot be marked: that matters only if nothing beneath it can be. */
-static int mark_path(ewi_listener *listener)
+static int mark_path(ewi_notifier_listener *listener)
 {
     int error = 0;
     bool blind = false;
@@ -91,7 +91,7 @@ static int mark_path(ewi_listener *listener)
 
 /* Drafts are the library's own affair. The kernel calls a nameless file "#" and its inode, and only
  * its absence tells it from a file that really has such a name. */
-static bool is_draft(const ewi_listener *listener, const char *name, uint32_t mask)
+static bool is_draft(const ewi_notifier_listener *listener, const char *name, uint32_t mask)
 {
     if (name[0] != '#' || mask & NAME_EVENTS || name[1 + strspn(name + 1, "0123456789")])
         return strncmp(name, EWI_DRAFT_PREFIX, strlen(EWI_DRAFT_PREFIX)) == 0;
@@ -100,7 +100,7 @@ static bool is_draft(const ewi_listener *listener, const char *name, uint32_t ma
     return access(path, F_OK) != 0 && errno == ENOENT;
 }
 
-static void touch(ewi_listener *listener)
+static void touch(ewi_notifier_listener *listener)
 {
     if (ewi_list_empty(&listener->in_batch))
         ewi_list_append(&listener->notifier->batch, &listener->in_batch);
@@ -115,7 +115,7 @@ static bool is_next(const mark *m, const char *name)
 
 static void tell(mark *m, uint32_t mask, const char *name)
 {
-    ewi_listener *listener = m->listener;
+    ewi_notifier_listener *listener = m->listener;
     bool on_the_way = mask & NAME_EVENTS && is_next(m, name);
     if (on_the_way || mask & LOST_EVENTS) {
         listener->moved = true;
@@ -133,7 +133,7 @@ static void handle_event(notifier *n, const struct inotify_event *event, const c
 {
     if (event->mask & IN_Q_OVERFLOW) {
         EWI_LIST_EACH (link, &n->listeners) {
-            ewi_listener *listener = EWI_OWNER(link, ewi_listener, link);
+            ewi_notifier_listener *listener = EWI_OWNER(link, ewi_notifier_listener, link);
             listener->moved = true;
             listener->changed(listener, NULL);
             touch(listener);
@@ -147,7 +147,7 @@ static void handle_event(notifier *n, const struct inotify_event *event, const c
     }
 }
 
-static int follow_move(ewi_listener *listener)
+static int follow_move(ewi_notifier_listener *listener)
 {
     const mark *last = listener->marks + listener->mark_count - 1;
     int before = last->wd;
@@ -176,7 +176,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
         at += sizeof event + event.len;
     }
     for (ewi_list *link; (link = ewi_list_shift(&n->batch));) {
-        ewi_listener *listener = EWI_OWNER(link, ewi_listener, in_batch);
+        ewi_notifier_listener *listener = EWI_OWNER(link, ewi_notifier_listener, in_batch);
         listener->flush(listener, listener->moved ? follow_move(listener) : 0);
     }
 }
@@ -218,7 +218,7 @@ static int open_notifier(const ewi_local *local)
     return error;
 }
 
-static bool make_marks(ewi_listener *listener)
+static bool make_marks(ewi_notifier_listener *listener)
 {
     size_t count = 1;
     for (const char *at = listener->path; *at; at++)
@@ -238,7 +238,7 @@ static bool make_marks(ewi_listener *listener)
     return true;
 }
 
-int ewi_listener_start(ewi_listener *listener, const ewi_local *local)
+int ewi_listener_start(ewi_notifier_listener *listener, const ewi_local *local)
 {
     if (!make_marks(listener))
         return ENOMEM;
@@ -251,7 +251,7 @@ int ewi_listener_start(ewi_listener *listener, const ewi_local *local)
     return mark_path(listener);
 }
 
-void ewi_listener_stop(ewi_listener *listener)
+void ewi_listener_stop(ewi_notifier_listener *listener)
 {
     notifier *n = listener->notifier;
     if (n) {

@@ -140,7 +140,7 @@ ew_code ewi_publish_append(ew_op *op, ewi_draft *draft, const char *label, const
 }
 
 /* Writes whole pieces at aligned offsets, however the spans are cut. */
-static ew_code put_span(sink *to, ewi_span span)
+static ew_code put_span(sink *to, ewi_content_span span)
 {
     size_t room = (EWI_FS_PIECE - to->gathered) % EWI_FS_PIECE;
     size_t head = span.length < room ? span.length : room;

@@ -16,14 +16,14 @@ typedef struct ewi_terms {
 
 ew_code ewi_terms_of_write(ew_op *op, const ew_write_args *args, ewi_terms *terms);
 
-typedef struct ewi_span {
+typedef struct ewi_content_span {
     const char *data;
     size_t length;
-} ewi_span;
+} ewi_content_span;
 
 /* New content: the spans one after the other, or with NULL `spans` all that `fd` holds. */
 typedef struct ewi_source {
-    const ewi_span *spans;
+    const ewi_content_span *spans;
     size_t count;
     int fd;
 } ewi_source;

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct watch {
-    ewi_listener listener;
+    ewi_notifier_listener listener;
     const ewi_local *local;
     char *path;
     size_t max_queued;
@@ -55,7 +55,7 @@ static bool enqueue(watch *w, const char *name)
 }
 
 /* A rescan says everything, so it takes the place of the queue. It needs no memory. */
-static void on_changed(ewi_listener *listener, const char *name)
+static void on_changed(ewi_notifier_listener *listener, const char *name)
 {
     watch *w = EWI_OWNER(listener, watch, listener);
     if (!w->rescan && name && enqueue(w, name))
@@ -121,7 +121,7 @@ static void serve(watch *w)
     ew_op_settle(op);
 }
 
-static void on_flush(ewi_listener *listener, int error)
+static void on_flush(ewi_notifier_listener *listener, int error)
 {
     watch *w = EWI_OWNER(listener, watch, listener);
     w->error = w->error ? w->error : error;
@@ -174,7 +174,8 @@ static bool arm(watch *w, ew_op *op)
 {
     const ew_watch_args *args = ew_op_args(op);
     w->max_queued = args->max_queued ? args->max_queued : DEFAULT_MAX_QUEUED;
-    w->listener = (ewi_listener){.path = w->path, .changed = on_changed, .flush = on_flush};
+    w->listener =
+        (ewi_notifier_listener){.path = w->path, .changed = on_changed, .flush = on_flush};
     int error = ewi_listener_start(&w->listener, w->local);
     if (error)
         refuse(op, args->path, error);

@@ -30,18 +30,18 @@ static ew_code codec_of_old_file(ewi_codec *codec, ew_op *op, const ewi_place *p
 
 /* Fills in the BOM and the body. */
 static ew_code store_text(ew_op *op, const ew_write_args *args, const ewi_codec *codec,
-                          ewi_buffer *encoded, ewi_span *spans)
+                          ewi_buffer *encoded, ewi_content_span *spans)
 {
     if (args->bom && !codec->bom)
         return ew_op_set_error(op, EW_INVALID, 0, "%s has no BOM", codec->name);
     bool has_own = strncmp(args->text, "\xEF\xBB\xBF", 3) == 0;
     if (args->bom || ((codec->skip || codec->needs_bom) && !has_own))
-        spans[0] = (ewi_span){codec->bom, codec->bom_length};
-    spans[1] = (ewi_span){args->text, strlen(args->text)};
+        spans[0] = (ewi_content_span){codec->bom, codec->bom_length};
+    spans[1] = (ewi_content_span){args->text, strlen(args->text)};
     if (codec->kind == EWI_CODEC_UTF8)
         return EW_OK;
     ew_code code = ewi_codec_encode(codec, op, args->path, args->text, spans[1].length, encoded);
-    spans[1] = (ewi_span){encoded->data, encoded->length};
+    spans[1] = (ewi_content_span){encoded->data, encoded->length};
     return code;
 }
 
@@ -50,7 +50,7 @@ static void write_file(ewi_job *job)
     ew_op *op = job->op;
     const ew_write_args *args = ew_op_args(op);
     ewi_place place = {.label = args->path, .cwd = args->cwd, .policy = args->policy};
-    ewi_span spans[2] = {{0}, {args->data, args->length}};
+    ewi_content_span spans[2] = {{0}, {args->data, args->length}};
     ewi_codec codec = {0};
     ewi_buffer encoded = {0};
     ewi_terms terms;

@@ -25,7 +25,7 @@ typedef struct attempt {
     ewi_report *failure;
 } attempt;
 
-static int fail(ewi_report *failure, ewi_stage stage, int error, const char *path)
+static int fail(ewi_report *failure, ewi_launch_stage stage, int error, const char *path)
 {
     failure->stage = stage;
     failure->error = error;

@@ -15,7 +15,7 @@ static size_t mapping_size;
 static ewi_report outbox[4];
 static size_t outbox_count;
 
-static bool receive_exactly(const ewi_link *link, void *buffer, size_t length)
+static bool receive_exactly(const ewi_host_link *link, void *buffer, size_t length)
 {
     for (char *at = buffer; length > 0;) {
         ssize_t count = recv(link->socket, at, length, MSG_DONTWAIT);
@@ -31,7 +31,7 @@ static bool receive_exactly(const ewi_link *link, void *buffer, size_t length)
     return true;
 }
 
-static bool skip(const ewi_link *link, size_t length)
+static bool skip(const ewi_host_link *link, size_t length)
 {
     for (size_t part; length > 0; length -= part) {
         part = length < sizeof room ? length : sizeof room;
@@ -42,7 +42,7 @@ static bool skip(const ewi_link *link, size_t length)
 }
 
 /* Descriptors arrive with the first byte of their request. They are left in `fds` in a row. */
-static bool receive_request(const ewi_link *link, ewi_request *request, int *fds)
+static bool receive_request(const ewi_host_link *link, ewi_keeper_request *request, int *fds)
 {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(EWI_FD_COUNT * sizeof(int))];
     struct msghdr message = {.msg_iov = &(struct iovec){request, sizeof *request},
@@ -83,7 +83,7 @@ static char **find_room(size_t size)
     return mapping;
 }
 
-static bool receive_launch(const ewi_link *link, size_t length, ewi_child *child, int *error)
+static bool receive_launch(const ewi_host_link *link, size_t length, ewi_child *child, int *error)
 {
     if (!receive_exactly(link, &child->launch, sizeof child->launch))
         return false;
@@ -101,7 +101,8 @@ static bool receive_launch(const ewi_link *link, size_t length, ewi_child *child
            ewi_launch_split(&child->launch, strings, length, child->words);
 }
 
-bool ewi_link_receive(const ewi_link *link, ewi_request *request, ewi_child *child, int *error)
+bool ewi_host_link_receive(const ewi_host_link *link, ewi_keeper_request *request, ewi_child *child,
+                           int *error)
 {
     *error = 0;
     for (int slot = 0; slot < EWI_FD_COUNT; slot++)
@@ -111,7 +112,7 @@ bool ewi_link_receive(const ewi_link *link, ewi_request *request, ewi_child *chi
             receive_launch(link, request->length, child, error));
 }
 
-void ewi_link_release(ewi_child *child)
+void ewi_host_link_release(ewi_child *child)
 {
     for (int slot = 0; slot < EWI_FD_COUNT; slot++) {
         if (child->fds[slot] >= 0)
@@ -122,17 +123,17 @@ void ewi_link_release(ewi_child *child)
     mapping = NULL;
 }
 
-void ewi_link_report(const ewi_link *link, ewi_report report)
+void ewi_host_link_report(const ewi_host_link *link, ewi_report report)
 {
     if (outbox_count == sizeof outbox / sizeof outbox[0])
-        ewi_link_flush(link);
+        ewi_host_link_flush(link);
     report.magic = EWI_KEEPER_MAGIC;
     outbox[outbox_count++] = report;
 }
 
 /* It cannot block: the host has one request in flight at most, and a range makes few reports. If
  * the host is gone, the next poll says so. */
-void ewi_link_flush(const ewi_link *link)
+void ewi_host_link_flush(const ewi_host_link *link)
 {
     if (outbox_count)
         send(link->socket, outbox, outbox_count * sizeof outbox[0], MSG_NOSIGNAL);

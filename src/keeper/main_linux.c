@@ -79,7 +79,8 @@ static int watch_children(void)
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static bool obey(ewi_range *range, const ewi_request *request, const ewi_child *child, int error)
+static bool obey(ewi_range *range, const ewi_keeper_request *request, const ewi_child *child,
+                 int error)
 {
     if (request->kind == EWI_REQUEST_TERMINATE)
         ewi_range_terminate(range);
@@ -88,7 +89,7 @@ static bool obey(ewi_range *range, const ewi_request *request, const ewi_child *
     else if (range->state != EWI_RANGE_IDLE)
         return false;
     else if (error)
-        ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_FAILED, .error = error});
+        ewi_host_link_report(range->link, (ewi_report){.kind = EWI_REPORT_FAILED, .error = error});
     else
         ewi_range_launch(range, child);
     return true;
@@ -96,16 +97,16 @@ static bool obey(ewi_range *range, const ewi_request *request, const ewi_child *
 
 static bool serve_request(ewi_range *range)
 {
-    ewi_request request;
+    ewi_keeper_request request;
     ewi_child child;
     int error;
-    bool sound = ewi_link_receive(range->link, &request, &child, &error) &&
+    bool sound = ewi_host_link_receive(range->link, &request, &child, &error) &&
                  obey(range, &request, &child, error);
-    ewi_link_release(&child);
+    ewi_host_link_release(&child);
     return sound;
 }
 
-static void serve(const ewi_link *link, int deaths)
+static void serve(const ewi_host_link *link, int deaths)
 {
     ewi_range range = {.link = link};
     while (!range.host_gone || range.state != EWI_RANGE_IDLE) {
@@ -120,7 +121,7 @@ static void serve(const ewi_link *link, int deaths)
         if (fds[2].revents || (fds[1].revents && !serve_request(&range)))
             ewi_range_lose_host(&range);
         ewi_range_tick(&range);
-        ewi_link_flush(link);
+        ewi_host_link_flush(link);
     }
 }
 
@@ -132,7 +133,7 @@ int main(void)
         return 2;
     }
     prctl(PR_SET_NAME, "ew-keeper");
-    ewi_link link = {.socket = arrange_descriptors()};
+    ewi_host_link link = {.socket = arrange_descriptors()};
     if (link.socket < 0 || reset_signals() < 0 || chdir("/") < 0)
         return EXIT_FAILURE;
     link.host = watch_host();

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-bool ewi_request_valid(const ewi_request *request)
+bool ewi_request_valid(const ewi_keeper_request *request)
 {
     if (request->magic != EWI_KEEPER_MAGIC)
         return false;

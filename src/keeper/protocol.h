@@ -23,12 +23,12 @@ typedef enum ewi_request_kind {
     EWI_REQUEST_SIGNAL_RANGE
 } ewi_request_kind;
 
-typedef struct ewi_request {
+typedef struct ewi_keeper_request {
     uint32_t magic;
     uint32_t kind;
     uint32_t length; /* of the launch that follows */
     int32_t signal;
-} ewi_request;
+} ewi_keeper_request;
 
 /* The descriptors that may come with a launch, in this order. Absent stdio is /dev/null. */
 typedef enum ewi_launch_fd {
@@ -70,7 +70,7 @@ typedef enum ewi_report_kind {
     EWI_REPORT_EMPTY     /* the range is proven empty, and the keeper is free */
 } ewi_report_kind;
 
-typedef enum ewi_stage {
+typedef enum ewi_launch_stage {
     EWI_STAGE_SETUP,
     EWI_STAGE_CWD,
     EWI_STAGE_LOOKUP,
@@ -78,7 +78,7 @@ typedef enum ewi_stage {
     EWI_STAGE_RLIMIT,
     EWI_STAGE_EXEC,
     EWI_STAGE_INTERPRETER
-} ewi_stage;
+} ewi_launch_stage;
 
 typedef struct ewi_report {
     uint32_t magic;
@@ -98,7 +98,7 @@ typedef struct ewi_report {
 
 /* ---- Checks, before either end acts on a message ---- */
 
-bool ewi_request_valid(const ewi_request *request);
+bool ewi_request_valid(const ewi_keeper_request *request);
 bool ewi_report_valid(const ewi_report *report);
 
 /* How many pointers ewi_launch_split needs for a launch with `length` bytes of strings, or 0 if it

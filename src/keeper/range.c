@@ -59,7 +59,7 @@ static void enter(ewi_range *range, ewi_range_state state, uint64_t deadline, ui
 
 static void become_stuck(ewi_range *range, int error)
 {
-    ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_STUCK, .error = error});
+    ewi_host_link_report(range->link, (ewi_report){.kind = EWI_REPORT_STUCK, .error = error});
     enter(range, EWI_RANGE_STUCK, 0, range->host_gone ? after(GIVE_UP_MS) : 0);
 }
 
@@ -77,7 +77,7 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
     pid_t root = ewi_child_start(child, &failure);
     if (root < 0) {
         continue_at(0);
-        ewi_link_report(range->link, failure);
+        ewi_host_link_report(range->link, failure);
         return;
     }
     *range = (ewi_range){.link = range->link,
@@ -87,7 +87,7 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
                          .session = root,
                          .grace_ms = child->launch.grace_ms,
                          .deadline = deadline};
-    ewi_link_report(
+    ewi_host_link_report(
         range->link,
         (ewi_report){.kind = EWI_REPORT_STARTED, .root = root, .keeper = ewi_members_keeper()});
 }
@@ -105,7 +105,7 @@ void ewi_range_terminate(ewi_range *range)
     range->timer = after(SECOND_LOOK_MS);
 }
 
-void ewi_range_signal(ewi_range *range, const ewi_request *request)
+void ewi_range_signal(ewi_range *range, const ewi_keeper_request *request)
 {
     if (range->state == EWI_RANGE_IDLE)
         return;
@@ -114,7 +114,7 @@ void ewi_range_signal(ewi_range *range, const ewi_request *request)
         answer.error = ewi_members_signal(range->root, request->signal);
     else if (range->root)
         answer.error = kill(range->root, request->signal) < 0 ? errno : 0;
-    ewi_link_report(range->link, answer);
+    ewi_host_link_report(range->link, answer);
 }
 
 /* A child's usage includes that of the descendants that it reaped. */
@@ -130,11 +130,11 @@ static void account(ewi_range *range, pid_t pid, int status, const struct rusage
     if (pid != range->root)
         return;
     range->root = 0;
-    ewi_link_report(range->link,
-                    (ewi_report){.kind = EWI_REPORT_EXITED,
-                                 .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
-                                 .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                                 .timed_out = range->timed_out});
+    ewi_host_link_report(range->link,
+                         (ewi_report){.kind = EWI_REPORT_EXITED,
+                                      .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                                      .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+                                      .timed_out = range->timed_out});
 }
 
 static void pursue_survivors(ewi_range *range)
@@ -169,11 +169,11 @@ void ewi_range_reap(ewi_range *range)
     /* Every orphan becomes our child, so having none proves that no descendant is left. */
     if (pid < 0 && errno == ECHILD) {
         enter(range, EWI_RANGE_IDLE, 0, 0);
-        ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_EMPTY,
-                                                  .cpu_us = range->cpu_us,
-                                                  .peak_rss_bytes = range->peak_rss_bytes});
+        ewi_host_link_report(range->link, (ewi_report){.kind = EWI_REPORT_EMPTY,
+                                                       .cpu_us = range->cpu_us,
+                                                       .peak_rss_bytes = range->peak_rss_bytes});
     } else {
-        ewi_link_flush(range->link); /* news of an exit does not wait for a walk */
+        ewi_host_link_flush(range->link); /* news of an exit does not wait for a walk */
         pursue_survivors(range);
     }
 }
@@ -216,7 +216,7 @@ static void pass_timer(ewi_range *range)
 {
     range->timer = 0;
     if (range->state == EWI_RANGE_LEFTOVERS)
-        ewi_link_report(range->link, (ewi_report){.kind = EWI_REPORT_LINGERED});
+        ewi_host_link_report(range->link, (ewi_report){.kind = EWI_REPORT_LINGERED});
     else if (range->state == EWI_RANGE_GRACE)
         ewi_members_ask_orphans();
     else if (range->state == EWI_RANGE_STUCK)

@@ -31,7 +31,7 @@ typedef enum ewi_range_state {
 
 /* Times are microseconds on the monotonic clock, and 0 is never. */
 typedef struct ewi_range {
-    const ewi_link *link;
+    const ewi_host_link *link;
     ewi_range_state state;
     uint32_t flags;
     pid_t root;    /* 0 once it is reaped */
@@ -48,7 +48,7 @@ typedef struct ewi_range {
 
 void ewi_range_launch(ewi_range *range, const ewi_child *child);
 void ewi_range_terminate(ewi_range *range);
-void ewi_range_signal(ewi_range *range, const ewi_request *request);
+void ewi_range_signal(ewi_range *range, const ewi_keeper_request *request);
 void ewi_range_reap(ewi_range *range);
 void ewi_range_lose_host(ewi_range *range);
 

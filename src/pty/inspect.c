@@ -111,7 +111,7 @@ static void report(ewi_terminal *terminal, ew_op *op, ew_terminal_state state, i
 
 static bool inspect_step(ewi_terminal *terminal, ew_op *op)
 {
-    bool overtook = EWI_OWNER(terminal->queue.next, ewi_request, link)->op != op;
+    bool overtook = EWI_OWNER(terminal->queue.next, ewi_terminal_request, link)->op != op;
     ew_terminal_state state = {.size = sizeof state};
     int error = look(terminal, overtook, false, &state);
     report(terminal, op, state, error);
@@ -134,7 +134,7 @@ uint64_t ewi_sample_delay_ms(uint64_t since)
 
 static void sample(ew_op *op, void *user)
 {
-    ewi_request *request = user;
+    ewi_terminal_request *request = user;
     ewi_terminal *terminal = request->terminal;
     const ew_wait_input_args *args = ew_op_args(op);
     if (ew_op_check_stop(op) != EW_OK) {
@@ -157,7 +157,7 @@ static void sample(ew_op *op, void *user)
 
 void ewi_terminal_wait_input(ewi_terminal *terminal, ew_op *op)
 {
-    ewi_request *request = ewi_request_new(terminal, op);
+    ewi_terminal_request *request = ewi_request_new(terminal, op);
     if (!request)
         return;
     request->issued_at = uv_hrtime();
@@ -169,7 +169,7 @@ void ewi_terminal_wait_input(ewi_terminal *terminal, ew_op *op)
 void ewi_input_waits_hasten(ewi_terminal *terminal)
 {
     EWI_LIST_EACH (link, &terminal->input_waits) {
-        ewi_request *request = EWI_OWNER(link, ewi_request, link);
+        ewi_terminal_request *request = EWI_OWNER(link, ewi_terminal_request, link);
         request->issued_at = terminal->typed_at;
         ew_op_set_timer(request->op, 1, sample, request);
     }

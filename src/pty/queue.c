@@ -9,9 +9,9 @@ enum {
     UNWATCHED_RETRY_MS = 5
 };
 
-ewi_request *ewi_request_new(ewi_terminal *terminal, ew_op *op)
+ewi_terminal_request *ewi_request_new(ewi_terminal *terminal, ew_op *op)
 {
-    ewi_request *request = NULL;
+    ewi_terminal_request *request = NULL;
     if (!terminal)
         ew_op_set_error(op, EW_INVALID, 0, "the process is not a terminal");
     else if (terminal->ended)
@@ -22,18 +22,18 @@ ewi_request *ewi_request_new(ewi_terminal *terminal, ew_op *op)
         ew_op_settle(op);
         return NULL;
     }
-    *request = (ewi_request){.terminal = terminal, .op = op};
+    *request = (ewi_terminal_request){.terminal = terminal, .op = op};
     ewi_list_init(&request->link);
     return request;
 }
 
-void ewi_request_settle(ewi_request *request)
+void ewi_request_settle(ewi_terminal_request *request)
 {
     ewi_list_remove(&request->link);
     ew_op_settle(request->op);
 }
 
-static bool attempt(ewi_request *request)
+static bool attempt(ewi_terminal_request *request)
 {
     if (ew_op_check_stop(request->op) == EW_OK && !request->step(request->terminal, request->op))
         return false;
@@ -41,9 +41,9 @@ static bool attempt(ewi_request *request)
     return true;
 }
 
-static ewi_request *first_request(ewi_terminal *terminal)
+static ewi_terminal_request *first_request(ewi_terminal *terminal)
 {
-    return EWI_OWNER(terminal->queue.next, ewi_request, link);
+    return EWI_OWNER(terminal->queue.next, ewi_terminal_request, link);
 }
 
 static void run_queue(void *user)
@@ -65,7 +65,7 @@ static void on_retry(ew_op *op, void *terminal)
 
 static void on_stop(ew_op *op, void *user)
 {
-    ewi_request *request = user;
+    ewi_terminal_request *request = user;
     ewi_terminal *terminal = request->terminal;
     ew_op_check_stop(op);
     ewi_request_settle(request);
@@ -83,7 +83,7 @@ static void overtake_if_stalled(ew_op *op, void *user)
         return;
     }
     EWI_LIST_EACH (link, &terminal->queue) {
-        ewi_request *request = EWI_OWNER(link, ewi_request, link);
+        ewi_terminal_request *request = EWI_OWNER(link, ewi_terminal_request, link);
         if (request->overtakes)
             attempt(request);
     }
@@ -91,7 +91,7 @@ static void overtake_if_stalled(ew_op *op, void *user)
 
 void ewi_queue_add(ewi_terminal *terminal, ew_op *op, ewi_step step, bool overtakes)
 {
-    ewi_request *request = ewi_request_new(terminal, op);
+    ewi_terminal_request *request = ewi_request_new(terminal, op);
     if (!request)
         return;
     request->step = step;

@@ -19,8 +19,8 @@ struct ewi_terminal {
     pid_t keeper;
     pid_t root; /* also the session's id */
     const uint64_t *output_read;
-    ewi_list queue;       /* ewi_request, in the order issued; only a write ever stays first */
-    ewi_list input_waits; /* ewi_request */
+    ewi_list queue; /* ewi_terminal_request, in the order issued; only a write ever stays first */
+    ewi_list input_waits; /* ewi_terminal_request */
     ewi_line line;
     uint64_t typed_at;      /* uv_hrtime of the last byte that went in */
     ewi_pty_watcher *reads; /* only while a write is held up */
@@ -34,20 +34,20 @@ struct ewi_terminal {
 typedef bool (*ewi_step)(ewi_terminal *terminal, ew_op *op);
 
 /* One pending operation, kept in its op's memory. */
-typedef struct ewi_request {
+typedef struct ewi_terminal_request {
     ewi_list link;
     ewi_terminal *terminal;
     ew_op *op;
     ewi_step step;
     uint64_t issued_at;
     bool overtakes; /* it passes a write that nobody reads */
-} ewi_request;
+} ewi_terminal_request;
 
 /* ---- queue.c ---- */
 
 /* A request that is in no list yet, or NULL when `op` has been failed instead. */
-ewi_request *ewi_request_new(ewi_terminal *terminal, ew_op *op);
-void ewi_request_settle(ewi_request *request);
+ewi_terminal_request *ewi_request_new(ewi_terminal *terminal, ew_op *op);
+void ewi_request_settle(ewi_terminal_request *request);
 
 void ewi_queue_add(ewi_terminal *terminal, ew_op *op, ewi_step step, bool overtakes);
 

@@ -74,7 +74,7 @@ void ewi_terminal_started(ewi_terminal *terminal, pid_t keeper, pid_t root,
 static void fail_requests(ewi_list *requests)
 {
     EWI_LIST_EACH (link, requests) {
-        ewi_request *request = EWI_OWNER(link, ewi_request, link);
+        ewi_terminal_request *request = EWI_OWNER(link, ewi_terminal_request, link);
         if (ew_op_check_stop(request->op) == EW_OK)
             ew_op_set_error(request->op, EW_CLOSED, 0, "the terminal has ended");
         ewi_request_settle(request);

@@ -8,7 +8,7 @@
 ew_code ewi_sandbox_open(ewi_local *local, ew_op *op);
 
 /* For a worker: removes the private temp directory ahead of the close. */
-void ewi_sandbox_sweep(const ewi_local *local);
+void ewi_sandbox_remove_temp(const ewi_local *local);
 void ewi_sandbox_close(ewi_local *local);
 
 #endif

@@ -66,12 +66,12 @@ ew_code ewi_sandbox_open(ewi_local *local, ew_op *op)
     return EW_OK;
 }
 
-void ewi_sandbox_sweep(const ewi_local *local)
+void ewi_sandbox_remove_temp(const ewi_local *local)
 {
     ewi_temp_remove(local->info.sandbox_temp);
 }
 
-/* A file operation that was still in flight at the sweep may have made the directory again. */
+/* A file operation that was still in flight at the removal may have made the directory again. */
 void ewi_sandbox_close(ewi_local *local)
 {
     if (local->sandbox && !ewi_temp_remove(local->info.sandbox_temp))

@@ -64,15 +64,15 @@ int ewi_temp_open(const char *path)
 
 /* A confined program chose what is in here, so removal follows no link, and takes directories of
  * any mode and depth. In place of recursing, it moves each inner directory up to the top. */
-typedef struct sweep {
+typedef struct removal {
     int top;
     uint64_t next_name;
     bool progress;
-} sweep;
+} removal;
 
 /* Removes a file or an empty directory. True for a directory that has to be emptied first, which a
  * mount point is never taken for. */
-static bool remove_or_unlock(sweep *state, int directory, const char *name)
+static bool remove_or_unlock(removal *state, int directory, const char *name)
 {
     if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return false;
@@ -86,7 +86,7 @@ static bool remove_or_unlock(sweep *state, int directory, const char *name)
     return true;
 }
 
-static void hoist(sweep *state, int directory, const char *name)
+static void hoist(removal *state, int directory, const char *name)
 {
     char fresh[24];
     int result;
@@ -98,8 +98,8 @@ static void hoist(sweep *state, int directory, const char *name)
 }
 
 /* Removes what it can in a directory, and gives the rest to `visit`. It needs no heap. */
-static void sweep_directory(sweep *state, int parent, const char *name,
-                            void (*visit)(sweep *state, int directory, const char *name))
+static void visit_entries(removal *state, int parent, const char *name,
+                          void (*visit)(removal *state, int directory, const char *name))
 {
     _Alignas(struct dirent64) char entries[4096];
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
@@ -117,21 +117,21 @@ static void sweep_directory(sweep *state, int parent, const char *name,
     close(fd);
 }
 
-static void flatten(sweep *state, int directory, const char *name)
+static void flatten(removal *state, int directory, const char *name)
 {
-    sweep_directory(state, directory, name, hoist);
+    visit_entries(state, directory, name, hoist);
     state->progress |= unlinkat(directory, name, AT_REMOVEDIR) == 0;
 }
 
 bool ewi_temp_remove(const char *path)
 {
-    sweep state = {.top = open_own(path)};
+    removal state = {.top = open_own(path)};
     if (state.top < 0)
         return access(path, F_OK) != 0;
     (void)fchmodat(AT_FDCWD, path, S_IRWXU, AT_SYMLINK_NOFOLLOW);
     do {
         state.progress = false;
-        sweep_directory(&state, state.top, ".", flatten);
+        visit_entries(&state, state.top, ".", flatten);
     } while (state.progress);
     close(state.top);
     return rmdir(path) == 0 || errno == ENOENT;

@@ -15,7 +15,7 @@ enum {
 
 static void on_settled(ew_op *op, void *user)
 {
-    ewi_request *request = user;
+    ewi_wire_request *request = user;
     request->pending = NULL;
     request->settled = ew_op_retain(op);
     ewi_outcome outcome = ewi_outcome_of(op);
@@ -48,7 +48,7 @@ static ew_code vet(const ewi_method *method, void *args, ew_op *scratch)
     return EW_OK;
 }
 
-static ew_code decode_args(ewi_request *request, ew_op *scratch, void **args)
+static ew_code decode_args(ewi_wire_request *request, ew_op *scratch, void **args)
 {
     const ew_type *type = request->method->type.args;
     if (type) {
@@ -63,7 +63,7 @@ static ew_code decode_args(ewi_request *request, ew_op *scratch, void **args)
     return code == EW_OK && type ? vet(request->method, *args, scratch) : code;
 }
 
-static void call_handle(ewi_request *request, ew_handle *handle, const void *args)
+static void call_handle(ewi_wire_request *request, ew_handle *handle, const void *args)
 {
     ew_op *op = ewi_call_handle(handle, request->method, args, NULL);
     if (ew_op_code(op) == EW_NO_MEMORY)
@@ -73,7 +73,7 @@ static void call_handle(ewi_request *request, ew_handle *handle, const void *arg
 
 static void call_method(void *self, ew_op *scratch)
 {
-    ewi_request *request = self;
+    ewi_wire_request *request = self;
     const ewi_method *method = request->method;
     const ewi_lent *lent = ewi_lent_find(request->server, request->handle);
     void *args = NULL;
@@ -91,7 +91,7 @@ static void call_method(void *self, ew_op *scratch)
     ew_op_settle(scratch);
 }
 
-void ewi_dispatch(ewi_request *request)
+void ewi_dispatch(ewi_wire_request *request)
 {
     if (!request->method) {
         ewi_refuse(request, EW_UNSUPPORTED, "the server does not know this op");

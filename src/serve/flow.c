@@ -17,7 +17,7 @@ enum {
 /* A flow's reply is a message without a line: only the content. */
 static void on_read(ew_op *op, void *user)
 {
-    ewi_request *request = user;
+    ewi_wire_request *request = user;
     const ew_chunk *chunk = ew_op_chunk(op);
     request->pending = NULL;
     request->settled = ew_op_retain(op);
@@ -28,7 +28,7 @@ static void on_read(ew_op *op, void *user)
     ewi_link_flush(link, nghttp2_session_resume_data(ewi_link_session(link), request->id));
 }
 
-static void read_next(ewi_request *request)
+static void read_next(ewi_wire_request *request)
 {
     const ewi_lent *lent = ewi_lent_find(request->server, request->handle);
     ew_op_release(request->settled);
@@ -42,7 +42,7 @@ static void read_next(ewi_request *request)
     }
 }
 
-static ssize_t send_outcome(nghttp2_session *session, ewi_request *request, uint32_t *flags)
+static ssize_t send_outcome(nghttp2_session *session, ewi_wire_request *request, uint32_t *flags)
 {
     ewi_outcome outcome = ewi_outcome_of(request->settled);
     char message[MESSAGE_BYTES];
@@ -69,7 +69,7 @@ static ssize_t send_bytes(nghttp2_session *session, int32_t id, uint8_t *out, si
                           uint32_t *flags, nghttp2_data_source *source, void *link)
 {
     (void)id, (void)link;
-    ewi_request *request = source->ptr;
+    ewi_wire_request *request = source->ptr;
     size_t length = ewi_outgoing_take(&request->reply, out, capacity);
     if (ewi_outgoing_done(&request->reply) && !request->pending && !request->drained)
         read_next(request);
@@ -78,7 +78,7 @@ static ssize_t send_bytes(nghttp2_session *session, int32_t id, uint8_t *out, si
     return request->drained ? send_outcome(session, request, flags) : NGHTTP2_ERR_DEFERRED;
 }
 
-void ewi_flow_start(ewi_request *request)
+void ewi_flow_start(ewi_wire_request *request)
 {
     ewi_respond(request, send_bytes);
 }

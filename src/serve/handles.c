@@ -22,7 +22,7 @@ ewi_lent *ewi_lent_find(ewi_server *server, uint64_t id)
     return NULL;
 }
 
-bool ewi_lend(ewi_request *request, ew_op *op, ewi_handle_ids *ids)
+bool ewi_lend(ewi_wire_request *request, ew_op *op, ewi_handle_ids *ids)
 {
     ewi_server *server = request->server;
     for (ew_slot slot = 0; slot < EW_SLOT_OBJECT; slot++) {
@@ -44,7 +44,7 @@ bool ewi_lend(ewi_request *request, ew_op *op, ewi_handle_ids *ids)
     return true;
 }
 
-void ewi_lent_skip(const ewi_request *request)
+void ewi_lent_skip(const ewi_wire_request *request)
 {
     ewi_lent *lent = ewi_lent_find(request->server, request->handle);
     bool writes = request->method && strcmp(request->method->type.name, "stream.write") == 0;
@@ -52,7 +52,7 @@ void ewi_lent_skip(const ewi_request *request)
         lent->gap = request->id;
 }
 
-bool ewi_lent_follows_gap(const ewi_request *request)
+bool ewi_lent_follows_gap(const ewi_wire_request *request)
 {
     const ewi_lent *lent = ewi_lent_find(request->server, request->handle);
     return lent && lent->gap && request->id > lent->gap;
@@ -62,7 +62,7 @@ bool ewi_lent_follows_gap(const ewi_request *request)
 void ewi_lent_advance(ewi_server *server, uint64_t id)
 {
     for (ewi_lent *lent; (lent = ewi_lent_find(server, id)) && !ewi_list_empty(&lent->turns);) {
-        ewi_request *first = EWI_OWNER(lent->turns.next, ewi_request, turn);
+        ewi_wire_request *first = EWI_OWNER(lent->turns.next, ewi_wire_request, turn);
         if (!first->whole)
             return;
         ewi_list_remove(&first->turn);
@@ -75,7 +75,7 @@ void ewi_lent_close(ewi_lent *lent)
     ewi_list_remove(&lent->link);
     ew_handle_close(lent->handle);
     for (ewi_list *link; (link = ewi_list_shift(&lent->turns));) {
-        ewi_request *request = EWI_OWNER(link, ewi_request, turn);
+        ewi_wire_request *request = EWI_OWNER(link, ewi_wire_request, turn);
         if (request->whole)
             ewi_request_start(request);
     }

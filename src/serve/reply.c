@@ -8,7 +8,7 @@ static ssize_t send_reply(nghttp2_session *session, int32_t id, uint8_t *out, si
                           uint32_t *flags, nghttp2_data_source *source, void *link)
 {
     (void)session, (void)id, (void)link;
-    ewi_request *request = source->ptr;
+    ewi_wire_request *request = source->ptr;
     bool lasting = request == request->server->session;
     if (lasting && ewi_outgoing_done(&request->reply))
         return NGHTTP2_ERR_DEFERRED;
@@ -18,7 +18,7 @@ static ssize_t send_reply(nghttp2_session *session, int32_t id, uint8_t *out, si
     return (ssize_t)length;
 }
 
-void ewi_respond(ewi_request *request, nghttp2_data_source_read_callback body)
+void ewi_respond(ewi_wire_request *request, nghttp2_data_source_read_callback body)
 {
     ewi_link *link = request->server->link;
     nghttp2_nv status = ewi_link_header(":status", "200");
@@ -27,7 +27,7 @@ void ewi_respond(ewi_request *request, nghttp2_data_source_read_callback body)
         link, nghttp2_submit_response(ewi_link_session(link), request->id, &status, 1, &provider));
 }
 
-static ew_code build(ewi_request *request, const ewi_outcome *outcome, const ew_type *type,
+static ew_code build(ewi_wire_request *request, const ewi_outcome *outcome, const ew_type *type,
                      const void *result)
 {
     return ewi_outgoing_build(&request->reply, ewi_json_to_wire(&ewi_outcome_type, outcome),
@@ -35,7 +35,7 @@ static ew_code build(ewi_request *request, const ewi_outcome *outcome, const ew_
 }
 
 /* The effect stands although the result cannot be sent. */
-static ew_code build_failure(ewi_request *request, const ewi_outcome *outcome, ew_code code)
+static ew_code build_failure(ewi_wire_request *request, const ewi_outcome *outcome, ew_code code)
 {
     const char *message =
         code == EW_TOO_LARGE
@@ -49,7 +49,7 @@ static ew_code build_failure(ewi_request *request, const ewi_outcome *outcome, e
                  NULL, NULL);
 }
 
-void ewi_reply(ewi_request *request, const ewi_outcome *outcome, const ew_type *type,
+void ewi_reply(ewi_wire_request *request, const ewi_outcome *outcome, const ew_type *type,
                const void *result)
 {
     ewi_link *link = request->server->link;
@@ -61,13 +61,13 @@ void ewi_reply(ewi_request *request, const ewi_outcome *outcome, const ew_type *
                                                        request->id, NGHTTP2_INTERNAL_ERROR));
 }
 
-void ewi_reply_with_outcome(ewi_request *request, const ew_op *op)
+void ewi_reply_with_outcome(ewi_wire_request *request, const ew_op *op)
 {
     ewi_outcome outcome = ewi_outcome_of(op);
     ewi_reply(request, &outcome, NULL, NULL);
 }
 
-void ewi_refuse(ewi_request *request, ew_code code, const char *message)
+void ewi_refuse(ewi_wire_request *request, ew_code code, const char *message)
 {
     ewi_reply(request, EW_ARGS(ewi_outcome, .code = ew_code_name(code), .message = message), NULL,
               NULL);

@@ -8,7 +8,7 @@
 
 void *ewi_request_opened(void *self, int32_t id)
 {
-    ewi_request *request = calloc(1, sizeof *request);
+    ewi_wire_request *request = calloc(1, sizeof *request);
     if (!request)
         return NULL;
     request->server = self;
@@ -18,7 +18,7 @@ void *ewi_request_opened(void *self, int32_t id)
     return request;
 }
 
-static void set_route(ewi_request *request, const char *name)
+static void set_route(ewi_wire_request *request, const char *name)
 {
     if (strcmp(name, EWI_WIRE_FLOW) == 0)
         request->route = EWI_ROUTE_FLOW;
@@ -32,7 +32,7 @@ static void set_route(ewi_request *request, const char *name)
 
 void ewi_request_header(void *stream, const char *name, const char *value)
 {
-    ewi_request *request = stream;
+    ewi_wire_request *request = stream;
     if (request->headed)
         return;
     if (strcmp(name, ":path") == 0 && value[0] == '/')
@@ -45,7 +45,7 @@ void ewi_request_header(void *stream, const char *name, const char *value)
  * request takes its place among those on its handle. */
 void ewi_request_headers_came(void *stream)
 {
-    ewi_request *request = stream;
+    ewi_wire_request *request = stream;
     ewi_server *server = request->server;
     ewi_lent *lent = ewi_lent_find(server, request->handle);
     request->headed = true;
@@ -57,7 +57,7 @@ void ewi_request_headers_came(void *stream)
 
 bool ewi_request_data(void *stream, const uint8_t *data, size_t length)
 {
-    ewi_request *request = stream;
+    ewi_wire_request *request = stream;
     if (request == request->server->session)
         ewi_session_data(request, data, length);
     else
@@ -67,7 +67,7 @@ bool ewi_request_data(void *stream, const uint8_t *data, size_t length)
 
 void ewi_request_ended(void *stream)
 {
-    ewi_request *request = stream;
+    ewi_wire_request *request = stream;
     request->whole = true;
     if (request == request->server->session)
         ewi_link_fail(request->server->link, EW_DISCONNECTED, "the client ended the session");
@@ -79,12 +79,12 @@ void ewi_request_ended(void *stream)
 
 static void on_shut_down(ew_op *op, void *user)
 {
-    ewi_request *request = user;
+    ewi_wire_request *request = user;
     request->pending = NULL;
     ewi_reply_with_outcome(request, op);
 }
 
-void ewi_request_start(ewi_request *request)
+void ewi_request_start(ewi_wire_request *request)
 {
     ewi_server *server = request->server;
     if (request->route == EWI_ROUTE_SESSION || !server->world) {
@@ -99,14 +99,14 @@ void ewi_request_start(ewi_request *request)
     }
 }
 
-void ewi_request_await(ewi_request *request, ew_op *op, ew_callback next)
+void ewi_request_await(ewi_wire_request *request, ew_op *op, ew_callback next)
 {
     request->pending = op;
     if (ew_op_continue(op, next, request) != EW_OK)
         next(NULL, request);
 }
 
-void ewi_request_decode(ewi_request *request, ew_method method)
+void ewi_request_decode(ewi_wire_request *request, ew_method method)
 {
     static const ew_op_type type = EW_OP_TYPE("remote.serve", NULL, NULL);
     ew_op *scratch =
@@ -116,7 +116,7 @@ void ewi_request_decode(ewi_request *request, ew_method method)
     ew_op_release(scratch);
 }
 
-void ewi_request_free(ewi_request *request)
+void ewi_request_free(ewi_wire_request *request)
 {
     ewi_list_remove(&request->link);
     ewi_list_remove(&request->turn);
@@ -129,7 +129,7 @@ void ewi_request_free(ewi_request *request)
 
 void ewi_request_closed(void *stream, bool reset)
 {
-    ewi_request *request = stream;
+    ewi_wire_request *request = stream;
     ewi_server *server = request->server;
     uint64_t awaited = ewi_list_empty(&request->turn) ? 0 : request->handle;
     int32_t id = request->id;

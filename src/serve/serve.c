@@ -52,7 +52,7 @@ static void end(ewi_server *server)
     ew_op_on_stop(server->op, NULL, NULL);
     ewi_link_close(server->link);
     EWI_LIST_EACH (link, &server->requests)
-        ewi_request_free(EWI_OWNER(link, ewi_request, link));
+        ewi_request_free(EWI_OWNER(link, ewi_wire_request, link));
     ewi_lent_close_from(server, 0);
     shut_down_next(server);
 }

@@ -22,7 +22,7 @@ typedef enum ewi_route {
 typedef struct ewi_server ewi_server;
 
 /* One HTTP/2 stream. It is freed when that closes. */
-typedef struct ewi_request {
+typedef struct ewi_wire_request {
     ewi_server *server;
     ewi_list link;
     ewi_list turn; /* among those that wait to start on one handle */
@@ -39,7 +39,7 @@ typedef struct ewi_request {
     ewi_outgoing reply;
     bool drained;  /* a flow has met the end, or a failure, ... */
     bool orphaned; /* ... such as that its handle is gone */
-} ewi_request;
+} ewi_wire_request;
 
 /* A handle that the client knows by its number. */
 typedef struct ewi_lent {
@@ -58,7 +58,7 @@ struct ewi_server {
     ew_world *world; /* once the session has begun: the ceiling, or a narrower one of our own */
     ewi_link *link;
     uint64_t max_message_bytes;
-    ewi_request *session;
+    ewi_wire_request *session;
     bool greeted; /* the hello has come */
     bool shutdown_asked;
     ewi_list requests;
@@ -78,45 +78,45 @@ bool ewi_request_data(void *stream, const uint8_t *data, size_t length);
 void ewi_request_ended(void *stream);
 void ewi_request_closed(void *stream, bool reset);
 
-void ewi_request_start(ewi_request *request);
-void ewi_request_free(ewi_request *request);
+void ewi_request_start(ewi_wire_request *request);
+void ewi_request_free(ewi_wire_request *request);
 
 /* Makes `op` the pending one. `next` gets it once it has settled, or NULL at once. */
-void ewi_request_await(ewi_request *request, ew_op *op, ew_callback next);
+void ewi_request_await(ewi_wire_request *request, ew_op *op, ew_callback next);
 
 /* Runs `method` on the request at once, in an op that lends memory for decoding. If the method
  * records a failure in that op, it is the answer. */
-void ewi_request_decode(ewi_request *request, ew_method method);
+void ewi_request_decode(ewi_wire_request *request, ew_method method);
 
 /* ---- reply.c. The request may be freed by the time that any of these returns ---- */
 
 /* `result` must last as long as the request. `type` may be NULL. */
-void ewi_reply(ewi_request *request, const ewi_outcome *outcome, const ew_type *type,
+void ewi_reply(ewi_wire_request *request, const ewi_outcome *outcome, const ew_type *type,
                const void *result);
-void ewi_reply_with_outcome(ewi_request *request, const ew_op *op);
-void ewi_refuse(ewi_request *request, ew_code code, const char *message);
+void ewi_reply_with_outcome(ewi_wire_request *request, const ew_op *op);
+void ewi_refuse(ewi_wire_request *request, ew_code code, const char *message);
 
 /* Sends the response's headers, with `body` to supply the rest. */
-void ewi_respond(ewi_request *request, nghttp2_data_source_read_callback body);
+void ewi_respond(ewi_wire_request *request, nghttp2_data_source_read_callback body);
 
 /* ---- dispatch.c ---- */
 
-void ewi_dispatch(ewi_request *request);
+void ewi_dispatch(ewi_wire_request *request);
 
 /* ---- flow.c ---- */
 
-void ewi_flow_start(ewi_request *request);
+void ewi_flow_start(ewi_wire_request *request);
 
 /* ---- handles.c ---- */
 
 ewi_lent *ewi_lent_find(ewi_server *server, uint64_t id);
 
 /* Takes all the handles of the request's settled op, or none if memory runs out. */
-bool ewi_lend(ewi_request *request, ew_op *op, ewi_handle_ids *ids);
+bool ewi_lend(ewi_wire_request *request, ew_op *op, ewi_handle_ids *ids);
 
 /* Notes that a request will never reach the world; and whether an earlier one bars it so. */
-void ewi_lent_skip(const ewi_request *request);
-bool ewi_lent_follows_gap(const ewi_request *request);
+void ewi_lent_skip(const ewi_wire_request *request);
+bool ewi_lent_follows_gap(const ewi_wire_request *request);
 
 /* Starts the requests at the front of a handle's queue that are whole. */
 void ewi_lent_advance(ewi_server *server, uint64_t id);
@@ -127,7 +127,7 @@ void ewi_lent_close_from(ewi_server *server, int32_t origin);
 
 /* ---- session.c ---- */
 
-void ewi_session_data(ewi_request *session, const uint8_t *data, size_t length);
+void ewi_session_data(ewi_wire_request *session, const uint8_t *data, size_t length);
 
 /* ---- narrow.c ---- */
 

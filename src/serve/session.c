@@ -10,7 +10,7 @@ enum {
 /* ---- The hello ---- */
 
 /* The server's own stdio is the link, so no child may have it. */
-static void welcome(ewi_request *session, ew_world *world)
+static void welcome(ewi_wire_request *session, ew_world *world)
 {
     ewi_server *server = session->server;
     ew_info info = *ew_world_info(world);
@@ -30,7 +30,7 @@ static void welcome(ewi_request *session, ew_world *world)
 /* The policies are compared as the two worlds resolved them, so no symlink can come in between. */
 static void on_opened(ew_op *op, void *user)
 {
-    ewi_request *session = user;
+    ewi_wire_request *session = user;
     session->pending = NULL;
     ew_world *world = ew_op_take_world(op);
     if (!world) {
@@ -65,7 +65,7 @@ static ew_code agree(ewi_server *server, const ewi_hello *hello, ew_op *scratch)
 
 static void take_hello(void *self, ew_op *scratch)
 {
-    ewi_request *session = self;
+    ewi_wire_request *session = self;
     ewi_server *server = session->server;
     ewi_hello hello = {.size = sizeof hello};
     bool agreed = ewi_incoming_check(&session->body, scratch) == EW_OK &&
@@ -86,7 +86,8 @@ static void take_hello(void *self, ew_op *scratch)
 
 static void cancel(ewi_server *server, int32_t id, const char *reason_name)
 {
-    ewi_request *request = nghttp2_session_get_stream_user_data(ewi_link_session(server->link), id);
+    ewi_wire_request *request =
+        nghttp2_session_get_stream_user_data(ewi_link_session(server->link), id);
     ew_code reason = reason_name ? ewi_wire_code(reason_name) : EW_CANCELLED;
     if (reason != EW_TIMED_OUT && reason != EW_CLOSED)
         reason = EW_CANCELLED;
@@ -121,7 +122,7 @@ static void take_notice(ewi_server *server, const ewi_incoming *message)
     }
 }
 
-void ewi_session_data(ewi_request *session, const uint8_t *data, size_t length)
+void ewi_session_data(ewi_wire_request *session, const uint8_t *data, size_t length)
 {
     ewi_server *server = session->server;
     while (length > 0) {

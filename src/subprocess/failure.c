@@ -43,7 +43,7 @@ void ewi_fail_launch(ew_op *op, const char *cwd, const ewi_report *report)
 {
     const char *program = ((const ew_spawn_args *)ew_op_args(op))->argv[0];
     int error = report->error;
-    switch ((ewi_stage)report->stage) {
+    switch ((ewi_launch_stage)report->stage) {
     case EWI_STAGE_SETUP:
         ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error,
                         "cannot make a process for %.1024s", program);

@@ -192,7 +192,7 @@ static ewi_keeper *start(ewi_pool *pool, ew_op *op)
 /* Should even this little not go through, ending the range is the only safe thing left. */
 static void request(ewi_keeper *self, ewi_request_kind kind, int signal)
 {
-    ewi_request message = {.magic = EWI_KEEPER_MAGIC, .kind = kind, .signal = signal};
+    ewi_keeper_request message = {.magic = EWI_KEEPER_MAGIC, .kind = kind, .signal = signal};
     if (ewi_port_write(self->socket, &message, sizeof message) != sizeof message)
         hang_up(self);
     else

@@ -144,7 +144,7 @@ static ew_code encode(plan *self)
     if (length > EWI_LAUNCH_MAX)
         return ew_op_set_error(self->op, EW_EXEC_FAILED, E2BIG, "cannot exec %.1024s",
                                self->args->argv[0]);
-    ewi_request request = {
+    ewi_keeper_request request = {
         .magic = EWI_KEEPER_MAGIC, .kind = EWI_REQUEST_LAUNCH, .length = (uint32_t)length};
     if (!ewi_buffer_reserve(&self->message, sizeof request + length))
         return ew_op_set_error(self->op, EW_NO_MEMORY, 0, "out of memory");

@@ -16,7 +16,7 @@ static void check(bool holds)
 }
 
 /* The strings account for the whole launch, and both lists end where they should. */
-static void check_launch(const ewi_request *request, const ewi_child *child)
+static void check_launch(const ewi_keeper_request *request, const ewi_child *child)
 {
     size_t length = sizeof child->launch;
     char **word = child->words;
@@ -36,15 +36,15 @@ static void read_as_keeper(const uint8_t *data, size_t size)
     check(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
     send(ends[0], data, size, MSG_DONTWAIT);
     close(ends[0]);
-    ewi_link link = {.socket = ends[1], .host = -1};
+    ewi_host_link link = {.socket = ends[1], .host = -1};
     for (bool sound = true; sound;) {
-        ewi_request request;
+        ewi_keeper_request request;
         ewi_child child;
         int error;
-        sound = ewi_link_receive(&link, &request, &child, &error);
+        sound = ewi_host_link_receive(&link, &request, &child, &error);
         if (sound && !error && request.kind == EWI_REQUEST_LAUNCH)
             check_launch(&request, &child);
-        ewi_link_release(&child);
+        ewi_host_link_release(&child);
     }
     close(ends[1]);
 }

@@ -53,7 +53,7 @@ static ewi_report expect_report(keeper self, ewi_report_kind kind)
     return report;
 }
 
-static void send_request(keeper self, ewi_request request)
+static void send_request(keeper self, ewi_keeper_request request)
 {
     assert_int_equal(send(self.socket, &request, sizeof request, MSG_NOSIGNAL), sizeof request);
 }
@@ -64,7 +64,7 @@ static void send_launch(keeper self, uint32_t descriptors)
     static const char strings[] = "/\0sleep\0"
                                   "20";
     struct {
-        ewi_request request;
+        ewi_keeper_request request;
         ewi_launch launch;
         char strings[sizeof strings];
     } message = {
@@ -79,11 +79,12 @@ static void late_requests_do_not_reach_the_next_range(void **state)
 {
     (void)state;
     keeper self = start_keeper();
-    send_request(self, (ewi_request){EWI_KEEPER_MAGIC, EWI_REQUEST_TERMINATE, 0, 0});
-    send_request(self, (ewi_request){EWI_KEEPER_MAGIC, EWI_REQUEST_SIGNAL_RANGE, 0, SIGKILL});
+    send_request(self, (ewi_keeper_request){EWI_KEEPER_MAGIC, EWI_REQUEST_TERMINATE, 0, 0});
+    send_request(self,
+                 (ewi_keeper_request){EWI_KEEPER_MAGIC, EWI_REQUEST_SIGNAL_RANGE, 0, SIGKILL});
     send_launch(self, 0);
     expect_report(self, EWI_REPORT_STARTED);
-    send_request(self, (ewi_request){EWI_KEEPER_MAGIC, EWI_REQUEST_SIGNAL_ROOT, 0, SIGUSR1});
+    send_request(self, (ewi_keeper_request){EWI_KEEPER_MAGIC, EWI_REQUEST_SIGNAL_ROOT, 0, SIGUSR1});
     assert_int_equal(expect_report(self, EWI_REPORT_SIGNALLED).error, 0);
     assert_int_equal(expect_report(self, EWI_REPORT_EXITED).signal, SIGUSR1);
     expect_report(self, EWI_REPORT_EMPTY);
@@ -94,7 +95,7 @@ static void late_requests_do_not_reach_the_next_range(void **state)
 static void a_breach_of_the_protocol_ends_the_range_and_the_keeper(void **state)
 {
     (void)state;
-    const ewi_request breaches[] = {
+    const ewi_keeper_request breaches[] = {
         {EWI_KEEPER_MAGIC + 1, EWI_REQUEST_TERMINATE, 0, 0},
         {EWI_KEEPER_MAGIC, EWI_REQUEST_LAUNCH, EWI_LAUNCH_MAX + 1, 0},
         {EWI_KEEPER_MAGIC, EWI_REQUEST_SIGNAL_ROOT, 0, -1},

@@ -13,7 +13,7 @@ static void require(bool condition)
         abort();
 }
 
-static void check_plain(ewi_span text)
+static void check_plain(ewi_transcript_span text)
 {
     for (size_t at = 0; at < text.length;) {
         uint32_t character;
@@ -33,7 +33,7 @@ static void check_screen(ewi_screen *screen)
     size_t at = 0;
     for (size_t row = 0; row < view.count; row++) {
         require(at < rows.length);
-        ewi_span line = {rows.data + at, strlen(rows.data + at)};
+        ewi_transcript_span line = {rows.data + at, strlen(rows.data + at)};
         check_plain(line);
         at += line.length + 1;
     }
@@ -75,8 +75,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     play(&whole, data, size, size, SIZE_MAX);
     play(&cut, data, size, 1 + data[2] % 16U, SIZE_MAX);
     play(&bounded, data, size, 1 + data[2] % 16U, 1 + (size_t)data[3]);
-    ewi_span one = ewi_transcript_unread(&whole.transcript).tail;
-    ewi_span other = ewi_transcript_unread(&cut.transcript).tail;
+    ewi_transcript_span one = ewi_transcript_unread(&whole.transcript).tail;
+    ewi_transcript_span other = ewi_transcript_unread(&cut.transcript).tail;
     require(one.length == other.length && memcmp(one.data, other.data, one.length) == 0);
     ewi_display_free(&whole);
     ewi_display_free(&cut);

@@ -30,7 +30,7 @@ static ewi_display *feed(ewi_display *display, const char *bytes)
     return display;
 }
 
-static const char *text_of(ewt *t, ewi_span span)
+static const char *text_of(ewt *t, ewi_transcript_span span)
 {
     return ewt_format(t, "%.*s", (int)span.length, span.data);
 }

@@ -43,7 +43,7 @@ typedef enum ewi_role {
     EWI_ROLE_TERMINATE
 } ewi_role;
 
-typedef enum ewi_stage {
+typedef enum ewi_delayed_stage {
     EWI_STAGE_BEFORE,   /* held, or timed */
     EWI_STAGE_READY,    /* waits for its turn to be sent */
     EWI_STAGE_INNER,    /* the inner world has it, or a piece of it */
@@ -52,7 +52,7 @@ typedef enum ewi_stage {
     EWI_STAGE_DUE,      /* waits for its turn to be delivered */
     EWI_STAGE_CLEANING, /* the process that it will not publish is being ended */
     EWI_STAGE_SETTLED
-} ewi_stage;
+} ewi_delayed_stage;
 
 /* One op on its way through. It lives in the op's memory. */
 typedef struct ewi_relay {
@@ -67,7 +67,7 @@ typedef struct ewi_relay {
     uint64_t id;
     uint64_t written; /* by the pieces that have settled */
     ewi_role role;
-    ewi_stage stage;
+    ewi_delayed_stage stage;
     ew_code fault;        /* what the test fails it with ... */
     uint32_t fault_point; /* ... and where */
     uint32_t held;        /* the ew_hold values that keep it at its point */

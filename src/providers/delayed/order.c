@@ -97,7 +97,7 @@ static bool never_goes(const ewi_relay *relay)
 
 static void take_turn(ewi_relay *relay, const traffic *ahead, bool *progress)
 {
-    ewi_stage was = relay->stage;
+    ewi_delayed_stage was = relay->stage;
     if (relay->stage == EWI_STAGE_READY && never_goes(relay))
         ewi_relay_deliver(relay);
     else if (relay->stage == EWI_STAGE_READY && may_send(relay, ahead))
@@ -107,7 +107,7 @@ static void take_turn(ewi_relay *relay, const traffic *ahead, bool *progress)
     *progress |= relay->stage != was;
 }
 
-static bool sweep(ewi_delayed_handle *handle)
+static bool advance_once(ewi_delayed_handle *handle)
 {
     traffic ahead[LANE_COUNT] = {0};
     bool progress = false;
@@ -127,6 +127,6 @@ void ewi_relay_proceed(ewi_relay *relay)
     bool progress = false;
     if (!handle)
         take_turn(relay, &(traffic){0}, &progress);
-    while (handle && sweep(handle)) {
+    while (handle && advance_once(handle)) {
     }
 }

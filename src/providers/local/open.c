@@ -129,10 +129,10 @@ static bool describe(ewi_local *local, ew_op *op)
            (info->cwd = find_cwd(local, op)) && (info->temp = find_temp(local, op));
 }
 
-static void sweep(ew_op *op, void *local)
+static void remove_on_worker(ew_op *op, void *local)
 {
     (void)op;
-    ewi_sandbox_sweep(local);
+    ewi_sandbox_remove_temp(local);
 }
 
 /* It may be huge. A shutdown must work with no memory or thread to spare, though, and then the
@@ -141,7 +141,7 @@ static void remove_temp(ew_op *op, void *self)
 {
     ewi_local *local = self;
     if (access(local->info.sandbox_temp, F_OK) == 0 && ewi_workers_usable(&local->runtime->workers))
-        ew_op_work(op, sweep, NULL, local);
+        ew_op_work(op, remove_on_worker, NULL, local);
     else
         ew_op_settle(op);
 }

@@ -89,7 +89,7 @@ static void conclude(ewi_lsp_call *call)
 static void bury(ewi_lsp *lsp)
 {
     ewi_list *lists[] = {&lsp->asked, &lsp->unwritten, &lsp->queued, &lsp->listeners,
-                         &lsp->mourners};
+                         &lsp->shutdown_waiters};
     lsp->phase = EWI_LSP_GONE;
     if (lsp->cleanup.message.data)
         ewi_buffer_printf(&lsp->cause.message, "; it may still be running: %s",
@@ -227,7 +227,7 @@ static void shutdown_answered(ewi_lsp_call *call, ewi_jtext result, ewi_jtext er
     ewi_lsp *lsp = call->lsp;
     (void)result;
     lsp->agreed_to_leave = !error.data;
-    ewi_lsp_move(call, &lsp->mourners);
+    ewi_lsp_move(call, &lsp->shutdown_waiters);
     if (ewi_lsp_send(lsp, 0, "exit", NULL))
         ewi_lsp_hang_up(lsp);
     else
@@ -273,6 +273,6 @@ void ewi_lsp_shutdown(void *self, ew_op *op)
         ewi_lsp_move(call, &lsp->queued);
         ewi_lsp_advance(lsp);
     } else {
-        ewi_lsp_move(call, &lsp->mourners);
+        ewi_lsp_move(call, &lsp->shutdown_waiters);
     }
 }

@@ -32,8 +32,8 @@ static ewi_lsp *create(ew_world *world, const ew_lsp_args *args)
     ewi_lsp *lsp = calloc(1, sizeof *lsp);
     if (!lsp)
         return NULL;
-    ewi_list *lists[] = {&lsp->queued,   &lsp->unwritten, &lsp->asked,    &lsp->listeners,
-                         &lsp->mourners, &lsp->events,    &lsp->documents};
+    ewi_list *lists[] = {&lsp->queued,           &lsp->unwritten, &lsp->asked,    &lsp->listeners,
+                         &lsp->shutdown_waiters, &lsp->events,    &lsp->documents};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         ewi_list_init(lists[i]);
     lsp->world = world;
@@ -108,7 +108,7 @@ static void initialised(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error)
 {
     ewi_lsp *lsp = call->lsp;
     ew_lsp_server *server = ew_op_result(call->op);
-    ewi_lsp_move(call, &lsp->mourners);
+    ewi_lsp_move(call, &lsp->shutdown_waiters);
     read_wishes(lsp, result);
     if (error.data)
         refused(lsp, error);
@@ -212,7 +212,7 @@ static void on_spawned(ew_op *op, void *user)
     lsp->input = ew_process_take_stream(lsp->process, EW_STDIN);
     lsp->output = ew_process_take_stream(lsp->process, EW_STDOUT);
     call->sent = true;
-    ewi_lsp_move(call, &lsp->mourners);
+    ewi_lsp_move(call, &lsp->shutdown_waiters);
     ew_op_on_stop(call->op, on_stop, lsp);
     const ew_path_args *root = EW_ARGS(ew_path_args, .path = args->root ? args->root : ".");
     if (!ewi_lsp_await(&lsp->life, ew_fs_resolve(lsp->world, root, NULL), on_resolved, call))

@@ -80,11 +80,11 @@ struct ewi_lsp {
 
     uint64_t issued;
     uint64_t pending;
-    ewi_list queued;    /* calls, in order, that have not gone out */
-    ewi_list unwritten; /* notifications and responses on their way */
-    ewi_list asked;     /* requests without an answer */
-    ewi_list listeners; /* ew_lsp_next */
-    ewi_list mourners;  /* ew_lsp_shutdown */
+    ewi_list queued;           /* calls, in order, that have not gone out */
+    ewi_list unwritten;        /* notifications and responses on their way */
+    ewi_list asked;            /* requests without an answer */
+    ewi_list listeners;        /* ew_lsp_next */
+    ewi_list shutdown_waiters; /* ew_lsp_shutdown */
 
     ewi_list events;
     uint64_t event_bytes;

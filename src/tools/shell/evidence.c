@@ -45,15 +45,15 @@ static void on_evidence(ew_op *op, void *user)
     } else {
         turn->blind = true;
         if (code != EW_CLOSED && code != EW_UNSUPPORTED)
-            ewi_shell_mishap(shell, op);
+            ewi_shell_fail_turn(shell, op);
     }
     ewi_shell_advance(shell);
 }
 
 static bool input_on_its_way(const ewi_shell *shell)
 {
-    return shell->errands[EWI_SENDING] || shell->errands[EWI_ANSWERING] ||
-           shell->errands[EWI_SIGNALLING] || ewi_shell_signal_in_doubt(shell);
+    return shell->pending[EWI_SENDING] || shell->pending[EWI_ANSWERING] ||
+           shell->pending[EWI_SIGNALLING] || ewi_shell_signal_in_doubt(shell);
 }
 
 void ewi_shell_ask(ewi_shell *shell)
@@ -63,7 +63,7 @@ void ewi_shell_ask(ewi_shell *shell)
         ewi_shell_forget_evidence(shell);
     if (turn->alarms[EWI_ALARM_ASK] && !ewi_turn_alarm_rings(turn, EWI_ALARM_ASK))
         return;
-    if (turn->blind || turn->evidence || shell->errands[EWI_ASKING] || input_on_its_way(shell))
+    if (turn->blind || turn->evidence || shell->pending[EWI_ASKING] || input_on_its_way(shell))
         return;
     ew_op *op = ew_terminal_wait_input(shell->terminal,
                                        EW_ARGS(ew_wait_input_args, .no_poll = turn->no_poll), NULL);

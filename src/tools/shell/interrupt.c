@@ -84,7 +84,7 @@ static void on_signalled(ew_op *op, void *user)
     if (shell->aim.sent)
         compare_aim(shell);
     else if (code != EW_CLOSED && code != EW_CANCELLED)
-        ewi_shell_mishap(shell, op);
+        ewi_shell_fail_turn(shell, op);
     shell->probe_wanted = ewi_shell_occupied(shell);
     ewi_shell_advance(shell);
 }
@@ -122,5 +122,5 @@ static void on_checked(ew_op *op, void *user)
 
 bool ewi_shell_signal_in_doubt(const ewi_shell *shell)
 {
-    return shell->errands[EWI_CHECKING] && shell->aim.delay_ms <= FIRST_CHECK_MS;
+    return shell->pending[EWI_CHECKING] && shell->aim.delay_ms <= FIRST_CHECK_MS;
 }

@@ -7,8 +7,8 @@
 #define DELIVER EWI_PHASE_DELIVERING
 #define RUN EWI_PHASE_RUNNING
 #define OVER EWI_PHASE_OVER
-#define SWEEP EWI_PHASE_SWEEPING
-#define TOLD EWI_PHASE_REPORTED
+#define DISCARD EWI_PHASE_DISCARDING
+#define REPORTED EWI_PHASE_REPORTED
 #define EXITING EWI_PHASE_EXITING
 #define EXITED EWI_PHASE_EXITED
 #define BROKEN EWI_PHASE_BROKEN
@@ -18,16 +18,16 @@
  * that was issued for one command can reach the next. */
 // clang-format off
 static const ewi_phase next_phase[EWI_PHASE_COUNT][EWI_EVENT_COUNT] = {
-/*               COMMAND  NOT_SENT STARTED REPORT UNCLEAN QUIET  MARKED EXIT     DRAINED FAULT */
-    [IDLE]    = {DELIVER, STAY,    STAY,   STAY,  STAY,   STAY,  STAY,  EXITING, STAY,   BROKEN},
-    [DELIVER] = {STAY,    IDLE,    RUN,    TOLD,  OVER,   STAY,  STAY,  EXITING, STAY,   BROKEN},
-    [RUN]     = {STAY,    STAY,    STAY,   TOLD,  OVER,   STAY,  STAY,  EXITING, STAY,   BROKEN},
-    [OVER]    = {STAY,    STAY,    STAY,   STAY,  STAY,   SWEEP, STAY,  EXITING, STAY,   BROKEN},
-    [SWEEP]   = {STAY,    STAY,    STAY,   TOLD,  STAY,   STAY,  STAY,  EXITING, STAY,   BROKEN},
-    [TOLD]    = {STAY,    STAY,    STAY,   STAY,  STAY,   STAY,  IDLE,  EXITING, STAY,   BROKEN},
-    [EXITING] = {STAY,    STAY,    STAY,   STAY,  STAY,   STAY,  STAY,  STAY,    EXITED, BROKEN},
-    [EXITED]  = {STAY,    STAY,    STAY,   STAY,  STAY,   STAY,  STAY,  STAY,    STAY,   BROKEN},
-    [BROKEN]  = {STAY,    STAY,    STAY,   STAY,  STAY,   STAY,  STAY,  STAY,    STAY,   STAY},
+/*                COMMAND  NOT_SENT STARTED REPORT    UNCLEAN QUIET    MARKED EXIT     DRAINED FAULT */
+    [IDLE]     = {DELIVER, STAY,    STAY,   STAY,     STAY,   STAY,    STAY,  EXITING, STAY,   BROKEN},
+    [DELIVER]  = {STAY,    IDLE,    RUN,    REPORTED, OVER,   STAY,    STAY,  EXITING, STAY,   BROKEN},
+    [RUN]      = {STAY,    STAY,    STAY,   REPORTED, OVER,   STAY,    STAY,  EXITING, STAY,   BROKEN},
+    [OVER]     = {STAY,    STAY,    STAY,   STAY,     STAY,   DISCARD, STAY,  EXITING, STAY,   BROKEN},
+    [DISCARD]  = {STAY,    STAY,    STAY,   REPORTED, STAY,   STAY,    STAY,  EXITING, STAY,   BROKEN},
+    [REPORTED] = {STAY,    STAY,    STAY,   STAY,     STAY,   STAY,    IDLE,  EXITING, STAY,   BROKEN},
+    [EXITING]  = {STAY,    STAY,    STAY,   STAY,     STAY,   STAY,    STAY,  STAY,    EXITED, BROKEN},
+    [EXITED]   = {STAY,    STAY,    STAY,   STAY,     STAY,   STAY,    STAY,  STAY,    STAY,   BROKEN},
+    [BROKEN]   = {STAY,    STAY,    STAY,   STAY,     STAY,   STAY,    STAY,  STAY,    STAY,   STAY},
 };
 // clang-format on
 
@@ -45,15 +45,15 @@ static void leave_command(ewi_shell *shell)
     ewi_shell_forget_evidence(shell);
     ewi_shell_abandon(shell, EWI_CHECKING);
     if (!shell->line.length)
-        ew_op_cancel(shell->errands[EWI_SENDING]);
-    ew_op_cancel(shell->errands[EWI_ANSWERING]);
-    ew_op_cancel(shell->errands[EWI_SIGNALLING]);
+        ew_op_cancel(shell->pending[EWI_SENDING]);
+    ew_op_cancel(shell->pending[EWI_ANSWERING]);
+    ew_op_cancel(shell->pending[EWI_SIGNALLING]);
 }
 
-static void abandon_from(ewi_shell *shell, ewi_errand first)
+static void abandon_from(ewi_shell *shell, ewi_shell_op first)
 {
-    for (unsigned errand = first; errand < EWI_ERRAND_COUNT; errand++)
-        ewi_shell_abandon(shell, (ewi_errand)errand);
+    for (unsigned kind = first; kind < EWI_SHELL_OP_COUNT; kind++)
+        ewi_shell_abandon(shell, (ewi_shell_op)kind);
 }
 
 void ewi_shell_event(ewi_shell *shell, ewi_event event)
@@ -65,13 +65,13 @@ void ewi_shell_event(ewi_shell *shell, ewi_event event)
     shell->phase = next;
     if (was_occupied && !ewi_shell_occupied(shell))
         leave_command(shell);
-    if (next == TOLD || next == EXITING)
-        shell->untold = true;
+    if (next == REPORTED || next == EXITING)
+        shell->end_unreported = true;
 
     if (next == RUN) /* a quick command is over before an inspection would be */
         shell->turn.alarms[EWI_ALARM_ASK] = ewi_shell_after(1);
-    else if (next == SWEEP)
-        ewi_shell_send_sweep(shell);
+    else if (next == DISCARD)
+        ewi_shell_send_discard(shell);
     else if (next == EXITING)
         abandon_from(shell, EWI_LISTENING);
     else if (next == EXITED)
@@ -82,8 +82,8 @@ void ewi_shell_event(ewi_shell *shell, ewi_event event)
 
 static bool quiet(const ewi_shell *shell)
 {
-    for (unsigned errand = EWI_SENDING; errand <= EWI_SIGNALLING; errand++)
-        if (shell->errands[errand])
+    for (unsigned kind = EWI_SENDING; kind <= EWI_SIGNALLING; kind++)
+        if (shell->pending[kind])
             return false;
     return true;
 }
@@ -115,7 +115,7 @@ static void note_trouble(ewi_shell *shell, ew_code code, const char *why)
     snprintf(shell->trouble.message, sizeof shell->trouble.message, "%s", why);
 }
 
-void ewi_shell_mishap(ewi_shell *shell, const ew_op *op)
+void ewi_shell_fail_turn(ewi_shell *shell, const ew_op *op)
 {
     note_trouble(shell, ew_op_code(op), ew_op_message(op));
 }
@@ -131,26 +131,26 @@ void ewi_shell_out_of_memory(ewi_shell *shell)
     ewi_shell_break(shell, EW_NO_MEMORY, "out of memory; open another shell");
 }
 
-void ewi_shell_start(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation)
+void ewi_shell_start(ewi_shell *shell, ewi_shell_op kind, ew_op *op, ew_callback continuation)
 {
     if (ew_op_continue(op, continuation, shell) != EW_OK) {
         ewi_shell_out_of_memory(shell);
         return;
     }
-    shell->errands[errand] = op;
+    shell->pending[kind] = op;
     if (shell->phase == BROKEN)
-        ewi_shell_abandon(shell, errand);
+        ewi_shell_abandon(shell, kind);
 }
 
-ewi_shell *ewi_shell_returned(void *user, ewi_errand errand)
+ewi_shell *ewi_shell_returned(void *user, ewi_shell_op kind)
 {
     ewi_shell *shell = user;
-    shell->errands[errand] = NULL;
+    shell->pending[kind] = NULL;
     return shell;
 }
 
-void ewi_shell_abandon(ewi_shell *shell, ewi_errand errand)
+void ewi_shell_abandon(ewi_shell *shell, ewi_shell_op kind)
 {
-    ew_op_abandon(shell->errands[errand]);
-    shell->errands[errand] = NULL;
+    ew_op_abandon(shell->pending[kind]);
+    shell->pending[kind] = NULL;
 }

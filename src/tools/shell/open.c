@@ -62,7 +62,7 @@ static const char *program_of(const ew_shell_args *args)
 }
 
 /* The last line of the output, which as a rule is the prompt or the complaint. */
-static ewi_span last_words(const ew_shell_reply *reply)
+static ewi_transcript_span last_words(const ew_shell_reply *reply)
 {
     const char *end = reply->output + reply->output_length;
     while (end > reply->output && end[-1] == '\n')
@@ -70,7 +70,7 @@ static ewi_span last_words(const ew_shell_reply *reply)
     const char *start = end;
     while (start > reply->output && start[-1] != '\n' && end - start < QUOTED_OUTPUT_BYTES)
         start--;
-    return (ewi_span){start, (size_t)(end - start)};
+    return (ewi_transcript_span){start, (size_t)(end - start)};
 }
 
 static void explain(const opening *open, const ew_shell_reply *reply)
@@ -81,7 +81,7 @@ static void explain(const opening *open, const ew_shell_reply *reply)
                                        [EW_SHELL_EXITED] = "ended the shell"};
     size_t begun = open->files_begun;
     bool late = reply->state == EW_SHELL_RUNNING;
-    ewi_span words = last_words(reply);
+    ewi_transcript_span words = last_words(reply);
     ew_op_set_error(open->op, late ? EW_TIMED_OUT : EW_EXEC_FAILED, 0, "shell.open: %s%s %s%s%.*s",
                     begun ? "the startup file " : "",
                     begun ? open->args->startup_files[begun - 1] : program_of(open->args),

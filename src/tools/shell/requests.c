@@ -20,9 +20,9 @@ static bool admit_input(const ewi_shell *shell, ew_op *op)
 {
     if (!admit(shell, op))
         return false;
-    if (shell->phase == EWI_PHASE_EXITED && !shell->untold)
+    if (shell->phase == EWI_PHASE_EXITED && !shell->end_unreported)
         return refuse(op, EW_CLOSED, "the shell has exited");
-    if (shell->errands[EWI_SENDING] || shell->keys.length || shell->errands[EWI_SIGNALLING] ||
+    if (shell->pending[EWI_SENDING] || shell->keys.length || shell->pending[EWI_SIGNALLING] ||
         shell->interrupt)
         return refuse(op, EW_BUSY, "an earlier write or signal is on its way; wait or interrupt");
     return true;
@@ -86,7 +86,7 @@ void ewi_shell_send(void *self, ew_op *op)
     const ew_shell_send_args *args = ew_op_args(op);
     if (!admit_input(shell, op))
         return;
-    if (shell->phase == EWI_PHASE_IDLE && !shell->untold) {
+    if (shell->phase == EWI_PHASE_IDLE && !shell->end_unreported) {
         refuse(op, EW_INVALID, "no command is running; use run to start one");
         return;
     }
@@ -110,7 +110,7 @@ static void wait_after(ewi_shell *shell, ew_op *op, bool interrupt)
         /* Keys that nobody reads would hold the signal back for ever. A command's line is read. */
         ewi_shell_drop_keys(shell);
         if (!shell->line.length)
-            ew_op_cancel(shell->errands[EWI_SENDING]);
+            ew_op_cancel(shell->pending[EWI_SENDING]);
         shell->interrupt = EWI_INTERRUPT_YES;
     }
     ewi_shell_advance(shell);

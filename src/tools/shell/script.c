@@ -94,9 +94,9 @@ bool ewi_script_command(ewi_buffer *out, const char *command, const char *nonce)
                out, " <>\"$__ew_tty\" 2>&0 && \\builtin :; __ew_report %s #'\n\n\\@\n", nonce);
 }
 
-/* A typed Ctrl-C may still be on its way and cost one sweep. Once a sweep has ended, the kernel has
- * handled all that was typed, so the report is safe and comes after every echo. */
-bool ewi_script_sweep(ewi_buffer *out, const char *nonce)
+/* A typed Ctrl-C may still be on its way and cost one discard. Once a discard has ended, the kernel
+ * has handled all that was typed, so the report is safe and comes after every echo. */
+bool ewi_script_discard(ewi_buffer *out, const char *nonce)
 {
     return ewi_buffer_printf(out, "\n\\+\n\\+\n__ew_report %s\n\\@\n", nonce);
 }

@@ -27,7 +27,7 @@ extern const char ewi_script_probe[];
 bool ewi_script_command(ewi_buffer *out, const char *command, const char *nonce);
 
 /* Discards unread input, and reports the last command again. */
-bool ewi_script_sweep(ewi_buffer *out, const char *nonce);
+bool ewi_script_discard(ewi_buffer *out, const char *nonce);
 
 /* A command that sources a file, and fails only if that cannot be read. */
 bool ewi_script_source(ewi_buffer *out, const char *home, const char *path);

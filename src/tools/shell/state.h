@@ -17,10 +17,10 @@ typedef enum ewi_phase {
     EWI_PHASE_IDLE,
     EWI_PHASE_DELIVERING, /* the command is on its way, so a signal could cut it */
     EWI_PHASE_RUNNING,
-    EWI_PHASE_OVER,     /* it has ended, but something typed or signalled may still arrive */
-    EWI_PHASE_SWEEPING, /* nothing more can; bash is to discard it and report again */
-    EWI_PHASE_REPORTED, /* the status is in, and the marker may not be */
-    EWI_PHASE_EXITING,  /* bash has exited, and its output is still coming */
+    EWI_PHASE_OVER,       /* it has ended, but something typed or signalled may still arrive */
+    EWI_PHASE_DISCARDING, /* nothing more can; bash is to discard it and report again */
+    EWI_PHASE_REPORTED,   /* the status is in, and the marker may not be */
+    EWI_PHASE_EXITING,    /* bash has exited, and its output is still coming */
     EWI_PHASE_EXITED,
     EWI_PHASE_BROKEN, /* closed, or out of touch with bash */
     EWI_PHASE_COUNT
@@ -41,18 +41,18 @@ typedef enum ewi_event {
 } ewi_event;
 
 /* The ops that a shell can have pending on its world, one of each. */
-typedef enum ewi_errand {
+typedef enum ewi_shell_op {
     EWI_READING,    /* the terminal's output */
     EWI_LISTENING,  /* the control channel */
     EWI_WATCHING,   /* for the exit */
     EWI_SENDING,    /* the caller's command or keys */
-    EWI_PROBING,    /* a probe or a sweep */
+    EWI_PROBING,    /* a probe or a discard */
     EWI_ANSWERING,  /* the terminal's queries */
     EWI_SIGNALLING, /* SIGINT */
     EWI_CHECKING,   /* whether that reached the command */
     EWI_ASKING,     /* for evidence of input wait */
-    EWI_ERRAND_COUNT
-} ewi_errand;
+    EWI_SHELL_OP_COUNT
+} ewi_shell_op;
 
 typedef enum ewi_interrupt {
     EWI_INTERRUPT_NO,
@@ -118,7 +118,7 @@ typedef struct ewi_shell {
     int32_t pid;
     char name[16]; /* as the kernel has it for bash */
     ewi_phase phase;
-    ew_op *errands[EWI_ERRAND_COUNT];
+    ew_op *pending[EWI_SHELL_OP_COUNT];
     ewi_turn turn;
     ewi_display display;
     ewi_resizing resizing;
@@ -133,9 +133,9 @@ typedef struct ewi_shell {
     bool line_begun;     /* a cancelled write left part of the line with bash */
     bool keys_interrupt; /* the keys being sent include Ctrl-C */
     bool probe_wanted;
-    bool disturbed; /* something was typed or signalled since the last sweep */
-    bool drained;   /* the output has ended */
-    bool untold;    /* no reply has yet said that the command, or the shell, has ended */
+    bool disturbed;      /* something was typed or signalled since the last discard */
+    bool drained;        /* the output has ended */
+    bool end_unreported; /* no reply has yet said that the command, or the shell, has ended */
 
     int32_t exit_code;
     ewi_buffer cwd;
@@ -151,16 +151,16 @@ void ewi_shell_advance(ewi_shell *shell);
 bool ewi_shell_occupied(const ewi_shell *shell);
 
 /* Has the turn, or else the next wait, fail as `op` did. */
-void ewi_shell_mishap(ewi_shell *shell, const ew_op *op);
+void ewi_shell_fail_turn(ewi_shell *shell, const ew_op *op);
 
 /* Stops everything for good. The first reason stands. */
 void ewi_shell_break(ewi_shell *shell, ew_code code, const char *why);
 void ewi_shell_out_of_memory(ewi_shell *shell);
 
 /* Takes `op`, which may be NULL. The continuation must begin with ewi_shell_returned. */
-void ewi_shell_start(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation);
-ewi_shell *ewi_shell_returned(void *user, ewi_errand errand);
-void ewi_shell_abandon(ewi_shell *shell, ewi_errand errand);
+void ewi_shell_start(ewi_shell *shell, ewi_shell_op kind, ew_op *op, ew_callback continuation);
+ewi_shell *ewi_shell_returned(void *user, ewi_shell_op kind);
+void ewi_shell_abandon(ewi_shell *shell, ewi_shell_op kind);
 
 /* ---- lifetime.c ---- */
 
@@ -179,7 +179,7 @@ void ewi_shell_listen(ewi_shell *shell);
 /* ---- transmit.c ---- */
 
 void ewi_shell_send_command(ewi_shell *shell, const char *command);
-void ewi_shell_send_sweep(ewi_shell *shell);
+void ewi_shell_send_discard(ewi_shell *shell);
 
 /* Issues the answers, keys, signal and probe that are due for a running command. */
 void ewi_shell_transmit(ewi_shell *shell);
@@ -188,7 +188,7 @@ void ewi_shell_transmit(ewi_shell *shell);
 bool ewi_shell_drop_keys(ewi_shell *shell);
 
 /* ewi_shell_start for a write to the terminal or a signal, which outdates all evidence. */
-void ewi_shell_disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation);
+void ewi_shell_disturb(ewi_shell *shell, ewi_shell_op kind, ew_op *op, ew_callback continuation);
 
 /* ---- interrupt.c ---- */
 

@@ -95,10 +95,10 @@ bool ewi_transcript_trim(ewi_transcript *transcript)
     return true;
 }
 
-static ewi_span text_from(const ewi_transcript *transcript, size_t offset)
+static ewi_transcript_span text_from(const ewi_transcript *transcript, size_t offset)
 {
     const ewi_buffer *text = &transcript->text;
-    return (ewi_span){text->data ? text->data + offset : "", text->length - offset};
+    return (ewi_transcript_span){text->data ? text->data + offset : "", text->length - offset};
 }
 
 ewi_unread ewi_transcript_unread(const ewi_transcript *transcript)
@@ -119,7 +119,7 @@ void ewi_transcript_mark_read(ewi_transcript *transcript)
 ewi_text_page ewi_transcript_page(const ewi_transcript *transcript, uint64_t first_line,
                                   uint32_t max_lines)
 {
-    ewi_span kept = text_from(transcript, transcript->start);
+    ewi_transcript_span kept = text_from(transcript, transcript->start);
     const char *end = kept.data + kept.length;
     uint64_t held;
     if (skip_lines(kept.data, end, UINT64_MAX, &held) != end)
@@ -140,7 +140,7 @@ ewi_text_page ewi_transcript_page(const ewi_transcript *transcript, uint64_t fir
     uint64_t passed;
     const char *from = skip_lines(kept.data, end, skipped, &passed);
     const char *to = skip_lines(from, end, page.lines, &passed);
-    page.text = (ewi_span){from, (size_t)((passed < page.lines ? end : to) - from)};
+    page.text = (ewi_transcript_span){from, (size_t)((passed < page.lines ? end : to) - from)};
     return page;
 }
 

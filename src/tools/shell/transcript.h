@@ -21,19 +21,19 @@ typedef struct ewi_transcript {
     bool carriage_return;
 } ewi_transcript;
 
-typedef struct ewi_span {
+typedef struct ewi_transcript_span {
     const char *data;
     size_t length;
-} ewi_span;
+} ewi_transcript_span;
 
 typedef struct ewi_unread {
-    ewi_span head;
+    ewi_transcript_span head;
     uint64_t dropped;
-    ewi_span tail;
+    ewi_transcript_span tail;
 } ewi_unread;
 
 typedef struct ewi_text_page {
-    ewi_span text;
+    ewi_transcript_span text;
     uint32_t lines;
     uint64_t first_line;
     uint64_t total_lines;

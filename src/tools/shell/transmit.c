@@ -59,7 +59,7 @@ static void finish_line(ewi_shell *shell, const ew_op *write)
     if (!failed(write))
         return;
     ew_effect effect = ew_op_effect(write);
-    ewi_shell_mishap(shell, write);
+    ewi_shell_fail_turn(shell, write);
     if (effect == EW_EFFECT_NONE && !shell->line_begun)
         ewi_shell_event(shell, EWI_EVENT_NOT_SENT);
     else if (effect != EW_EFFECT_DONE)
@@ -107,38 +107,38 @@ static void write_probe(ewi_shell *shell, const char *lines)
                     on_probe_written);
 }
 
-void ewi_shell_send_sweep(ewi_shell *shell)
+void ewi_shell_send_discard(ewi_shell *shell)
 {
     ewi_buffer lines = {0};
     renew_nonce(shell);
     shell->disturbed = false;
-    if (ewi_script_sweep(&lines, shell->nonce))
+    if (ewi_script_discard(&lines, shell->nonce))
         write_probe(shell, lines.data);
     else
         ewi_shell_out_of_memory(shell);
     ewi_buffer_free(&lines);
 }
 
-void ewi_shell_disturb(ewi_shell *shell, ewi_errand errand, ew_op *op, ew_callback continuation)
+void ewi_shell_disturb(ewi_shell *shell, ewi_shell_op kind, ew_op *op, ew_callback continuation)
 {
     shell->disturbed = true;
     ewi_shell_forget_evidence(shell);
     shell->turn.enough_output = 0;
-    ewi_shell_start(shell, errand, op, continuation);
+    ewi_shell_start(shell, kind, op, continuation);
 }
 
-static void type(ewi_shell *shell, ewi_errand errand, ewi_buffer *bytes, ew_callback continuation)
+static void type(ewi_shell *shell, ewi_shell_op kind, ewi_buffer *bytes, ew_callback continuation)
 {
     ew_op *write = ew_terminal_write(shell->terminal, bytes->data, bytes->length, NULL);
     ewi_buffer_free(bytes);
-    ewi_shell_disturb(shell, errand, write, continuation);
+    ewi_shell_disturb(shell, kind, write, continuation);
 }
 
 static void on_answered(ew_op *op, void *user)
 {
     ewi_shell *shell = ewi_shell_returned(user, EWI_ANSWERING);
     if (went_wrong(op))
-        ewi_shell_mishap(shell, op);
+        ewi_shell_fail_turn(shell, op);
     ewi_shell_advance(shell);
 }
 
@@ -147,7 +147,7 @@ static void on_typed(ew_op *op, void *user)
     ewi_shell *shell = ewi_shell_returned(user, EWI_SENDING);
     note_sent(shell, op);
     if (went_wrong(op) || (failed(op) && shell->turn.stopping))
-        ewi_shell_mishap(shell, op);
+        ewi_shell_fail_turn(shell, op);
     shell->probe_wanted |= shell->keys_interrupt && ewi_shell_occupied(shell);
     ewi_shell_advance(shell);
 }
@@ -163,17 +163,17 @@ bool ewi_shell_drop_keys(ewi_shell *shell)
 
 void ewi_shell_transmit(ewi_shell *shell)
 {
-    ew_op *const *errands = shell->errands;
+    ew_op *const *pending = shell->pending;
     ewi_buffer *answers = &shell->display.screen.answers;
-    if (answers->length && !errands[EWI_ANSWERING])
+    if (answers->length && !pending[EWI_ANSWERING])
         type(shell, EWI_ANSWERING, answers, on_answered);
     if (shell->keys.length && !answers->length) {
         shell->keys_interrupt = memchr(shell->keys.data, CONTROL_C, shell->keys.length) != NULL;
         type(shell, EWI_SENDING, &shell->keys, on_typed);
     }
-    if (shell->interrupt && !errands[EWI_SENDING] && !errands[EWI_SIGNALLING])
+    if (shell->interrupt && !pending[EWI_SENDING] && !pending[EWI_SIGNALLING])
         ewi_shell_send_signal(shell);
-    if (shell->probe_wanted && !errands[EWI_PROBING]) {
+    if (shell->probe_wanted && !pending[EWI_PROBING]) {
         shell->probe_wanted = false;
         write_probe(shell, ewi_script_probe);
     }

@@ -42,7 +42,7 @@ static void settle(ewi_shell *shell)
     if (turn->writes)
         ew_op_set_effect(op, turn->effect);
     else if (turn->signalled)
-        ew_op_set_effect(op, shell->errands[EWI_SIGNALLING] ? EW_EFFECT_UNKNOWN : EW_EFFECT_DONE);
+        ew_op_set_effect(op, shell->pending[EWI_SIGNALLING] ? EW_EFFECT_UNKNOWN : EW_EFFECT_DONE);
     ewi_shell_forget_evidence(shell);
     *turn = (ewi_turn){0};
     ew_op_settle(op);
@@ -69,7 +69,7 @@ void ewi_turn_notice_stop(ewi_shell *shell)
         settle(shell);
     } else if (ewi_shell_occupied(shell)) {
         shell->interrupt = EWI_INTERRUPT_IF_SENT;
-        ew_op_cancel(shell->errands[EWI_SENDING]);
+        ew_op_cancel(shell->pending[EWI_SENDING]);
     }
 }
 
@@ -113,7 +113,7 @@ static void reply(ewi_shell *shell, ew_shell_state state)
     if (result->cwd && copy_output(turn->op, &shell->display.transcript) &&
         (state != EW_SHELL_WAITING || copy_evidence(turn->op, ewi_shell_evidence(shell)))) {
         ewi_transcript_mark_read(&shell->display.transcript);
-        shell->untold &= !ended;
+        shell->end_unreported &= !ended;
     } else {
         *result = (ew_shell_reply){.size = sizeof *result};
     }
@@ -141,7 +141,7 @@ static void fail(ewi_shell *shell)
 static bool out_of_time(ewi_shell *shell)
 {
     ewi_turn *turn = &shell->turn;
-    if (shell->errands[EWI_SENDING] || shell->errands[EWI_SIGNALLING])
+    if (shell->pending[EWI_SENDING] || shell->pending[EWI_SIGNALLING])
         turn->alarms[EWI_ALARM_GRACE] = 0;
     else if (turn->stopping && !turn->alarms[EWI_ALARM_GRACE])
         turn->alarms[EWI_ALARM_GRACE] = ewi_shell_after(CANCEL_GRACE_MS);
