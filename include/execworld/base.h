@@ -26,7 +26,7 @@
 
 enum {
     /* Rises by one in each release that adds an argument or a method. */
-    EW_API_LEVEL = 1,
+    EW_API_LEVEL = 2,
     /* For a signed amount whose zero means the default: none at all. */
     EW_NONE = -1
 };
