@@ -6,6 +6,7 @@
 #define EWI_KEEPER_MEMBERS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -15,13 +16,32 @@ pid_t ewi_members_keeper(void);
 /* Returns 0 if some member got the signal; else EPERM if some refused it, or ESRCH. */
 int ewi_members_signal(pid_t root, int signal);
 
-/* Sends SIGTERM and SIGCONT to each member. Unless `terminal_session` is 0, those in that session
- * or on any terminal get SIGHUP first. */
-void ewi_members_ask_to_end(pid_t root, pid_t terminal_session);
+/* Forgets the last range. `terminal_session` is the root's session if it has a terminal, else 0.
+ * `root_input` is as for ewi_leftover_judge. */
+void ewi_members_begin(pid_t terminal_session, uint64_t root_input);
 
-/* The same for orphans that the last ewi_members_ask_to_end missed. Children of members that were
- * asked are left alone: they may be doing the cleanup that was asked for. */
+/* Whether it is too early to tell the leftovers that read from those that do not. */
+bool ewi_members_unsettled(void);
+
+/* Sends SIGTERM and SIGCONT to each member. If the root has a terminal, those in its session or on
+ * any terminal get SIGHUP first. */
+void ewi_members_ask_to_end(pid_t root);
+
+/* The same, but leftovers that read from a pipe are spared, and so are their descendants. */
+void ewi_members_ask_all_but_readers(void);
+
+/* Asks those that were spared, and spares no more. */
+void ewi_members_ask_readers(void);
+
+/* Goes on with orphans that the last of these missed. Children of members that were asked are left
+ * alone: they may be doing the cleanup that was asked for. */
 void ewi_members_ask_orphans(void);
+
+/* Sends SIGKILL to all, and returns as ewi_members_signal does. */
+int ewi_members_kill(pid_t root);
+
+/* How many members were asked to end, or killed. */
+uint64_t ewi_members_ended(void);
 
 /* As wait4 for any child, without blocking. With `kill_group`, it first kills what is left of that
  * child's process group, which catches a member that forks and exits faster than any walk. */

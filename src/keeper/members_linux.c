@@ -1,6 +1,6 @@
 #include "keeper/members.h"
 
-#include "keeper/tree.h"
+#include "keeper/leftover.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -13,16 +13,48 @@ enum {
     PID_LIMIT = 4 * 1024 * 1024 /* the kernel's PID_MAX_LIMIT */
 };
 
+typedef struct pid_set {
+    size_t low, high; /* the part of `bits` in use */
+    uint64_t count;
+    unsigned char bits[PID_LIMIT / CHAR_BIT];
+} pid_set;
+
 /* Pages of these that are never touched cost nothing. */
 static ewi_tree_slot slots[EWI_TREE_MAX];
-static unsigned char asked[PID_LIMIT / CHAR_BIT];
+static pid_set asked; /* many programs take a second SIGTERM as an order to skip their cleanup */
+static pid_set spared;
 
-/* Many programs take a second SIGTERM as an order to skip their cleanup, so each gets one. */
 static struct {
-    pid_t group;      /* that was asked as a whole, or 0 */
-    pid_t session;    /* of the terminal, or 0 */
-    size_t low, high; /* the part of `asked` in use */
+    pid_t group;   /* that was asked as a whole, or 0 */
+    pid_t session; /* of the terminal, or 0 */
+    uint64_t root_input;
+    bool sparing;
 } asking;
+
+static bool has(const pid_set *set, pid_t pid)
+{
+    return set->bits[(size_t)pid % PID_LIMIT / CHAR_BIT] & (1U << ((unsigned)pid % CHAR_BIT));
+}
+
+static void add(pid_set *set, pid_t pid)
+{
+    size_t byte = (size_t)pid % PID_LIMIT / CHAR_BIT;
+    set->count += !has(set, pid);
+    set->bits[byte] |= (unsigned char)(1U << ((unsigned)pid % CHAR_BIT));
+    if (set->high == 0 || byte < set->low)
+        set->low = byte;
+    if (byte >= set->high)
+        set->high = byte + 1;
+}
+
+static void clear(pid_set *set)
+{
+    for (size_t byte = set->low; byte < set->high; byte++) {
+        if (set->bits[byte])
+            set->bits[byte] = 0;
+    }
+    set->low = set->high = set->count = 0;
+}
 
 pid_t ewi_members_keeper(void)
 {
@@ -41,6 +73,7 @@ static void walk(ewi_tree_visit visit, void *user)
 typedef struct delivery {
     pid_t group;
     int signal;
+    bool ends; /* this is the keeper's own SIGKILL */
     int result;
 } delivery;
 
@@ -53,39 +86,80 @@ static void note_result(delivery *self, int error)
 static ewi_tree_step deliver(const ewi_tree_member *member, void *user)
 {
     delivery *self = user;
+    if (self->ends)
+        add(&asked, member->pid);
     if (member->group != self->group || self->signal == SIGKILL)
         note_result(self, ewi_tree_signal(member, self->signal));
     return EWI_TREE_DESCEND;
 }
 
-int ewi_members_signal(pid_t root, int signal)
+static int deliver_to_all(pid_t root, int signal, bool ends)
 {
-    delivery self = {.group = root ? root : -1, .signal = signal, .result = ESRCH};
+    delivery self = {.group = root ? root : -1, .signal = signal, .ends = ends, .result = ESRCH};
     if (root)
         note_result(&self, kill(-root, signal) < 0 ? errno : 0);
     walk(deliver, &self);
     return self.result;
 }
 
-/* Returns whether this is the first time. */
-static bool mark_asked(pid_t pid)
+int ewi_members_signal(pid_t root, int signal)
 {
-    size_t byte = (size_t)pid % PID_LIMIT / CHAR_BIT;
-    unsigned char bit = (unsigned char)(1U << ((unsigned)pid % CHAR_BIT));
-    bool first = !(asked[byte] & bit);
-    asked[byte] |= bit;
-    if (asking.high == 0 || byte < asking.low)
-        asking.low = byte;
-    if (byte >= asking.high)
-        asking.high = byte + 1;
-    return first;
+    return deliver_to_all(root, signal, false);
+}
+
+int ewi_members_kill(pid_t root)
+{
+    return deliver_to_all(root, SIGKILL, true);
+}
+
+void ewi_members_begin(pid_t terminal_session, uint64_t root_input)
+{
+    clear(&asked);
+    clear(&spared);
+    asking.group = 0;
+    asking.session = terminal_session;
+    asking.root_input = root_input;
+    asking.sparing = false;
+}
+
+uint64_t ewi_members_ended(void)
+{
+    return asked.count;
+}
+
+/* A reader stays spared, although it may close its input before it is done. */
+static ewi_leftover judge(const ewi_tree_member *member)
+{
+    if (has(&spared, member->pid))
+        return EWI_LEFTOVER_READER;
+    ewi_leftover kind = ewi_leftover_judge(member, asking.root_input);
+    if (kind == EWI_LEFTOVER_READER)
+        add(&spared, member->pid);
+    return kind;
+}
+
+static ewi_tree_step find_unsettled(const ewi_tree_member *member, void *found)
+{
+    ewi_leftover kind = judge(member);
+    if (kind != EWI_LEFTOVER_UNSETTLED)
+        return kind == EWI_LEFTOVER_READER ? EWI_TREE_PRUNE : EWI_TREE_DESCEND;
+    *(bool *)found = true;
+    return EWI_TREE_STOP;
+}
+
+bool ewi_members_unsettled(void)
+{
+    bool found = false;
+    walk(find_unsettled, &found);
+    return found;
 }
 
 static ewi_tree_step ask(const ewi_tree_member *member, void *user)
 {
     (void)user;
-    if (!mark_asked(member->pid))
+    if (has(&asked, member->pid) || (asking.sparing && judge(member) == EWI_LEFTOVER_READER))
         return EWI_TREE_PRUNE;
+    add(&asked, member->pid);
     if (asking.group && member->group == asking.group)
         return EWI_TREE_DESCEND;
     if (asking.session && (member->has_terminal || member->session == asking.session))
@@ -95,22 +169,38 @@ static ewi_tree_step ask(const ewi_tree_member *member, void *user)
     return EWI_TREE_DESCEND;
 }
 
-void ewi_members_ask_to_end(pid_t root, pid_t terminal_session)
+void ewi_members_ask_to_end(pid_t root)
 {
-    for (size_t byte = asking.low; byte < asking.high; byte++) {
-        if (asked[byte])
-            asked[byte] = 0;
-    }
-    asking.low = asking.high = 0;
     asking.group = root;
-    asking.session = terminal_session;
     if (root) {
-        if (terminal_session)
+        if (asking.session)
             kill(-root, SIGHUP);
         kill(-root, SIGTERM);
         kill(-root, SIGCONT);
     }
     walk(ask, NULL);
+}
+
+void ewi_members_ask_all_but_readers(void)
+{
+    asking.sparing = true;
+    walk(ask, NULL);
+}
+
+/* A reader's parent may have been asked and still be there, so this walk prunes nothing. */
+static ewi_tree_step ask_if_spared(const ewi_tree_member *member, void *user)
+{
+    if (has(&spared, member->pid) || has(&spared, member->parent)) {
+        add(&spared, member->pid);
+        ask(member, user);
+    }
+    return EWI_TREE_DESCEND;
+}
+
+void ewi_members_ask_readers(void)
+{
+    asking.sparing = false;
+    walk(ask_if_spared, NULL);
 }
 
 void ewi_members_ask_orphans(void)

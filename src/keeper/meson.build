@@ -5,7 +5,8 @@ keeper_installed = get_option('prefix') / keeper_directory / 'ew-keeper'
 # Never instrumented: a sanitizer's runtime would need the environment, descriptors and signals that
 # a keeper gives up, and its memory would count towards every child's peak.
 keeper = executable('ew-keeper', keeper_shared_sources,
-  'child_linux.c', 'confine_linux.c', 'link.c', 'main_linux.c', 'members_linux.c', 'range.c',
+  'child_linux.c', 'confine_linux.c', 'leftover_linux.c', 'link.c', 'main_linux.c',
+  'members_linux.c', 'range.c',
   include_directories: private_includes,
   override_options: ['b_sanitize=none', 'b_coverage=false'],
   c_args: '-fno-sanitize=all',

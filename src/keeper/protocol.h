@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum {
-    EWI_KEEPER_MAGIC = 0x65774b01,    /* the last byte changes with any struct here */
+    EWI_KEEPER_MAGIC = 0x65774b02,    /* the last byte changes with any struct here */
     EWI_LAUNCH_MAX = 8 * 1024 * 1024, /* more than any kernel lets execve take */
     EWI_LIMIT_COUNT = 16,
     EWI_CONTROL_FD = 7
@@ -93,7 +93,8 @@ typedef struct ewi_report {
     uint32_t timed_out; /* EXITED */
     uint64_t cpu_us;    /* EMPTY */
     uint64_t peak_rss_bytes;
-    char path[256]; /* FAILED: the program or interpreter at fault, if known; perhaps cut */
+    uint64_t leftovers; /* EMPTY: members that outlived the root, and had to be ended */
+    char path[256];     /* FAILED: the program or interpreter at fault, if known; perhaps cut */
 } ewi_report;
 
 /* ---- Checks, before either end acts on a message ---- */

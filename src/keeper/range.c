@@ -1,5 +1,6 @@
 #include "keeper/range.h"
 
+#include "keeper/leftover.h"
 #include "keeper/members.h"
 
 #include <errno.h>
@@ -11,6 +12,9 @@
 enum {
     LINGER_MS = 100,     /* for leftovers to finish the root's output */
     SECOND_LOOK_MS = 10, /* an orphan that moves during a walk is missed, and raises no signal */
+    SETTLE_STEP_MS = 1,
+    SETTLE_MS = 200,
+    READERS_TERM_SHARE = 10, /* the last tenth of the grace */
     KILL_AGAIN_MS = 20,
     STUCK_MS = 5000,
     GIVE_UP_MS = 1000,
@@ -66,7 +70,7 @@ static void become_stuck(ewi_range *range, int error)
 static void begin_killing(ewi_range *range)
 {
     enter(range, EWI_RANGE_KILLING, after(STUCK_MS), after(KILL_AGAIN_MS));
-    ewi_members_signal(range->root, SIGKILL);
+    ewi_members_kill(range->root);
 }
 
 void ewi_range_launch(ewi_range *range, const ewi_child *child)
@@ -84,9 +88,10 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
                          .state = EWI_RANGE_RUNNING,
                          .flags = child->launch.flags,
                          .root = root,
-                         .session = root,
                          .grace_ms = child->launch.grace_ms,
                          .deadline = deadline};
+    ewi_members_begin(range->flags & EWI_LAUNCH_TERMINAL ? root : 0,
+                      ewi_leftover_channel(child->fds[EWI_FD_STDIN]));
     ewi_host_link_report(
         range->link,
         (ewi_report){.kind = EWI_REPORT_STARTED, .root = root, .keeper = ewi_members_keeper()});
@@ -94,15 +99,65 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
 
 void ewi_range_terminate(ewi_range *range)
 {
-    if (range->state != EWI_RANGE_RUNNING && range->state != EWI_RANGE_LEFTOVERS)
+    ewi_range_state state = range->state;
+    if (state == EWI_RANGE_IDLE || state >= EWI_RANGE_GRACE)
         return;
     if (range->grace_ms == 0) {
         begin_killing(range);
         return;
     }
-    enter(range, EWI_RANGE_GRACE, after(range->grace_ms), 0);
-    ewi_members_ask_to_end(range->root, range->flags & EWI_LAUNCH_TERMINAL ? range->session : 0);
+    bool begun = state >= EWI_RANGE_SETTLING;
+    enter(range, EWI_RANGE_GRACE, begun ? range->deadline : after(range->grace_ms), 0);
+    if (state == EWI_RANGE_FINISHING)
+        ewi_members_ask_readers();
+    else
+        ewi_members_ask_to_end(range->root);
     range->timer = after(SECOND_LOOK_MS);
+}
+
+static uint64_t earlier(uint64_t one, uint64_t other)
+{
+    return one < other ? one : other;
+}
+
+/* When those that read have had their time, and are asked to end like the rest. */
+static uint64_t readers_deadline(const ewi_range *range)
+{
+    if (range->deadline == UINT64_MAX)
+        return UINT64_MAX;
+    return range->deadline - range->grace_ms * 1000 / READERS_TERM_SHARE;
+}
+
+static void settle(ewi_range *range)
+{
+    if (now() < range->settled && ewi_members_unsettled()) {
+        range->timer = after(SETTLE_STEP_MS);
+        return;
+    }
+    range->state = EWI_RANGE_FINISHING;
+    ewi_members_ask_all_but_readers();
+    range->timer = earlier(after(SECOND_LOOK_MS), readers_deadline(range));
+}
+
+static void begin_settling(ewi_range *range)
+{
+    if (range->grace_ms == 0) {
+        begin_killing(range);
+        return;
+    }
+    enter(range, EWI_RANGE_SETTLING, after(range->grace_ms), 0);
+    range->settled = after(earlier(SETTLE_MS, range->grace_ms / 2));
+    settle(range);
+}
+
+static void go_on_finishing(ewi_range *range)
+{
+    if (now() >= readers_deadline(range)) {
+        ewi_range_terminate(range);
+        return;
+    }
+    ewi_members_ask_orphans();
+    range->timer = readers_deadline(range);
 }
 
 void ewi_range_signal(ewi_range *range, const ewi_keeper_request *request)
@@ -130,6 +185,7 @@ static void account(ewi_range *range, pid_t pid, int status, const struct rusage
     if (pid != range->root)
         return;
     range->root = 0;
+    range->outlived = range->state == EWI_RANGE_RUNNING;
     ewi_host_link_report(range->link,
                          (ewi_report){.kind = EWI_REPORT_EXITED,
                                       .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
@@ -143,11 +199,13 @@ static void pursue_survivors(ewi_range *range)
         if (range->flags & EWI_LAUNCH_KEEP_LEFTOVERS)
             enter(range, EWI_RANGE_LEFTOVERS, range->deadline, after(LINGER_MS));
         else
-            ewi_range_terminate(range);
-    } else if (range->state == EWI_RANGE_GRACE) {
+            begin_settling(range);
+    } else if (range->state == EWI_RANGE_SETTLING) {
+        settle(range);
+    } else if (range->state == EWI_RANGE_FINISHING || range->state == EWI_RANGE_GRACE) {
         ewi_members_ask_orphans();
     } else if (range->state >= EWI_RANGE_KILLING) {
-        ewi_members_signal(range->root, SIGKILL);
+        ewi_members_kill(range->root);
     }
     if (range->state == EWI_RANGE_STUCK && range->host_gone)
         range->timer = after(GIVE_UP_MS);
@@ -169,9 +227,11 @@ void ewi_range_reap(ewi_range *range)
     /* Every orphan becomes our child, so having none proves that no descendant is left. */
     if (pid < 0 && errno == ECHILD) {
         enter(range, EWI_RANGE_IDLE, 0, 0);
-        ewi_host_link_report(range->link, (ewi_report){.kind = EWI_REPORT_EMPTY,
-                                                       .cpu_us = range->cpu_us,
-                                                       .peak_rss_bytes = range->peak_rss_bytes});
+        ewi_host_link_report(range->link,
+                             (ewi_report){.kind = EWI_REPORT_EMPTY,
+                                          .cpu_us = range->cpu_us,
+                                          .peak_rss_bytes = range->peak_rss_bytes,
+                                          .leftovers = range->outlived ? ewi_members_ended() : 0});
     } else {
         ewi_host_link_flush(range->link); /* news of an exit does not wait for a walk */
         pursue_survivors(range);
@@ -202,10 +262,10 @@ int ewi_range_patience(const ewi_range *range)
 
 static void pass_deadline(ewi_range *range)
 {
-    if (range->state == EWI_RANGE_GRACE) {
-        begin_killing(range);
-    } else if (range->state == EWI_RANGE_KILLING) {
+    if (range->state == EWI_RANGE_KILLING) {
         become_stuck(range, 0);
+    } else if (range->state >= EWI_RANGE_SETTLING) {
+        begin_killing(range);
     } else {
         range->timed_out = true;
         ewi_range_terminate(range);
@@ -217,11 +277,15 @@ static void pass_timer(ewi_range *range)
     range->timer = 0;
     if (range->state == EWI_RANGE_LEFTOVERS)
         ewi_host_link_report(range->link, (ewi_report){.kind = EWI_REPORT_LINGERED});
+    else if (range->state == EWI_RANGE_SETTLING)
+        settle(range);
+    else if (range->state == EWI_RANGE_FINISHING)
+        go_on_finishing(range);
     else if (range->state == EWI_RANGE_GRACE)
         ewi_members_ask_orphans();
     else if (range->state == EWI_RANGE_STUCK)
         enter(range, EWI_RANGE_IDLE, 0, 0); /* nobody is left to tell */
-    else if (ewi_members_signal(range->root, SIGKILL) == EPERM)
+    else if (ewi_members_kill(range->root) == EPERM)
         become_stuck(range, EPERM);
     else
         range->timer = after(KILL_AGAIN_MS);

@@ -5,15 +5,20 @@
  *  IDLE       RUNNING   -           .        .          .         .            exit
  *  RUNNING    (1)       GRACE (2)   (3)      -          IDLE      .            GRACE
  *  LEFTOVERS  (1)       GRACE       .        -          IDLE      "lingered"   GRACE
+ *  SETTLING   (1)       GRACE       .        (6)        IDLE      (6)          GRACE
+ *  FINISHING  (1)       GRACE       .        orphans    IDLE      (7)          GRACE
  *  GRACE      (1)       -           orphans  orphans    IDLE      (4)          -
  *  KILLING    (1)       -           kill     kill       IDLE      kill, (5)    -
  *  STUCK      (1)       -           kill     kill       IDLE      exit         set the timer
  *
  *  (1) A breach of the protocol, which counts as the host being gone.
- *  (2) Without a grace, GRACE is skipped for KILLING, here and everywhere.
- *  (3) LEFTOVERS if the launch keeps them, else GRACE.
+ *  (2) Without a grace, KILLING takes the place of SETTLING and GRACE, here and everywhere.
+ *  (3) LEFTOVERS if the launch keeps them, else SETTLING, with which the grace begins.
  *  (4) First one more look for orphans; at the end of the grace, KILLING.
  *  (5) STUCK after five seconds, or as soon as every survivor refuses the signal.
+ *  (6) FINISHING, once no leftover is just starting or exiting, or after 200 ms. All but those that
+ *      read from a pipe are then asked to end, and so the readers come to the end of their input.
+ *  (7) First one more look for orphans; for the last tenth of the grace, GRACE.
  */
 #ifndef EWI_KEEPER_RANGE_H
 #define EWI_KEEPER_RANGE_H
@@ -24,6 +29,8 @@ typedef enum ewi_range_state {
     EWI_RANGE_IDLE,
     EWI_RANGE_RUNNING,
     EWI_RANGE_LEFTOVERS,
+    EWI_RANGE_SETTLING,
+    EWI_RANGE_FINISHING,
     EWI_RANGE_GRACE,
     EWI_RANGE_KILLING,
     EWI_RANGE_STUCK
@@ -35,13 +42,14 @@ typedef struct ewi_range {
     ewi_range_state state;
     uint32_t flags;
     pid_t root;    /* 0 once it is reaped */
-    pid_t session; /* the root's pid, kept */
+    bool outlived; /* the root exited before anything was done to end the range */
     bool timed_out;
     bool host_gone;
     bool more_to_reap;
     uint64_t grace_ms;
     uint64_t deadline; /* when the state has lasted too long */
     uint64_t timer;    /* its next step before that */
+    uint64_t settled;  /* when SETTLING has lasted long enough */
     uint64_t cpu_us;
     uint64_t peak_rss_bytes;
 } ewi_range;

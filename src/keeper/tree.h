@@ -24,6 +24,7 @@ typedef struct ewi_tree_member {
     char state;       /* of the main thread: R, S, D, T, Z and so on */
     unsigned threads; /* with state Z, more than one means that it still runs */
     uint64_t started; /* clock ticks since boot */
+    uint64_t cpu_ticks;
     char name[16];
 } ewi_tree_member;
 

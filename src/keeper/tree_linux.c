@@ -15,6 +15,8 @@ enum {
     FIELD_GROUP = 5,
     FIELD_SESSION = 6,
     FIELD_TERMINAL = 7,
+    FIELD_USER_TIME = 14,
+    FIELD_SYSTEM_TIME = 15,
     FIELD_THREADS = 20,
     FIELD_STARTED = 22
 };
@@ -53,6 +55,7 @@ static int parse_stat(char *line, ewi_tree_member *member)
     member->has_terminal = fields[FIELD_TERMINAL] != 0;
     member->threads = (unsigned)fields[FIELD_THREADS];
     member->started = (uint64_t)fields[FIELD_STARTED];
+    member->cpu_ticks = (uint64_t)(fields[FIELD_USER_TIME] + fields[FIELD_SYSTEM_TIME]);
     return 0;
 }
 

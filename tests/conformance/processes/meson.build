@@ -1,4 +1,4 @@
-foreach name : ['collection', 'environment', 'launch', 'lifecycle', 'run', 'stdio']
+foreach name : ['collection', 'environment', 'launch', 'leftovers', 'lifecycle', 'run', 'stdio']
   conformance_groups += {'processes_' + name: files(name + '.c')}
 endforeach
 process_test_helpers = files('helpers.c')
