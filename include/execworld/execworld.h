@@ -5,6 +5,7 @@
 
 #include <execworld/base.h>
 #include <execworld/cancel.h>
+#include <execworld/change_set.h>
 #include <execworld/delayed.h>
 #include <execworld/frame.h>
 #include <execworld/fs.h>
@@ -12,6 +13,7 @@
 #include <execworld/local.h>
 #include <execworld/lsp.h>
 #include <execworld/op.h>
+#include <execworld/patch.h>
 #include <execworld/policy.h>
 #include <execworld/process.h>
 #include <execworld/remote.h>
