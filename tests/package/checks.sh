@@ -2,7 +2,8 @@
 # It uses `root`, `check` and the functions of scripts/lib.sh.
 
 here=$root/tests/package
-library_only=(-Dtests=disabled -Dexamples=false -Doptimization=0 -Dwerror=true --libdir=lib)
+library_only=(-Dtests=disabled -Dexamples=false -Doptimization=0 -Ddebug=false -Dwerror=true
+    --libdir=lib)
 
 # Every host here has a shell work out this number.
 answers() {
@@ -14,11 +15,20 @@ installed() {
     PKG_CONFIG_PATH=$prefix/lib/pkgconfig LD_LIBRARY_PATH=$prefix/lib "$@"
 }
 
+# The targets that a build directory installs. Other stages have built the test programs.
+installed_targets() {
+    meson introspect --targets "$1" | python3 -c 'import json, os, sys
+for target in json.load(sys.stdin):
+    if target["installed"]:
+        print(os.path.relpath(target["filename"][0], sys.argv[1]))' "$1"
+}
+
 install_from_tarball() {
     meson setup dist "$root" "${library_only[@]}" && meson dist -C dist --no-tests &&
         mkdir unpacked && tar -C unpacked --strip-components=1 -xf dist/meson-dist/*.tar.xz &&
         meson setup full unpacked "${library_only[@]}" -Dtests=enabled --prefix="$prefix" &&
-        ninja -C full install && rm -r unpacked/{src,include,cli} full
+        nice ninja -C full $(installed_targets full) && meson install -C full --no-rebuild &&
+        rm -r unpacked/{src,include,cli} full
 }
 
 readme_program_runs() {
@@ -74,7 +84,7 @@ outside_provider_passes_the_installed_suite() {
 installed_suite_passes_through_ssh() {
     cc -D_GNU_SOURCE "$root"/tests/remote/{conformance_ssh,sshd}.c -o conformance-ssh \
         $(installed pkg-config --cflags --libs execworld-conformance) &&
-        installed ./conformance-ssh "$prefix/bin/execworld" threaded
+        installed ./conformance-ssh "$prefix/bin/execworld" threaded world
 }
 
 # With every optional library off, so that one build shows both.
@@ -86,7 +96,7 @@ project('app', 'c')
 executable('hello', 'hello.c', dependencies: dependency('execworld', fallback: 'execworld'))
 END
     meson setup app/build app -Dauto_features=disabled --force-fallback-for=execworld &&
-        ninja -C app/build && answers app/build/hello
+        nice ninja -C app/build && answers app/build/hello
 }
 
 bare_build_needs_only_libuv_and_libc() {
@@ -104,9 +114,10 @@ current_libuv_passes_the_suite() {
     micromamba create -q -y -p "$PWD/uv" --override-channels -c conda-forge 'libuv>=1.48' &&
         meson setup current "$root" "${library_only[@]}" -Dtests=enabled \
             --pkg-config-path="$PWD/uv/lib/pkgconfig" &&
-        ninja -C current tests/conformance/conformance &&
+        nice ninja -C current tests/conformance/conformance &&
         ldd current/tests/conformance/conformance | grep -F "$PWD/uv/lib" &&
-        current/tests/conformance/conformance local
+        current/tests/conformance/conformance local attached &&
+        current/tests/conformance/conformance local threaded world
 }
 
 package_checks() {

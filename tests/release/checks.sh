@@ -1,0 +1,43 @@
+# The release stage of scripts/test: what was built against the last release still works.
+# It uses `root`, `checkout`, `work`, `check` and the functions of scripts/lib.sh.
+
+released=27d31d5
+quick=(-Dexamples=false -Doptimization=0 -Ddebug=false -Dauto_features=enabled)
+
+build_release() {
+    git -c safe.directory='*' -C "$checkout" archive -o "$old.tar" $released ||
+        { echo "commit $released is not here: this copy has no git history" && return 77; }
+    mkdir "$old-source" && tar -C "$old-source" -xf "$old.tar" &&
+        meson setup "$old" "$old-source" "${quick[@]}" &&
+        nice ninja -C "$old" cli/execworld tests/conformance/conformance
+}
+
+build_today() {
+    meson setup "$new" "$root" "${quick[@]}" -Dtests=disabled && nice ninja -C "$new"
+}
+
+# released_suite LIBRARY'S-BUILD SERVER'S-BUILD ARGUMENTS...
+released_suite() {
+    local suite=$old/tests/conformance/conformance
+    export LD_LIBRARY_PATH=$1/src EWT_EXECWORLD=$2/cli/execworld
+    ldd "$suite" | grep -F "=> $1/src/libexecworld.so.1" && "$suite" "${@:3}"
+}
+
+release_checks() {
+    local old=$1/old new=$1/new
+    mkdir -p "$1" || return
+    check "the release builds from git history" build_release && [[ -d $old ]] || return
+    if [[ -e $work/plain.built ]]; then
+        new=$work/plain
+    else
+        check "today's library builds" build_today || return
+    fi
+    check "the released suite passes on today's shared library" \
+        released_suite "$new" "$new" local attached
+    check "the released client passes it against today's server" \
+        released_suite "$old" "$new" remote threaded
+    check "today's client passes it against the released server" \
+        released_suite "$new" "$old" remote attached
+    check "the released wire tests pass against today's server" \
+        env EWT_EXECWORLD="$new/cli/execworld" node "$old-source/tests/remote/wire.test.js"
+}
