@@ -11,6 +11,7 @@
 typedef struct survey {
     bool has_nul;
     bool has_cr;
+    ewi_hash *hash; /* if one is wanted */
 } survey;
 
 static ew_code read_stored(ewi_document *d, ew_op *op, int fd, uint64_t max_bytes, survey *seen)
@@ -24,6 +25,8 @@ static ew_code read_stored(ewi_document *d, ew_op *op, int fd, uint64_t max_byte
             return ew_op_set_error(op, EW_OK, errno, "cannot read %s", d->label);
         seen->has_nul = seen->has_nul || memchr(piece, '\0', (size_t)count);
         seen->has_cr = seen->has_cr || memchr(piece, '\r', (size_t)count);
+        if (seen->hash)
+            ewi_hash_add(seen->hash, piece, (size_t)count);
         d->stored.length += (size_t)count;
         if (d->stored.length > max_bytes)
             return ewi_reader_too_large(op, d->label, max_bytes);
@@ -72,12 +75,19 @@ static ew_code find_text(ewi_document *d, ew_op *op, const survey *seen, bool as
     return ewi_codec_refuse(&d->codec, op, d->label, fault, d->stored.data[fault]);
 }
 
-ew_code ewi_document_load(ewi_document *d, ew_op *op, const ewi_place *place, const char *encoding,
-                          uint64_t max_bytes, bool ascii_edit)
+ew_code ewi_document_load(ewi_document *d, ew_op *op, const ewi_place *place,
+                          const ewi_terms *terms, const char *encoding, uint64_t max_bytes,
+                          bool ascii_edit)
 {
+    ewi_hash hash;
     survey seen = {0};
     d->label = place->label;
-    if ((uint64_t)place->status.st_size > max_bytes)
+    bool fits = place->exists && (uint64_t)place->status.st_size <= max_bytes;
+    if (fits && terms->if_version && ewi_version_is_hash(terms->if_version))
+        ewi_hash_start(seen.hash = &hash);
+    else if (ewi_publish_check_guards(op, place, terms) || ewi_place_require(place, op))
+        return EW_IO;
+    if (!fits)
         return ewi_reader_too_large(op, d->label, max_bytes);
     if (!ewi_reserve_whole(&d->stored, (size_t)place->status.st_size + EWI_FS_PIECE))
         return ewi_fs_no_memory(op);
@@ -86,6 +96,11 @@ ew_code ewi_document_load(ewi_document *d, ew_op *op, const ewi_place *place, co
         return ewi_place_unreadable(place, op, errno);
     ew_code code = read_stored(d, op, fd, max_bytes, &seen);
     ewi_fd_close(fd);
+    if (!code && seen.hash) {
+        char version[EWI_VERSION_SIZE];
+        ewi_hash_version(&hash, version);
+        code = ewi_publish_check_version(op, place, version, terms->if_version);
+    }
     if (!code)
         code = ewi_codec_open(&d->codec, op, encoding, d->stored.data, d->stored.length);
     return code ? code : find_text(d, op, &seen, ascii_edit);

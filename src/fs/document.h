@@ -25,10 +25,12 @@ typedef struct ewi_splice {
     size_t length;
 } ewi_splice;
 
-/* With `ascii_edit` and no `encoding`, bytes that are not UTF-8 are let through: they can be
+/* Checks the guards of `terms`, and that the file exists, on the one reading that it makes.
+ * With `ascii_edit` and no `encoding`, bytes that are not UTF-8 are let through: they can be
  * neither matched nor changed. */
 ew_code ewi_document_load(ewi_document *document, ew_op *op, const ewi_place *place,
-                          const char *encoding, uint64_t max_bytes, bool ascii_edit);
+                          const ewi_terms *terms, const char *encoding, uint64_t max_bytes,
+                          bool ascii_edit);
 
 /* Describes the new content, in which all but the splices is the stored bytes themselves. `fresh`
  * holds the splices' new text, end to end. `source` points into it and into the document. */

@@ -51,6 +51,9 @@ int ewi_draft_open(ewi_draft *draft, int dir, mode_t mode, bool nameless)
     if (draft->dir < 0)
         return errno;
     ewi_hash_start(&draft->hash);
+    /* virtiofs refuses to create a file that its owner could not open again in the same way. */
+    draft->lent = EWI_DRAFT_PRIVATE & ~mode;
+    mode |= EWI_DRAFT_PRIVATE;
     if (nameless) {
         draft->fd = openat(dir, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
         if (draft->fd >= 0 || errno != EOPNOTSUPP)
@@ -69,6 +72,19 @@ int ewi_draft_append(ewi_draft *draft, const void *data, size_t length)
     draft->size += length;
     if (draft->will_sync && (off_t)draft->size - from >= WRITEBACK_STEP)
         sync_file_range(draft->fd, from, WRITEBACK_STEP, SYNC_FILE_RANGE_WRITE);
+    return 0;
+}
+
+int ewi_draft_flush(ewi_draft *draft)
+{
+    /* Those filesystems report at every close, and the draft may have no name to be opened by. */
+    int copy = fcntl(draft->fd, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0 || close(copy) != 0)
+        return errno;
+    struct stat status;
+    if (draft->lent && fstat(draft->fd, &status) == 0)
+        fchmod(draft->fd, status.st_mode & ALLPERMS & ~draft->lent);
+    draft->lent = 0;
     return 0;
 }
 

@@ -9,12 +9,14 @@
 #include "fs/version.h"
 
 #define EWI_DRAFT_PREFIX ".execworld-"
+#define EWI_DRAFT_PRIVATE (S_IRUSR | S_IWUSR)
 
 typedef struct ewi_draft {
     bool open;
     int fd;
     int dir;       /* where `name` is; its own descriptor */
     char name[32]; /* "" while it has none */
+    mode_t lent;   /* permissions that it has only until it is flushed */
     uint64_t size;
     bool will_sync; /* then the disk may as well start early */
     ewi_hash hash;
@@ -24,6 +26,9 @@ typedef struct ewi_draft {
 int ewi_draft_open(ewi_draft *draft, int dir, mode_t mode, bool nameless);
 
 int ewi_draft_append(ewi_draft *draft, const void *data, size_t length);
+
+/* Call it after the last append. NFS, FUSE and quotas may report a full disk no sooner. */
+int ewi_draft_flush(ewi_draft *draft);
 
 /* Makes it `name` in `dir`, in one step. With `exclusive` an existing file is EEXIST. */
 int ewi_draft_install(ewi_draft *draft, int dir, const char *name, bool exclusive);

@@ -219,8 +219,7 @@ static void edit_file(ewi_job *job)
                              .no_sync = args->no_sync};
     bool ascii = true;
     if (!check_replacements(&e, &ascii) && !ewi_publish_open(job, &place, &terms) &&
-        !ewi_publish_check_guards(op, &place, &terms) && !ewi_place_require(&place, op) &&
-        !ewi_document_load(&e.document, op, &place, args->encoding, e.max_bytes, ascii))
+        !ewi_document_load(&e.document, op, &place, &terms, args->encoding, e.max_bytes, ascii))
         apply(&e, job, &place, &terms);
     ewi_place_close(&place);
     ewi_document_free(&e.document);

@@ -25,7 +25,7 @@ static void mkdir_work(ewi_job *job)
     ewi_place place = {.label = args->path,
                        .cwd = args->cwd,
                        .policy = args->policy,
-                       .follow = true,
+                       .follow = !args->if_absent,
                        .make_parents = true};
     if (!ewi_file_check_mode(job->op, args->mode) && !ewi_place_open(&place, job)) {
         int error = make_directory(&place, args);
@@ -130,6 +130,5 @@ static void rename_work(ewi_job *job)
 
 void ewi_fs_rename(void *local, ew_op *op)
 {
-    const ew_move_args *args = ew_op_args(op);
-    ewi_job_start_at(local, op, args->cwd, args->from, rename_work);
+    ewi_job_start_move(local, op, rename_work);
 }

@@ -100,7 +100,7 @@ ew_code ewi_metadata_inherit(ew_op *op, const ewi_place *place, int fd, bool *ow
     /* The owner comes first: chown clears set-id bits and capabilities. The umask may have taken
      * the write permission that setting an attribute needs. */
     mode_t mode = inherit_owner(fd, &place->status, owner_lost);
-    fchmod(fd, S_IWUSR);
+    fchmod(fd, S_IRUSR | S_IWUSR);
     int error = inherit_attributes(place, fd);
     if (!error)
         error = set_mode(fd, mode);

@@ -12,10 +12,6 @@ ew_code ewi_fs_open(ewi_local *local, ew_op *op)
         return ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
     fs->has_proc = access("/proc/thread-self/fd", X_OK) == 0;
     pthread_mutex_init(&fs->mutex, NULL);
-    ewi_list_init(&fs->claims);
-    ewi_list_init(&fs->parked);
-    for (size_t i = 0; i < EWI_FS_LANES; i++)
-        ewi_list_init(&fs->lanes[i]);
     local->fs = fs;
     ewi_local_can(local, "watch");
     return EW_OK;

@@ -126,7 +126,23 @@ ew_code ewi_place_open(ewi_place *place, ewi_job *job)
     if (!place->path)
         return ewi_fs_no_memory(job->op);
     code = open_parent(place, job->op, &rules);
-    return code || place->dir < 0 ? code : claim_inode(place, job);
+    if (code || place->dir < 0)
+        return code;
+    return ewi_job_lock(job, place->dir, place->name, place->label) ? claim_inode(place, job)
+                                                                    : EW_BUSY;
+}
+
+ew_code ewi_place_lock_file(ewi_place *place, ewi_job *job)
+{
+    int fd = ewi_place_open_file(place, O_RDONLY);
+    if (fd < 0)
+        return errno == EACCES ? EW_OK : ewi_place_unreadable(place, job->op, errno);
+    ew_code code = ewi_job_lock(job, fd, NULL, place->label) ? EW_OK : EW_BUSY;
+    /* The lock's last holder may have written to it. */
+    if (!code && fstat(fd, &place->status) != 0)
+        code = ewi_place_unreadable(place, job->op, errno);
+    close(fd);
+    return code;
 }
 
 void ewi_place_close(ewi_place *place)
@@ -175,13 +191,21 @@ bool ewi_place_is_hard_link(const ewi_place *place, const ewi_place *other)
            strcmp(place->path, other->path) != 0;
 }
 
+/* overlayfs copies a lower file when it is opened for writing, and the copy may be a new inode. */
+static bool is_copy(const struct stat *a, const struct stat *b)
+{
+    return a->st_size == b->st_size && a->st_mode == b->st_mode &&
+           a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
 int ewi_place_open_file(const ewi_place *place, int access_mode)
 {
     struct stat status;
     int fd = openat(place->dir, place->name,
                     access_mode | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    if (fd < 0 ||
-        (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && same_file(&status, &place->status)))
+    if (fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
+                   (same_file(&status, &place->status) ||
+                    (access_mode != O_RDONLY && is_copy(&status, &place->status)))))
         return fd;
     close(fd);
     errno = ESTALE;
@@ -197,14 +221,39 @@ ew_code ewi_place_unreadable(const ewi_place *place, ew_op *op, int error)
     return ew_op_set_error(op, EW_OK, error, "cannot read %s", place->label);
 }
 
+/* Takes the name with something empty, which cannot replace anything, and then replaces that. */
+static int rename_over_placeholder(int from_dir, const char *from, int to_dir, const char *to)
+{
+    struct stat status;
+    if (fstatat(from_dir, from, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return errno;
+    bool directory = S_ISDIR(status.st_mode);
+    int made = directory
+                   ? mkdirat(to_dir, to, S_IRWXU)
+                   : openat(to_dir, to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (made < 0)
+        return errno;
+    if (!directory)
+        close(made);
+    if (renameat(from_dir, from, to_dir, to) == 0)
+        return 0;
+    int error = errno == ENOTEMPTY ? EEXIST : errno;
+    unlinkat(to_dir, to, directory ? AT_REMOVEDIR : 0);
+    return error;
+}
+
 int ewi_rename_exclusive(int from_dir, const char *from, int to_dir, const char *to)
 {
     if (renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE) == 0)
         return 0;
     if (errno != EINVAL)
         return errno;
-    /* NFS lacks the flag, but a link is just as exclusive. Directories have no such way. */
+    /* NFS and FUSE lack the flag, but a link is just as exclusive, for what can be linked. */
     if (linkat(from_dir, from, to_dir, to, 0) != 0)
-        return errno == EEXIST ? EEXIST : EINVAL;
-    return unlinkat(from_dir, from, 0) == 0 ? 0 : errno;
+        return errno == EEXIST ? EEXIST : rename_over_placeholder(from_dir, from, to_dir, to);
+    if (unlinkat(from_dir, from, 0) == 0)
+        return 0;
+    int error = errno;
+    unlinkat(to_dir, to, 0);
+    return error;
 }

@@ -33,9 +33,14 @@ typedef struct ewi_place {
     struct stat status;
 } ewi_place;
 
-/* Resolves the path, checks the policy and takes the file's turn. Anything but EW_OK means return:
- * a failure is recorded, or the job must wait. Close the place whatever this returns. */
+/* Resolves the path, checks the policy and takes the file's turn, also among processes. Anything
+ * but EW_OK means return: a failure is recorded, or the job must wait. Close the place whatever
+ * this returns. */
 ew_code ewi_place_open(ewi_place *place, ewi_job *job);
+
+/* For a change in place: also locks the file itself, which other processes may know by other names.
+ * Returns as ewi_place_open does. */
+ew_code ewi_place_lock_file(ewi_place *place, ewi_job *job);
 
 /* Also takes a place that was never opened. */
 void ewi_place_close(ewi_place *place);

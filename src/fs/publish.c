@@ -40,7 +40,8 @@ ew_code ewi_publish_open(ewi_job *job, ewi_place *place, const ewi_terms *terms)
         return ew_op_set_error(op, EW_INVALID, 0, "if_absent and if_version rule each other out");
     if (place->label[0] && ewi_path_means_directory(place->label))
         return ew_op_set_error(op, EW_NOT_REGULAR, 0, "%s names a directory", place->label);
-    place->follow = true;
+    /* Even a symlink that leads nowhere is something that is there. */
+    place->follow = !terms->if_absent;
     place->make_parents = !terms->if_version && !terms->derived;
     place->sync_parents = !terms->no_sync;
     ew_code code = ewi_place_open(place, job);
@@ -51,7 +52,7 @@ ew_code ewi_publish_open(ewi_job *job, ewi_place *place, const ewi_terms *terms)
     code = ewi_file_require_regular(op, &place->status, place->label);
     if (!code && faccessat(place->dir, place->name, W_OK, AT_EACCESS) != 0 && errno != ENOENT)
         code = ew_op_set_error(op, EW_OK, errno, "cannot write %s", place->label);
-    return code;
+    return code || !terms->in_place ? code : ewi_place_lock_file(place, job);
 }
 
 static ew_code hash_file(ew_op *op, const ewi_place *place, char *version)
@@ -74,6 +75,14 @@ static ew_code hash_file(ew_op *op, const ewi_place *place, char *version)
     return code;
 }
 
+ew_code ewi_publish_check_version(ew_op *op, const ewi_place *place, const char *has,
+                                  const char *wanted)
+{
+    if (strcmp(has, wanted) == 0)
+        return EW_OK;
+    return stale(op, place, "has changed since that version; read it again");
+}
+
 ew_code ewi_publish_check_guards(ew_op *op, const ewi_place *place, const ewi_terms *terms)
 {
     if (terms->if_absent && place->exists)
@@ -85,12 +94,10 @@ ew_code ewi_publish_check_guards(ew_op *op, const ewi_place *place, const ewi_te
     char version[EWI_VERSION_SIZE];
     ewi_stat_version(&place->status, version);
     ew_code code = ewi_version_is_hash(terms->if_version) ? hash_file(op, place, version) : EW_OK;
-    if (code || strcmp(version, terms->if_version) == 0)
-        return code;
-    return stale(op, place, "has changed since that version; read it again");
+    return code ? code : ewi_publish_check_version(op, place, version, terms->if_version);
 }
 
-/* Other processes do not take turns. Looking again just before the switch leaves them microseconds
+/* Other programs do not take turns. Looking again just before the switch leaves them microseconds
  * in which to be overwritten, in place of all the time that writing and syncing took. */
 static ew_code check_undisturbed(ew_op *op, const ewi_place *place, const ewi_terms *terms)
 {
@@ -137,6 +144,11 @@ ew_code ewi_publish_append(ew_op *op, ewi_draft *draft, const char *label, const
                            size_t length)
 {
     return put(&(sink){.op = op, .draft = draft, .label = label, .may_stop = true}, data, length);
+}
+
+ew_code ewi_publish_flush(ew_op *op, ewi_draft *draft, const char *label)
+{
+    return write_failed(op, label, ewi_draft_flush(draft));
 }
 
 /* Writes whole pieces at aligned offsets, however the spans are cut. */
@@ -196,8 +208,8 @@ static ew_code cannot_replace(ew_op *op, const ewi_place *place, int error)
 ew_code ewi_publish_begin(ewi_job *job, const ewi_place *place, const ewi_terms *terms,
                           ewi_draft *draft)
 {
-    /* A replacement is readable by nobody until it has the old file's owner and ACL. */
-    mode_t mode = place->exists && !terms->if_absent ? S_IWUSR : terms->mode;
+    /* A replacement is private until it has the old file's owner and ACL. */
+    mode_t mode = place->exists && !terms->if_absent ? EWI_DRAFT_PRIVATE : terms->mode;
     int error = ewi_draft_open(draft, place->dir, mode, job->local->fs->has_proc);
     draft->will_sync = !terms->no_sync;
     return error ? cannot_replace(job->op, place, error) : EW_OK;
@@ -209,8 +221,10 @@ static ew_code switch_over(ew_op *op, const ewi_place *place, const ewi_terms *t
     ew_code code = write_failed(op, place->label, sync_file(draft->fd, terms));
     if (code || (code = check_undisturbed(op, place, terms)))
         return code;
-    int error = place->exists ? EEXIST : ewi_draft_install(draft, place->dir, place->name, true);
-    change->created = !error;
+    /* For a draft that has a name, being exclusive can cost an empty file for a moment. */
+    bool exclusive = !place->exists && (terms->if_absent || !draft->name[0]);
+    int error = exclusive ? ewi_draft_install(draft, place->dir, place->name, true) : EEXIST;
+    change->created = exclusive ? !error : !place->exists;
     if (error == EEXIST && terms->if_absent)
         return occupied(op, place);
     if (error && !terms->if_absent)
@@ -225,6 +239,8 @@ ew_code ewi_publish_finish(ew_op *op, const ewi_place *place, const ewi_terms *t
     char *version = ew_op_alloc(op, EWI_VERSION_SIZE);
     if (!version)
         return EW_NO_MEMORY;
+    if (ewi_publish_flush(op, draft, place->label))
+        return EW_IO;
     ewi_hash_version(&draft->hash, version);
     ew_change change = {.size = sizeof change, .version = version};
     if (place->exists) {
@@ -284,11 +300,14 @@ static ew_code overwrite(sink *to, const ewi_place *place, const ewi_terms *term
                          const ewi_source *source)
 {
     ew_op *op = to->op;
-    int fd = to->draft->fd;
+    if (check_undisturbed(op, place, terms))
+        return EW_IO;
+    int fd = to->draft->fd = ewi_place_open_file(place, O_WRONLY);
+    if (fd < 0)
+        return write_failed(op, place->label, errno);
     off_t size = (off_t)size_of(source);
     char *version = ew_op_alloc(op, EWI_VERSION_SIZE);
-    if (!version || check_undisturbed(op, place, terms) ||
-        write_failed(op, place->label, reserve(fd, &place->status, size)))
+    if (!version || write_failed(op, place->label, reserve(fd, &place->status, size)))
         return EW_IO;
     ew_op_set_effect(op, EW_EFFECT_PARTIAL);
     ewi_hash_start(&to->draft->hash);
@@ -299,9 +318,17 @@ static ew_code overwrite(sink *to, const ewi_place *place, const ewi_terms *term
     ewi_metadata_advance(fd, &place->status);
     if (write_failed(op, place->label, sync_file(fd, terms)))
         return EW_IO;
+    /* On overlayfs, opening a lower file for writing has made a copy of it. */
+    struct stat now;
+    bool copied = fstat(fd, &now) == 0 && now.st_ino != place->status.st_ino;
+    to->draft->fd = -1;
+    if (close(fd) != 0)
+        return write_failed(op, place->label, errno);
     ew_op_set_effect(op, EW_EFFECT_DONE);
     ewi_hash_version(&to->draft->hash, version);
-    ((ew_change *)ew_op_result(op))->version = version;
+    ew_change *change = ew_op_result(op);
+    change->version = version;
+    change->link_split = copied && place->status.st_nlink > 1;
     return EW_OK;
 }
 
@@ -315,9 +342,8 @@ ew_code ewi_publish(ewi_job *job, const ewi_place *place, const ewi_terms *terms
         return ewi_fs_no_memory(job->op);
     ew_code code;
     if (terms->in_place && place->exists) {
-        draft = (ewi_draft){.open = true, .dir = -1, .fd = ewi_place_open_file(place, O_WRONLY)};
-        code = draft.fd < 0 ? write_failed(job->op, place->label, errno)
-                            : overwrite(&to, place, terms, source);
+        draft = (ewi_draft){.open = true, .dir = -1, .fd = -1};
+        code = overwrite(&to, place, terms, source);
     } else {
         to.may_stop = true;
         code = ewi_publish_begin(job, place, terms, &draft);

@@ -34,6 +34,10 @@ ew_code ewi_publish_open(ewi_job *job, ewi_place *place, const ewi_terms *terms)
 
 ew_code ewi_publish_check_guards(ew_op *op, const ewi_place *place, const ewi_terms *terms);
 
+/* Records EW_STALE_VERSION unless the version that the file has is the one that is wanted. */
+ew_code ewi_publish_check_version(ew_op *op, const ewi_place *place, const char *has,
+                                  const char *wanted);
+
 /* Makes `source` the content, and fills in the op's ew_change. */
 ew_code ewi_publish(ewi_job *job, const ewi_place *place, const ewi_terms *terms,
                     const ewi_source *source);
@@ -47,5 +51,8 @@ ew_code ewi_publish_finish(ew_op *op, const ewi_place *place, const ewi_terms *t
 /* Appends to a draft piece by piece, and gives up if the op should stop. */
 ew_code ewi_publish_append(ew_op *op, ewi_draft *draft, const char *label, const char *data,
                            size_t length);
+
+/* ewi_draft_flush, with a failure recorded. ewi_publish_finish does it for itself. */
+ew_code ewi_publish_flush(ew_op *op, ewi_draft *draft, const char *label);
 
 #endif

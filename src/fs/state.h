@@ -7,7 +7,7 @@
 #define EWI_FS_STATE_H
 
 #include "machine/state.h"
-#include "util/list.h"
+#include "util/turns.h"
 
 #include <execworld/fs.h>
 #include <execworld/fs_change.h>
@@ -17,7 +17,6 @@
 enum {
     /* Content moves in pieces that are still in the cache when they are checked and hashed. */
     EWI_FS_PIECE = 128 * 1024,
-    EWI_FS_LANES = 256,
     EWI_FS_SNAPSHOTS = 8
 };
 
@@ -26,12 +25,11 @@ typedef struct ewi_fs {
 
     /* Shared with the workers, under `mutex`. */
     pthread_mutex_t mutex;
-    ewi_list claims;                                  /* jobs that hold a file's turn */
+    ewi_turns claims;                                 /* of jobs, on files */
     struct ewi_snapshot *snapshots[EWI_FS_SNAPSHOTS]; /* of listings under way, newest first */
 
     /* The loop's alone. */
-    ewi_list lanes[EWI_FS_LANES]; /* every job, in the order issued */
-    ewi_list parked;              /* jobs that wait for a claim to end */
+    ewi_turns order; /* every job, in the order issued */
     struct ewi_notifier *notifier;
 } ewi_fs;
 

@@ -96,6 +96,5 @@ static void copy_file(ewi_job *job)
 
 void ewi_fs_copy(void *local, ew_op *op)
 {
-    const ew_move_args *args = ew_op_args(op);
-    ewi_job_start_at(local, op, args->cwd, args->to, copy_file);
+    ewi_job_start_move(local, op, copy_file);
 }

@@ -106,10 +106,11 @@ static void after_write(ewi_job *job)
 static void publish(ewi_job *job, write_stream *s, const ewi_place *place)
 {
     if (s->terms.in_place) {
-        ewi_publish(job, place, &s->terms, &(ewi_source){.fd = s->draft.fd});
+        if (!ewi_publish_flush(job->op, &s->draft, place->label))
+            ewi_publish(job, place, &s->terms, &(ewi_source){.fd = s->draft.fd});
         return;
     }
-    /* The file that it was to replace has gone, and the draft was made unreadable for it. */
+    /* The file that it was to replace has gone, and the draft was made private for it. */
     if (!place->exists && s->replaces && fchmod(s->draft.fd, s->old_mode) != 0)
         ew_op_set_error(job->op, EW_OK, errno, "cannot write %s", place->label);
     else
@@ -124,17 +125,21 @@ static void end_stream(ewi_job *job)
         !ewi_publish_check_guards(job->op, &place, &s->terms))
         publish(job, s, &place);
     ewi_place_close(&place);
-    if (job->wanted)
+    if (job->refused)
         return;
     s->ended = true;
     ewi_draft_close(&s->draft);
 }
 
+/* Opening and ending touch the path, and so keep their place among the changes to it. */
 static void start(write_stream *s, ew_op *op, ewi_job_fn work, ewi_job_fn after)
 {
+    const char *const paths[] = {work == write_part ? NULL : s->place.label, NULL};
     ewi_job_start(&(ewi_job){.op = op,
                              .local = s->local,
                              .lane = ewi_job_lane_of(s),
+                             .paths = paths,
+                             .cwd = s->place.cwd,
                              .work = work,
                              .after = after,
                              .self = s});
@@ -167,7 +172,7 @@ static const ew_handle_vtable vtable = {
 static ew_code open_spool(ewi_job *job, write_stream *s, const ewi_place *place)
 {
     const bool nameless = s->local->fs->has_proc;
-    if (ewi_draft_open(&s->draft, place->dir, S_IWUSR, nameless) == 0)
+    if (ewi_draft_open(&s->draft, place->dir, EWI_DRAFT_PRIVATE, nameless) == 0)
         return EW_OK;
     ewi_draft_close(&s->draft);
     ewi_rules rules;
@@ -177,7 +182,7 @@ static ew_code open_spool(ewi_job *job, write_stream *s, const ewi_place *place)
     const char *temp = rules.confined ? rules.temp : s->local->info.temp;
     int dir = rules.confined ? ewi_rules_enter(&rules, temp, job->op, &rest)
                              : open(temp, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int error = dir < 0 ? errno : ewi_draft_open(&s->draft, dir, S_IWUSR, nameless);
+    int error = dir < 0 ? errno : ewi_draft_open(&s->draft, dir, EWI_DRAFT_PRIVATE, nameless);
     ewi_fd_close(dir);
     if (dir >= 0 && !error)
         return EW_OK;

@@ -8,6 +8,8 @@ foreach name, kinds : {
   'mounts': ['attached'],
   'permissions': ['attached'],
   'property': ['threaded'],
+  'quirks': ['attached'],
+  'rivals': ['attached'],
   'turns': ['attached', 'threaded'],
   'uri': ['attached'],
 }

@@ -80,7 +80,7 @@ static void a_temporary_file_is_never_more_readable_than_the_original(void **sta
     ewt_ok(t, ew_stream_write(stream, "secret", 6, NULL));
     const ew_listing *listing = LISTING_OF(t, FS_LIST(t, .path = "."));
     assert_int_equal(listing->count, 2);
-    assert_int_equal(ewt_lstat(t, listing->entries[0]->name)->mode & 0444, 0);
+    assert_int_equal(ewt_lstat(t, listing->entries[0]->name)->mode & 0077, 0);
     ewt_ok(t, ew_stream_end(stream, NULL));
     ewt_ok(t, FS_WRITE(t, .path = "g", .text = "new", .if_absent = 1));
     assert_string_equal(ewt_names(t, "."), "f g ");
@@ -108,6 +108,24 @@ static void edits_through_a_bind_mounted_directory_take_turns(void **state)
     for (size_t i = 0; i < 100; i++)
         ewt_ok(t, edits[i]);
     assert_int_equal(ewt_lstat(t, "a/f")->bytes, 101);
+}
+
+static void a_hard_linked_lower_file_of_an_overlay_is_changed_in_place(void **state)
+{
+    ewt *t = *state;
+    const char *disk = mount_disk(t, "size=1m");
+    ewt_sh(t,
+           "cd disk && mkdir lower upper work all && printf old > lower/f && ln lower/f lower/g");
+    char *all = ewt_format(t, "%s/all", disk);
+    const char *layers = ewt_format(
+        t, "lowerdir=%s/lower,upperdir=%s/upper,workdir=%s/work,index=off", disk, disk, disk);
+    assert_int_equal(mount("overlay", all, "overlay", 0, layers), 0);
+    ewt_defer(t, all, unmount);
+    ew_op *edit =
+        FS_EDIT(t, .path = "disk/all/f", .old_text = "old", .new_text = "new", .in_place = 1);
+    assert_true(CHANGE_OF(t, edit)->link_split);
+    ASSERT_FILE(t, "disk/all/f", "new");
+    ASSERT_FILE(t, "disk/all/g", "old");
 }
 
 static void rename_and_remove_stop_at_a_mount(void **state)
@@ -226,6 +244,7 @@ EWT_MAIN(EWT_TEST(a_full_disk_gives_no_space_the_old_content_and_no_temporary_fi
          EWT_TEST(a_temporary_file_is_never_more_readable_than_the_original),
          EWT_TEST(a_bind_mounted_file_names_the_in_place_option),
          EWT_TEST(edits_through_a_bind_mounted_directory_take_turns),
+         EWT_TEST(a_hard_linked_lower_file_of_an_overlay_is_changed_in_place),
          EWT_TEST(rename_and_remove_stop_at_a_mount),
          EWT_TEST(a_removal_that_stops_halfway_is_partial),
          EWT_TEST(a_page_from_a_2_gib_file_needs_only_a_page_of_memory),

@@ -89,6 +89,35 @@ static void changes_to_one_spelling_apply_in_the_order_issued(void **state)
     ASSERT_FILE(t, "g", "<50>");
 }
 
+static void a_change_waits_only_for_changes_to_its_own_paths(void **state)
+{
+    ewt *t = *state;
+    ew_op *edit = hold_edit(t);
+    ew_op *rename = FS_RENAME(t, .from = "f", .to = "d/g");
+    ewt_put(t, "d/other", "");
+    ewt_put(t, "ff", "");
+    sem_post(&released);
+    ewt_ok(t, edit);
+    ewt_ok(t, rename);
+    ASSERT_FILE(t, "d/g", "new");
+}
+
+static void another_world_waits_for_a_file_without_a_worker_and_can_give_up(void **state)
+{
+    ewt *t = *state;
+    ew_op *edit = hold_edit(t);
+    t->world = ewt_open(t, NULL);
+    ew_op *impatient =
+        ew_fs_remove(t->world, EW_ARGS(ew_remove_args, .path = "f"), ewt_token(t, 30));
+    assert_int_equal(ew_op_effect(ewt_fails(t, impatient, EW_TIMED_OUT)), EW_EFFECT_NONE);
+    ew_op *second = FS_EDIT(t, .path = "f", .old_text = "new", .new_text = "newer");
+    ewt_put(t, "other", "");
+    sem_post(&released);
+    ewt_ok(t, edit);
+    ewt_ok(t, second);
+    ASSERT_FILE(t, "f", "newer");
+}
+
 static void a_cancel_just_before_the_switch_leaves_the_old_content(void **state)
 {
     ewt *t = *state;
@@ -134,6 +163,8 @@ __attribute__((constructor)) static void make_semaphores(void)
 EWT_MAIN(EWT_TEST(the_file_is_synced_before_it_shows_and_its_directories_after),
          EWT_TEST(changes_that_wait_for_a_file_hold_no_worker),
          EWT_TEST(changes_to_one_spelling_apply_in_the_order_issued),
+         EWT_TEST(a_change_waits_only_for_changes_to_its_own_paths),
+         EWT_TEST(another_world_waits_for_a_file_without_a_worker_and_can_give_up),
          EWT_TEST(a_cancel_just_before_the_switch_leaves_the_old_content),
          EWT_TEST(an_edit_does_not_undo_what_another_process_wrote_meanwhile),
          EWT_TEST(if_absent_loses_to_a_file_that_appears_at_the_last_moment))

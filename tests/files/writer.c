@@ -1,6 +1,7 @@
 /* A host that writes a file.
  *
  *     writer repeat PATH SIZE   prints a byte, then fills the file with one letter after another
+ *     writer edit PATH COUNT    turns "|" into "x|" that often, in place if PATH has other names
  *     writer as PATH UID        becomes that user, writes once, and prints owner_lost
  */
 #include <execworld/execworld.h>
@@ -10,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int write_once(ew_world *world, const ew_write_args *args)
@@ -35,6 +37,23 @@ static void repeat(ew_world *world, const char *path, size_t size)
     free(data);
 }
 
+static int edit(ew_world *world, const char *path, unsigned count)
+{
+    struct stat status;
+    bool linked = stat(path, &status) == 0 && status.st_nlink > 1;
+    ew_code code = EW_OK;
+    while (!code && count--) {
+        ew_op *op = ew_fs_edit(world,
+                               EW_ARGS(ew_edit_args, .path = path, .old_text = "|",
+                                       .new_text = "x|", .in_place = linked, .no_sync = 1),
+                               NULL);
+        code = ew_op_wait(op);
+        fputs(ew_op_message(op), stderr);
+        ew_op_release(op);
+    }
+    return code != EW_OK;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 4)
@@ -48,6 +67,8 @@ int main(int argc, char **argv)
     ew_op *op = ew_local_open(runtime, EW_ARGS(ew_local_args, .cwd = "/"), NULL);
     ew_op_wait(op);
     ew_world *world = ew_op_take_world(op);
+    if (strcmp(argv[1], "edit") == 0)
+        _exit(edit(world, argv[2], number));
     if (as_user)
         printf("%d", write_once(world, EW_ARGS(ew_write_args, .path = argv[2], .text = "new")));
     else

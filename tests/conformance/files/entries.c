@@ -131,6 +131,20 @@ static void a_rename_onto_a_hard_link_does_not_claim_to_have_moved(void **state)
     assert_string_equal(ewt_names(t, "."), "a b ");
 }
 
+static void a_dangling_symlink_is_not_absent(void **state)
+{
+    ewt *t = *state;
+    ewt_link(t, "link", "target");
+    ewt_put(t, "f", "f");
+    ewt_fails(t, FS_WRITE(t, .path = "link", .text = "x", .if_absent = 1), EW_EXISTS);
+    ew_stream *stream = STREAM_OF(t, FS_OPEN_WRITE(t, .path = "link", .if_absent = 1));
+    ewt_fails(t, ew_stream_end(stream, NULL), EW_EXISTS);
+    ewt_fails(t, FS_MKDIR(t, .path = "link", .if_absent = 1), EW_EXISTS);
+    ewt_fails(t, FS_COPY(t, .from = "f", .to = "link", .no_replace = 1), EW_EXISTS);
+    ewt_fails(t, FS_RENAME(t, .from = "f", .to = "link", .no_replace = 1), EW_EXISTS);
+    assert_string_equal(ewt_names(t, "."), "f link ");
+}
+
 EWT_GROUP(files_entries, EWT_TEST(mkdir_creates_parents_and_may_be_repeated),
           EWT_TEST(remove_takes_a_tree_only_when_asked), EWT_TEST(remove_never_follows_a_link),
           EWT_TEST(rename_replaces_unless_asked_not_to),
@@ -138,5 +152,6 @@ EWT_GROUP(files_entries, EWT_TEST(mkdir_creates_parents_and_may_be_repeated),
           EWT_TEST(a_rename_that_cannot_work_creates_nothing),
           EWT_TEST(copy_publishes_as_a_write_does),
           EWT_TEST(chmod_sets_exactly_the_bits_given_through_a_link),
+          EWT_TEST(a_dangling_symlink_is_not_absent),
           EWT_TEST(a_symlink_stores_its_target_as_given),
           EWT_TEST(a_rename_onto_a_hard_link_does_not_claim_to_have_moved));
