@@ -62,6 +62,7 @@ double bench_rss(void);
 void bench_ops(void);
 void bench_processes(void);
 void bench_files(void);
+void bench_growth(void); /* a part of the files group */
 void bench_terminals(void);
 void bench_shell(void);
 void bench_remote(void);

@@ -209,4 +209,5 @@ void bench_files(void)
     bench_measure(&(bench_row){"one edit in 10 MiB", "read+write+fsync+rename", "s", our_edit,
                                bare_edit, &s, .at_most = 1.5, .runs = 21});
     unlink(s.path);
+    bench_growth();
 }

@@ -1,5 +1,6 @@
 bench_sources = files(
   'files.c',
+  'growth.c',
   'live.c',
   'ops.c',
   'processes.c',

@@ -247,6 +247,10 @@ void cli_json_result(cli_json *json, ew_op *op, const char *const *renames);
 ewi_jtext cli_json_of(cli_json *json, ew_op *op);
 void cli_json_items(cli_json *json, ewi_jtext container, const char *const *renames);
 
+/* As cli_json_bytes, for what may be large: it prints the object so far, a part at a time. */
+int cli_json_print_bytes(cli_context *cli, cli_json *json, const char *key, const char *data,
+                         size_t length);
+
 /* Prints the object as one line, and leaves it empty. */
 int cli_json_print(cli_context *cli, cli_json *json);
 

@@ -8,6 +8,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    PART_BYTES = 32 * 1024
+};
+
 static void note(cli_json *json, bool ok)
 {
     json->failed |= !ok;
@@ -37,11 +41,11 @@ static bool stands_for_itself(unsigned char byte)
 static bool append_exact(ewi_buffer *out, const char *data, size_t length)
 {
     size_t encoded = ewi_percent_encode(data, length, stands_for_itself, NULL, 0);
-    if (!ewi_buffer_append_text(out, "\"") || !ewi_buffer_reserve(out, encoded))
+    if (!ewi_buffer_reserve(out, encoded))
         return false;
     out->length +=
         ewi_percent_encode(data, length, stands_for_itself, out->data + out->length, encoded + 1);
-    return ewi_buffer_append_text(out, "\"");
+    return true;
 }
 
 void cli_json_bytes(cli_json *json, const char *key, const char *data, size_t length)
@@ -51,7 +55,9 @@ void cli_json_bytes(cli_json *json, const char *key, const char *data, size_t le
                     : ewi_buffer_append_text(&json->text, "null"));
     if (key && data && ewi_utf8_valid(data, length) != length) {
         begin_member(json, key, "_bytes");
+        cli_json_close(json, '"');
         note(json, append_exact(&json->text, data, length));
+        cli_json_close(json, '"');
     }
 }
 
@@ -142,6 +148,39 @@ ewi_jtext cli_json_of(cli_json *json, ew_op *op)
 void cli_json_result(cli_json *json, ew_op *op, const char *const *renames)
 {
     cli_json_items(json, cli_json_of(json, op), renames);
+}
+
+typedef bool (*encoder)(ewi_buffer *out, const char *data, size_t length);
+
+static int print_string(cli_context *cli, cli_json *json, encoder encode, const char *data,
+                        size_t length)
+{
+    int status = CLI_OK;
+    cli_json_close(json, '"');
+    for (size_t part; status == CLI_OK && !json->failed && length; data += part, length -= part) {
+        part = length > PART_BYTES ? ewi_utf8_whole(data, PART_BYTES) : length;
+        note(json, encode(&json->text, data, part));
+        if (part < length && !json->failed) {
+            status = cli_print(cli, json->text.data, json->text.length);
+            json->text.length = 0;
+        }
+    }
+    cli_json_close(json, '"');
+    return status;
+}
+
+int cli_json_print_bytes(cli_context *cli, cli_json *json, const char *key, const char *data,
+                         size_t length)
+{
+    begin_member(json, key, "");
+    int status = print_string(cli, json, ewi_jtext_escape, data, length);
+    if (status == CLI_OK && ewi_utf8_valid(data, length) != length) {
+        begin_member(json, key, "_bytes");
+        status = print_string(cli, json, append_exact, data, length);
+    }
+    if (status != CLI_OK)
+        ewi_buffer_free(&json->text);
+    return status;
 }
 
 int cli_json_print(cli_context *cli, cli_json *json)

@@ -2,12 +2,19 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int run_command(cli_context *cli, char **arguments)
 {
     if (!cli_parse_program(cli, arguments))
         return cli->status;
     int status = cli_close_world(cli, cli->command->run(cli));
+    /* NFS, FUSE and quotas may report a full disk only when the file is closed. */
+    int copy = status == CLI_OK ? dup(STDOUT_FILENO) : -1;
+    if (copy >= 0 && close(copy) != 0) {
+        cli->json = false;
+        status = cli_fail_errno(cli, errno, "stdout");
+    }
     return status != CLI_OK && cli_interrupted() ? CLI_SIGNALLED + cli_interrupted() : status;
 }
 

@@ -50,6 +50,27 @@ static int print_file(cli_context *cli, const ew_read_args *args)
     return status;
 }
 
+/* The JSON can be nine times the size of the content, so it is never held whole. */
+static int print_file_json(cli_context *cli, const ew_read_args *args)
+{
+    ew_op *op = ew_fs_read(cli->world, args, cli->cancel);
+    int status = cli_wait(cli, op);
+    const ew_content *content = ew_op_content(op);
+    cli_json json = {0};
+    if (status == CLI_OK) {
+        cli_json_flag(&json, "eof", content->eof);
+        status = cli_json_print_bytes(cli, &json, "text", content->data, content->length);
+    }
+    if (status == CLI_OK) {
+        cli_json_text(&json, "version", content->version);
+        cli_json_text(&json, "encoding", content->encoding);
+        cli_json_flag(&json, "bom", content->bom);
+        status = cli_json_print(cli, &json);
+    }
+    ew_op_release(op);
+    return status;
+}
+
 /* A range of lines, which may take several pages. */
 typedef struct excerpt {
     const ew_read_args *file;
@@ -118,7 +139,10 @@ static int print_excerpt_json(cli_context *cli, const excerpt *e)
 {
     const ew_page *page = ew_op_page(e->page);
     cli_json json = {0};
-    cli_json_bytes(&json, "text", e->text.data, e->text.length);
+    int status =
+        cli_json_print_bytes(cli, &json, "text", e->text.data ? e->text.data : "", e->text.length);
+    if (status != CLI_OK)
+        return status;
     cli_json_text(&json, "encoding", page->encoding);
     cli_json_text(&json, "version", page->version);
     cli_json_number(&json, "first", (int64_t)e->first);
@@ -172,10 +196,7 @@ static int read_main(cli_context *cli)
         return cli->status;
     if (lines)
         return print_excerpt(cli, &e);
-    if (!cli->json)
-        return print_file(cli, &args);
-    return cli_complete(cli, ew_fs_read(cli->world, &args, cli->cancel),
-                        (const char *[]){"data", "text", NULL});
+    return cli->json ? print_file_json(cli, &args) : print_file(cli, &args);
 }
 
 const cli_command cli_read_command = {

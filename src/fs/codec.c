@@ -120,6 +120,21 @@ static ewi_decoded run_iconv(iconv_t converter, ewi_conversion *step, bool last)
     return errno == E2BIG ? EWI_DECODED_FULL : EWI_DECODED_INCOMPLETE;
 }
 
+/* Every way to change a decoder's state starts with a byte that gives no character by itself, and
+ * is either swallowed or, like ESC, is ASCII. */
+bool ewi_codec_is_stateless(ewi_codec *codec)
+{
+    bool stateless = true;
+    for (int byte = 0; codec->decoder && !codec->bom && stateless && byte < 256; byte++) {
+        char out[16];
+        ewi_conversion step = {&(char){(char)byte}, 1, out, sizeof out};
+        ewi_codec_rewind(codec);
+        ewi_decoded outcome = run_iconv(codec->decoder, &step, false);
+        stateless = step.out > out || (outcome != EWI_DECODED_ALL && byte >= 0x80);
+    }
+    return stateless;
+}
+
 static uint32_t unit_at(const char *at, bool big)
 {
     return (uint32_t)(unsigned char)at[!big] << 8 | (unsigned char)at[big];

@@ -58,6 +58,9 @@ typedef enum ewi_decoded {
  * ewi_text_valid. `last` says that no input follows. */
 ewi_decoded ewi_codec_decode(ewi_codec *codec, ewi_conversion *step, bool last);
 
+/* Whether decoding can start at any character. Finding out rewinds the codec. */
+bool ewi_codec_is_stateless(ewi_codec *codec);
+
 /* Appends valid UTF-8 `text` to `out` in this encoding. `label` names the file in a failure. */
 ew_code ewi_codec_encode(const ewi_codec *codec, ew_op *op, const char *label, const char *text,
                          size_t length, ewi_buffer *out);

@@ -1,10 +1,11 @@
 /* read_lines. Only what goes into the page must be text: lines before it are merely counted. */
-#include "fs/reader.h"
+#include "fs/bookmarks.h"
 #include "fs/text.h"
 #include "util/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     DEFAULT_COUNT = 2000,
@@ -23,8 +24,11 @@ typedef struct pager {
     size_t line_cap;
     size_t page_cap;
     ewi_buffer text;
-    ewi_buffer lines; /* of ew_line */
-    bool full;        /* a line was left out for want of room */
+    ewi_buffer lines;  /* of ew_line */
+    uint64_t ended;    /* lines so far */
+    ewi_bookmark here; /* the start of `piece` */
+    ewi_bookmark mark; /* the last such start that is before the next page */
+    bool full;         /* a line was left out for want of room */
 } pager;
 
 /* Whether there is unread text. */
@@ -32,6 +36,7 @@ static bool more(pager *p)
 {
     if (p->at < p->end || p->failed)
         return !p->failed;
+    p->here = (ewi_bookmark){.offset = p->reader.offset - p->reader.held_length, .lines = p->ended};
     ssize_t count =
         ew_op_check_stop(p->op) ? -1 : ewi_reader_read(&p->reader, p->op, p->piece, EWI_FS_PIECE);
     p->failed = count < 0;
@@ -73,10 +78,11 @@ static void skip_lines(pager *p, uint64_t count)
         size_t here = ewi_text_count(p->piece + p->at, p->end - p->at, p->newline);
         if (here < count) {
             count -= here;
+            p->ended += here;
             p->at = p->end;
             continue;
         }
-        for (; count; count--)
+        for (p->ended += count; count; count--)
             p->at =
                 (size_t)((char *)memchr(p->piece + p->at, p->newline, p->end - p->at) - p->piece) +
                 1;
@@ -105,6 +111,7 @@ static const char *read_line(pager *p, size_t keep, uint64_t *length)
         *length += part;
         p->at += part + (newline != NULL);
         if (newline) {
+            p->ended++;
             *length -= after_cr;
             return p->newline == '\r' ? "\r" : after_cr ? "\r\n" : "\n";
         }
@@ -126,6 +133,7 @@ static void add_line(pager *p)
     uint64_t file_offset = p->reader.offset - (p->end - p->at);
     ew_line line = {.size = sizeof line, .offset = p->text.length};
     size_t room = p->page_cap - p->text.length;
+    ewi_bookmark start = p->here;
     uint64_t length;
     const char *ending = read_line(p, p->line_cap < room ? p->line_cap : room, &length);
     size_t kept = length < p->line_cap ? length : p->line_cap;
@@ -139,6 +147,7 @@ static void add_line(pager *p)
     p->text.length = line.offset;
     if (p->full || p->failed)
         return;
+    p->mark = start;
     line.cut |= kept < length;
     line.length = line.cut ? ewi_utf8_whole(p->text.data + line.offset, kept) : kept;
     if (p->reader.codec.kind == EWI_CODEC_UTF8)
@@ -188,8 +197,14 @@ static void read_page(pager *p, const ewi_local *local, const ew_read_args *file
         ewi_fs_no_memory(p->op);
         return;
     }
-    choose_newline(p, local, file);
-    skip_lines(p, first - 1);
+    if (ewi_bookmark_find(local->fs, &p->reader, first, &p->mark)) {
+        p->reader.offset = p->mark.offset;
+        p->ended = p->mark.lines;
+        p->newline = p->mark.newline;
+    } else {
+        choose_newline(p, local, file);
+    }
+    skip_lines(p, first - 1 - p->ended);
     for (; count && !p->full && more(p); count--)
         add_line(p);
     bool eof = !p->full && p->at == p->end && !p->reader.held_length && !more(p);
@@ -202,8 +217,13 @@ void ewi_fs_lines_work(ew_op *op, void *local)
     const ew_lines_args *args = ew_op_args(op);
     const ew_read_args file = {.path = args->path, .cwd = args->cwd, .encoding = args->encoding};
     pager p = {.op = op};
-    if (!ewi_reader_open(&p.reader, op, local, &file, NULL))
+    struct timespec opened;
+    clock_gettime(CLOCK_REALTIME, &opened);
+    if (!ewi_reader_open(&p.reader, op, local, &file, NULL)) {
         read_page(&p, local, &file, args);
+        p.mark.newline = p.newline;
+        ewi_bookmark_keep(((ewi_local *)local)->fs, &p.reader, p.mark, opened);
+    }
     ewi_reader_close(&p.reader);
     ewi_buffer_free(&p.text);
     ewi_buffer_free(&p.lines);

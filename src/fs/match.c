@@ -8,11 +8,16 @@
 #include <string.h>
 
 enum {
-    LINES_SHOWN = 10
+    LINES_SHOWN = 10,
+    WASTE_ALLOWED = 256,
+    STOP_CHECK_BYTES = 1024 * 1024
 };
 
 /* An LF in the pattern also matches CRLF. So memmem looks for a part without one, the anchor, and
- * the rest is compared outwards from there. Where the text has no CR, the anchor is all of it. */
+ * the rest is compared outwards from there. Where the text has no CR, the anchor is all of it.
+ *
+ * In text of many equal lines, that would compare most of the pattern at every line. The search
+ * then changes to Knuth-Morris-Pratt, with each CRLF in the pattern and the text taken as LF. */
 typedef struct search {
     ew_op *op;
     const ewi_haystack *in;
@@ -20,8 +25,14 @@ typedef struct search {
     size_t length;
     size_t anchor;
     size_t anchor_length;
-    size_t from;  /* where the anchor may be next */
-    size_t floor; /* where the match may start */
+    size_t from;     /* where the anchor may be next */
+    size_t floor;    /* where the match may start */
+    size_t last_end; /* of the latest match */
+    size_t wasted;   /* bytes compared at places that did not match */
+    bool out_of_memory;
+    char *folded; /* the pattern, for Knuth-Morris-Pratt */
+    size_t folded_length;
+    size_t *borders;
     char name[48];
 } search;
 
@@ -70,21 +81,91 @@ static bool match_forwards(const search *s, size_t *at)
     return true;
 }
 
+static bool matches_around(search *s, size_t hit, ewi_match *match)
+{
+    match->start = hit;
+    match->end = hit + s->anchor_length;
+    if (match_backwards(s, &match->start) && match_forwards(s, &match->end) &&
+        match->end > s->last_end) {
+        s->last_end = match->end;
+        return true;
+    }
+    s->wasted += match->end - match->start;
+    return false;
+}
+
+/* How much of the folded pattern ends at `byte`, if `matched` bytes of it ended just before. */
+static size_t extend(const search *s, size_t matched, char byte)
+{
+    while (matched && s->folded[matched] != byte)
+        matched = s->borders[matched - 1];
+    return matched + (s->folded[matched] == byte);
+}
+
+/* The anchor becomes the last byte, or the one before a last CR, which may be half of a CRLF. */
+static bool fold_pattern(search *s)
+{
+    s->borders = malloc(s->length * (sizeof *s->borders + 1));
+    s->out_of_memory = !s->borders;
+    if (!s->borders)
+        return false;
+    s->folded = (char *)(s->borders + s->length);
+    s->anchor = s->length - 1 - (s->length > 1 && s->pattern[s->length - 1] == '\r');
+    s->anchor_length = 1;
+    size_t count = 0;
+    for (size_t i = 0; i <= s->anchor; i++) {
+        if (s->pattern[i] == '\r' && s->pattern[i + 1] == '\n')
+            continue;
+        s->folded[count] = s->pattern[i];
+        s->borders[count] = count ? extend(s, s->borders[count - 1], s->pattern[i]) : 0;
+        count++;
+    }
+    s->folded_length = count;
+    return true;
+}
+
+static bool find_folded(search *s, ewi_match *match)
+{
+    const char *text = s->in->text;
+    size_t matched = 0;
+    for (size_t at = s->floor; at < s->in->length; at++) {
+        if (at % STOP_CHECK_BYTES == 0 && ew_op_stop_reason(s->op))
+            break;
+        if (text[at] == '\r' && at + 1 < s->in->length && text[at + 1] == '\n')
+            continue;
+        matched = extend(s, matched, text[at]);
+        if (matched < s->folded_length)
+            continue;
+        if (matches_around(s, at, match))
+            return true;
+        if (ew_op_stop_reason(s->op))
+            break;
+        matched = s->borders[matched - 1];
+    }
+    return false;
+}
+
 /* The next match may overlap this one, unless the caller moves `from` and `floor` past it. */
 static bool find(search *s, ewi_match *match)
 {
     for (unsigned tries = 1; tries % 1024 || !ew_op_stop_reason(s->op); tries++) {
+        if (s->borders || s->wasted > s->from + WASTE_ALLOWED)
+            return (s->borders || fold_pattern(s)) && find_folded(s, match);
         const char *hit = ewi_text_find(s->in->text + s->from, s->in->length - s->from,
                                         s->pattern + s->anchor, s->anchor_length);
         if (!hit)
             break;
-        match->start = (size_t)(hit - s->in->text);
-        match->end = match->start + s->anchor_length;
-        s->from = match->start + 1;
-        if (match_backwards(s, &match->start) && match_forwards(s, &match->end))
+        s->from = (size_t)(hit - s->in->text) + 1;
+        if (matches_around(s, s->from - 1, match))
             return true;
     }
     return false;
+}
+
+/* Records why a search that found no more did not get to the end, if it did not. */
+static ew_code check_search(const search *s)
+{
+    return s->out_of_memory ? ewi_fs_no_memory(s->op) : ew_op_check_stop(s->op);
 }
 
 static size_t line_at(const ewi_haystack *in, size_t offset)
@@ -107,6 +188,8 @@ static ew_code refuse_ambiguous(search *s, const ewi_match *first, ewi_match nex
         }
         s->from = s->floor = next.end;
     } while (find(s, &next));
+    if (check_search(s))
+        return EW_IO;
     return ew_op_set_error(s->op, EW_AMBIGUOUS, 0,
                            "%s: %s matches %zu times, at lines %s%s; add context, or replace all",
                            s->in->label, s->name, count, lines, count > LINES_SHOWN ? ", ..." : "");
@@ -126,8 +209,8 @@ static ew_code match_one(search *s, const ew_replacement *replacement, ewi_buffe
     ewi_match next = match;
     choose_anchor(s);
     bool found = find(s, &match);
-    if (ew_op_check_stop(s->op))
-        return EW_CANCELLED;
+    if (check_search(s))
+        return EW_IO;
     if (!found)
         return ew_op_set_error(s->op, EW_NO_MATCH, 0, "%s: %s was not found", s->in->label,
                                s->name);
@@ -139,7 +222,7 @@ static ew_code match_one(search *s, const ew_replacement *replacement, ewi_buffe
         code = add(s, &match, matches);
         s->from = s->floor = match.end;
     } while (!code && replacement->all && find(s, &match));
-    return code ? code : ew_op_check_stop(s->op);
+    return code ? code : check_search(s);
 }
 
 static int by_start(const void *a, const void *b)
@@ -160,6 +243,7 @@ ew_code ewi_match_all(ew_op *op, const ewi_haystack *in, const ew_replacement *c
         else
             snprintf(s.name, sizeof s.name, "the old text");
         ew_code code = match_one(&s, replacements[i], matches);
+        free(s.borders);
         if (code)
             return code;
     }

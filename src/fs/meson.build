@@ -1,4 +1,5 @@
 library_sources += files(
+  'bookmarks.c',
   'codec.c', 'document.c', 'draft.c', 'edit.c', 'entries.c', 'file.c', 'job.c', 'lines.c',
   'list.c', 'lock_linux.c',
   'match.c', 'metadata_linux.c', 'methods.c', 'names_linux.c', 'notifier_linux.c',

@@ -17,8 +17,17 @@
 enum {
     /* Content moves in pieces that are still in the cache when they are checked and hashed. */
     EWI_FS_PIECE = 128 * 1024,
-    EWI_FS_SNAPSHOTS = 8
+    EWI_FS_SNAPSHOTS = 8,
+    EWI_FS_BOOKMARKS = 32
 };
+
+/* A place between two characters of a text file. */
+typedef struct ewi_bookmark {
+    uint64_t key;    /* of the file's version and encoding */
+    uint64_t offset; /* in the stored bytes */
+    uint64_t lines;  /* that end before it */
+    char newline;
+} ewi_bookmark;
 
 typedef struct ewi_fs {
     bool has_proc; /* an open file can be named through /proc */
@@ -27,6 +36,8 @@ typedef struct ewi_fs {
     pthread_mutex_t mutex;
     ewi_turns claims;                                 /* of jobs, on files */
     struct ewi_snapshot *snapshots[EWI_FS_SNAPSHOTS]; /* of listings under way, newest first */
+    ewi_bookmark bookmarks[EWI_FS_BOOKMARKS];
+    size_t bookmarks_kept;
 
     /* The loop's alone. */
     ewi_turns order; /* every job, in the order issued */

@@ -2,11 +2,13 @@
 
 #include "util/utf8.h"
 
-#include <stdio.h>
+#include <ctype.h>
 #include <string.h>
 
 enum {
-    REPLACEMENT = 0xFFFD
+    REPLACEMENT = 0xFFFD,
+    ESCAPE_MAX = 6,    /* bytes of JSON for one character */
+    ESCAPE_STEP = 4096 /* bytes for which room is made at once */
 };
 
 /* Each skip_ function gives where its part ends, or NULL if it is malformed, and passes NULL on. */
@@ -50,10 +52,10 @@ static const char *skip_number(const char *at, const char *end)
 
 static const char *skip_escape(const char *at, const char *end)
 {
-    if (!next_is(at, end, "u"))
+    if (at == end || *at != 'u')
         return next_is(at, end, "\"\\/bfnrt") ? at + 1 : NULL;
     for (int i = 1; i <= 4; i++)
-        if (!next_is(at + i, end, "0123456789abcdefABCDEF"))
+        if (at + i == end || !isxdigit((unsigned char)at[i]))
             return NULL;
     return at + 5;
 }
@@ -250,33 +252,47 @@ static bool needs_escape(uint32_t character)
            (character >= 0x7F && character < 0xA0);
 }
 
-static bool append_escape(ewi_buffer *out, uint32_t character)
+static char *put_escape(char *out, uint32_t character)
 {
-    static const char named[] = "\"\\\n\r\t";
-    const char *found = character && character < 0x80 ? strchr(named, (int)character) : NULL;
-    if (found)
-        return ewi_buffer_append(out, (char[]){'\\', "\"\\nrt"[found - named]}, 2);
-    return ewi_buffer_printf(out, "\\u%04x", character);
+    static const char letters[] = {
+        ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+    *out++ = '\\';
+    if (character < sizeof letters && letters[character]) {
+        *out++ = letters[character];
+        return out;
+    }
+    *out++ = 'u';
+    for (int shift = 12; shift >= 0; shift -= 4)
+        *out++ = "0123456789abcdef"[character >> shift & 15];
+    return out;
+}
+
+bool ewi_jtext_escape(ewi_buffer *out, const char *data, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        size_t goal = length - at < ESCAPE_STEP ? length : at + ESCAPE_STEP;
+        if (!ewi_buffer_reserve(out, (goal - at) * ESCAPE_MAX))
+            return false;
+        char *to = out->data + out->length;
+        while (at < goal) {
+            uint32_t character = (unsigned char)data[at];
+            int size = character < 0x80 ? 1 : ewi_utf8_decode(data + at, length - at, &character);
+            if (size <= 0 || needs_escape(character))
+                to = put_escape(to, size > 0 ? character : REPLACEMENT);
+            else if (size == 1)
+                *to++ = data[at];
+            else
+                to = mempcpy(to, data + at, (size_t)size);
+            at += size > 0 ? (size_t)size : 1;
+        }
+        *to = '\0';
+        out->length = (size_t)(to - out->data);
+    }
+    return true;
 }
 
 bool ewi_jtext_quote(ewi_buffer *out, const char *data, size_t length)
 {
-    size_t plain = 0;
-    if (!ewi_buffer_append_text(out, "\""))
-        return false;
-    for (size_t at = 0; at < length;) {
-        uint32_t character = (unsigned char)data[at];
-        int size = character < 0x80 ? 1 : ewi_utf8_decode(data + at, length - at, &character);
-        if (size > 0 && !needs_escape(character)) {
-            at += (size_t)size;
-            continue;
-        }
-        if (!ewi_buffer_append(out, data + plain, at - plain) ||
-            !append_escape(out, size > 0 ? character : REPLACEMENT))
-            return false;
-        at += size > 0 ? (size_t)size : 1;
-        plain = at;
-    }
-    return ewi_buffer_append(out, data + plain, length - plain) &&
+    return ewi_buffer_append_text(out, "\"") && ewi_jtext_escape(out, data, length) &&
            ewi_buffer_append_text(out, "\"");
 }

@@ -44,4 +44,7 @@ bool ewi_jtext_decode(ewi_jtext value, ewi_buffer *out);
 /* Appends bytes as a string, with U+FFFD for each that is not UTF-8. False when out of memory. */
 bool ewi_jtext_quote(ewi_buffer *out, const char *data, size_t length);
 
+/* The same without the quotation marks, for a string that is written in parts. */
+bool ewi_jtext_escape(ewi_buffer *out, const char *data, size_t length);
+
 #endif

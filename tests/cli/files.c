@@ -33,6 +33,17 @@ static void text_is_decoded_and_never_replaced(void **state)
     expect(t, "ew read --bytes --max-bytes 4 f", 0, "gr\xfcn");
 }
 
+static void json_that_is_printed_in_parts_is_whole(void **state)
+{
+    ewt *t = *state;
+    const json_t *json =
+        expect_json(t, "yes '\xe6\x97\xa5\"' | head -n 30000 > f; ew --json read f", 0);
+    assert_string_equal(text_of(json, "text"), ewt_get(t, "f", NULL));
+    json = expect_json(t, "printf '\\377' >> f; ew --json read --bytes f", 0);
+    assert_int_equal(strlen(text_of(json, "text")), 30000 * 5 + 3);
+    assert_int_equal(strlen(text_of(json, "text_bytes")), 30000 * 15 + 3);
+}
+
 static void lines_are_inclusive_and_may_span_pages(void **state)
 {
     ewt *t = *state;
@@ -233,6 +244,7 @@ static void mv_between_mounts_keeps_everything_and_a_failure_loses_nothing(void 
 
 EWT_GROUP(world_files, EWT_TEST(any_bytes_of_any_size_are_stored_and_read_back),
           EWT_TEST(text_is_decoded_and_never_replaced),
+          EWT_TEST(json_that_is_printed_in_parts_is_whole),
           EWT_TEST(lines_are_inclusive_and_may_span_pages),
           EWT_TEST(a_line_over_the_limit_is_refused_and_not_cut),
           EWT_TEST(guards_refuse_a_stale_write_or_edit),

@@ -6,6 +6,7 @@ foreach name, kinds : {
   'limits': ['attached'],
   'metadata': ['attached'],
   'mounts': ['attached'],
+  'passes': ['attached'],
   'permissions': ['attached'],
   'property': ['threaded'],
   'quirks': ['attached'],

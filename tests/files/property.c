@@ -80,6 +80,38 @@ static void an_edit_changes_only_its_match_and_all_reads_agree(void **state)
     assert_in_range(edited, rounds / 3, rounds - 1);
 }
 
+/* Here most places almost match, which is where the search changes its method. */
+static void an_edit_among_equal_lines_agrees_with_the_model(void **state)
+{
+    ewt *t = *state;
+    static const char *const lines[] = {"a\r\n", "a\n", "\r\n", "a\r\r\n", "b\r\n"};
+    static const char *const ends[] = {"", "b", "a\r", "\r", "\nb", "b\r\n"};
+    uint64_t seed = random_seed();
+    size_t edited = 0;
+    for (size_t round = 0; round < 300; round++) {
+        char text[2000];
+        char old_text[100];
+        char *end = text;
+        for (size_t i = 0; i < 400; i++)
+            end = stpcpy(end, lines[random_below(&seed, 25) ? 0 : random_below(&seed, 5)]);
+        char *old_end = stpcpy(old_text, random_below(&seed, 3) ? "" : "\n");
+        for (size_t i = 5 + random_below(&seed, 20); i; i--)
+            old_end = stpcpy(old_end, lines[random_below(&seed, 6) > 0]);
+        stpcpy(old_end, ends[random_below(&seed, 6)]);
+        model_case c = {.stored = text,
+                        .length = (size_t)(end - text),
+                        .chunk = 4096,
+                        .page = 500,
+                        .old_text = old_text,
+                        .new_text = "x\n",
+                        .all = round % 2};
+        const char *fault = model_check(t->world, ewt_path(t, "f"), &c, &edited);
+        if (fault)
+            fail_msg("EW_TEST_SEED=%" PRIu64 ", round %zu: %s", random_seed(), round, fault);
+    }
+    assert_in_range(edited, 50, 299);
+}
+
 static void the_vector_check_of_utf8_agrees_with_the_plain_one(void **state)
 {
     (void)state;
@@ -101,4 +133,5 @@ static void the_vector_check_of_utf8_agrees_with_the_plain_one(void **state)
 }
 
 EWT_MAIN(EWT_TEST(an_edit_changes_only_its_match_and_all_reads_agree),
+         EWT_TEST(an_edit_among_equal_lines_agrees_with_the_model),
          EWT_TEST(the_vector_check_of_utf8_agrees_with_the_plain_one))
