@@ -6,8 +6,9 @@
  * Threaded: it runs a loop on a thread of its own. Any thread may call and may wait. Callbacks run
  * with no lock held, on whichever thread calls ew_runtime_dispatch.
  *
- * A runtime does not survive fork(): the child must not use it. No thread may be ended with
- * pthread_cancel while it is in this library.
+ * A runtime does not survive fork(): the child must not use it, and its pipes are closed there. No
+ * thread may be ended with pthread_cancel while it is in this library. A thread that calls needs a
+ * stack of 32 KiB, and one that runs an attached runtime's loop 64 KiB.
  */
 #ifndef EXECWORLD_RUNTIME_H
 #define EXECWORLD_RUNTIME_H

@@ -38,6 +38,13 @@ typedef struct ewi_threaded {
     atomic_bool dispatch_over; /* the runtime has closed, so none will be due again */
 } ewi_threaded;
 
+/* The budget that machine/sampler.c keeps. It starts zeroed. */
+typedef struct ewi_sampling {
+    ewi_list due;
+    ewi_timer timer;
+    uint64_t rested_at; /* when the looks so far are paid for */
+} ewi_sampling;
+
 struct ew_runtime {
     atomic_size_t references;
     uv_loop_t *loop;
@@ -55,6 +62,7 @@ struct ew_runtime {
 
     ewi_timers timers;
     ewi_workers workers;
+    ewi_sampling sampling;
 
     ewi_list ops;         /* those that belong to no world */
     ewi_list worlds;      /* those not yet shutting down */

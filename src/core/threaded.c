@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 enum {
-    MOST_YIELDS = 100
+    MOST_YIELDS = 100,
+    TURN_STACK = 64 * 1024 /* libuv alone takes 12 KiB, and any callback may run on top */
 };
 
 static const void *this_thread(void)
@@ -89,12 +90,30 @@ void ew_runtime_lock(ew_runtime *runtime)
     ewi_tasks_run(runtime);
 }
 
+/* A stack that is not the thread's own, such as a coroutine's, is taken to be small. */
+static bool stack_has_room_for_a_turn(void)
+{
+    static _Thread_local struct {
+        void *low;
+        size_t size;
+        bool asked;
+    } stack;
+    pthread_attr_t attributes;
+    if (!stack.asked && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &stack.low, &stack.size);
+        pthread_attr_destroy(&attributes);
+    }
+    stack.asked = true;
+    uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack.low;
+    return room >= TURN_STACK && room <= stack.size;
+}
+
 /* The caller does what its call left for the loop: one turn here is cheaper than waking a thread.
  */
 static void hand_back(ew_runtime *runtime)
 {
     ewi_tasks_run(runtime);
-    if (time_to_sleep(runtime) == 0)
+    if (time_to_sleep(runtime) == 0 && stack_has_room_for_a_turn())
         turn(runtime);
     int timeout = time_to_sleep(runtime);
     if (timeout == 0 || wake_time(runtime, timeout) < runtime->threaded->asleep_until)

@@ -1,1 +1,2 @@
-library_sources += files('path.c', 'port.c', 'quiet.c', 'stream.c', 'waiter.c')
+library_sources += files('path.c', 'port.c', 'quiet.c', 'sampler.c', 'stream.c', 'unshared.c',
+  'waiter.c')

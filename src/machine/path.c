@@ -36,6 +36,11 @@ static bool advance(char *out, const char *home, const char *path)
     return extend(out, home, strlen(home)) && (!path[1] || extend(out, path + 2, strlen(path + 2)));
 }
 
+static bool is_relative(const char *path)
+{
+    return path[0] != '/' && !ewi_starts_at_home(path);
+}
+
 ew_code ewi_path_join(ew_op *op, const ewi_local *local, const char *cwd, const char *path,
                       char *out)
 {
@@ -43,6 +48,9 @@ ew_code ewi_path_join(ew_op *op, const ewi_local *local, const char *cwd, const 
     out[0] = '\0';
     if (!path[0])
         return ew_op_set_error(op, EW_INVALID, 0, "the path is empty");
+    if (local->unreachable.error && is_relative(path) && (!cwd || is_relative(cwd)))
+        return ew_op_set_error(op, EW_OK, local->unreachable.error,
+                               "%.200s is relative to the world's cwd %s", path, local->info.cwd);
     if (!advance(out, home, local->info.cwd) || (cwd && !advance(out, home, cwd)) ||
         !advance(out, home, path))
         return ew_op_set_error(op, EW_INVALID, ENAMETOOLONG, "%.200s...", path);

@@ -1,6 +1,7 @@
 #include "machine/port.h"
 
 #include "machine/quiet.h"
+#include "machine/unshared.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,7 +46,7 @@ ewi_port *ewi_port_new(ew_runtime *runtime, int fd, ewi_port_kind kind)
         return NULL;
     }
     port->poll.data = port;
-    port->fd = fd;
+    port->fd = ewi_unshared(fd);
     port->kind = kind;
     port->references = 1;
     return port;
@@ -70,7 +71,7 @@ void ewi_port_shut(ewi_port *port)
     if (port->fd < 0)
         return;
     uv_close((uv_handle_t *)&port->poll, on_poll_closed);
-    close(port->fd);
+    ewi_unshared_close(port->fd);
     port->fd = -1;
     port->waiting[EWI_READABLE].callback = NULL;
     port->waiting[EWI_WRITABLE].callback = NULL;

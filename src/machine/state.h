@@ -23,6 +23,11 @@ typedef struct ewi_local {
     ew_op *origin;
     const char *const *env; /* the world's whole environment */
     ew_info info;           /* constant once open, so workers may read it; `cwd` is canonical */
+    const char *start;      /* where programs start by default: `info.cwd`, if that leads there */
+    struct {
+        int error; /* why it does not, or 0 */
+        int fd;
+    } unreachable;
     const char *capabilities[EWI_CAPABILITY_MAX + 1];
     size_t capability_count;
     struct ewi_sandbox *sandbox;

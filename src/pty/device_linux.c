@@ -1,5 +1,7 @@
 #include "pty/device.h"
 
+#include "machine/unshared.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -15,13 +17,13 @@
 /* By way of the master, so that it does not matter what is mounted on /dev/pts. */
 static int open_slave(const ewi_pty *pty)
 {
-    return ioctl(pty->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    return ewi_unshared(ioctl(pty->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC));
 }
 
 int ewi_pty_open(ewi_pty *pty)
 {
     pty->slave = -1;
-    pty->master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    pty->master = ewi_unshared(open("/dev/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC));
     if (pty->master < 0 || unlockpt(pty->master) != 0)
         return errno;
 
@@ -40,9 +42,9 @@ int ewi_pty_open(ewi_pty *pty)
 void ewi_pty_close(ewi_pty *pty)
 {
     if (pty->slave >= 0)
-        close(pty->slave);
+        ewi_unshared_close(pty->slave);
     if (pty->master >= 0)
-        close(pty->master);
+        ewi_unshared_close(pty->master);
     pty->slave = -1;
     pty->master = -1;
 }
@@ -72,7 +74,7 @@ bool ewi_pty_has_input(ewi_pty *pty)
         /* vhangup(2), as login calls it, leaves every earlier descriptor dead. */
         int fresh = open_slave(pty);
         if (fresh >= 0) {
-            close(pty->slave);
+            ewi_unshared_close(pty->slave);
             pty->slave = fresh;
             events = poll_input(fresh);
         }

@@ -10,8 +10,6 @@
 #include <uv.h>
 
 enum {
-    SAMPLE_MAX_MS = 50,
-    SAMPLE_COST_RATIO = 10, /* a costly range is looked at for at most a tenth of the time */
     LOOKS = 3
 };
 
@@ -123,36 +121,30 @@ void ewi_terminal_inspect(ewi_terminal *terminal, ew_op *op)
     ewi_queue_add(terminal, op, inspect_step, true);
 }
 
-/* So the answer is late by a quarter of the time that it took to come, at most. */
-uint64_t ewi_sample_delay_ms(uint64_t since)
+static void take_sample(ewi_sample *sample)
 {
-    uint64_t delay = (uv_hrtime() - since) / EWI_NS_PER_MS / 4;
-    if (delay < 1)
-        return 1;
-    return delay < SAMPLE_MAX_MS ? delay : SAMPLE_MAX_MS;
-}
-
-static void sample(ew_op *op, void *user)
-{
-    ewi_terminal_request *request = user;
+    ewi_terminal_request *request = EWI_OWNER(sample, ewi_terminal_request, sample);
     ewi_terminal *terminal = request->terminal;
-    const ew_wait_input_args *args = ew_op_args(op);
-    if (ew_op_check_stop(op) != EW_OK) {
+    const ew_wait_input_args *args = ew_op_args(request->op);
+    if (ew_op_check_stop(request->op) != EW_OK) {
         ewi_request_settle(request);
         return;
     }
 
-    uint64_t began = uv_hrtime();
     ew_terminal_state state = {.size = sizeof state};
     int error = look(terminal, !ewi_list_empty(&terminal->queue), args->no_poll, &state);
     if (error || state.input_wait == EW_INPUT_YES) {
-        report(terminal, op, state, error);
+        report(terminal, request->op, state, error);
         ewi_request_settle(request);
         return;
     }
-    uint64_t rest_ms = (uv_hrtime() - began) * SAMPLE_COST_RATIO / EWI_NS_PER_MS;
-    uint64_t delay_ms = ewi_sample_delay_ms(request->issued_at);
-    ew_op_set_timer(op, rest_ms > delay_ms ? rest_ms : delay_ms, sample, request);
+    ewi_sample_schedule(sample, terminal->runtime, request->issued_at, take_sample);
+}
+
+static void on_wait_stopped(ew_op *op, void *sample)
+{
+    (void)op;
+    take_sample(sample);
 }
 
 void ewi_terminal_wait_input(ewi_terminal *terminal, ew_op *op)
@@ -162,8 +154,8 @@ void ewi_terminal_wait_input(ewi_terminal *terminal, ew_op *op)
         return;
     request->issued_at = uv_hrtime();
     ewi_list_append(&terminal->input_waits, &request->link);
-    ew_op_on_stop(op, sample, request);
-    sample(op, request);
+    ew_op_on_stop(op, on_wait_stopped, &request->sample);
+    take_sample(&request->sample);
 }
 
 void ewi_input_waits_hasten(ewi_terminal *terminal)
@@ -171,6 +163,6 @@ void ewi_input_waits_hasten(ewi_terminal *terminal)
     EWI_LIST_EACH (link, &terminal->input_waits) {
         ewi_terminal_request *request = EWI_OWNER(link, ewi_terminal_request, link);
         request->issued_at = terminal->typed_at;
-        ew_op_set_timer(request->op, 1, sample, request);
+        ewi_sample_schedule(&request->sample, terminal->runtime, request->issued_at, take_sample);
     }
 }

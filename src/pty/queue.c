@@ -30,6 +30,7 @@ ewi_terminal_request *ewi_request_new(ewi_terminal *terminal, ew_op *op)
 void ewi_request_settle(ewi_terminal_request *request)
 {
     ewi_list_remove(&request->link);
+    ewi_sample_cancel(&request->sample);
     ew_op_settle(request->op);
 }
 
@@ -116,10 +117,16 @@ static bool watch_reads(ewi_terminal *terminal, ew_op *op)
     return terminal->reads != NULL;
 }
 
-void ewi_queue_retry_after(ewi_terminal *terminal, ew_op *op, uint64_t delay_ms)
+static void on_sample(ewi_sample *sample)
+{
+    run_queue(EWI_OWNER(sample, ewi_terminal_request, sample)->terminal);
+}
+
+void ewi_queue_retry_soon(ewi_terminal *terminal, ew_op *op)
 {
     watch_reads(terminal, op);
-    ew_op_set_timer(op, delay_ms, on_retry, terminal);
+    ewi_sample_schedule(&first_request(terminal)->sample, terminal->runtime, terminal->typed_at,
+                        on_sample);
 }
 
 void ewi_queue_retry_on_read(ewi_terminal *terminal, ew_op *op)

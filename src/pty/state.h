@@ -2,6 +2,7 @@
 #ifndef EWI_PTY_STATE_H
 #define EWI_PTY_STATE_H
 
+#include "machine/sampler.h"
 #include "pty/device.h"
 #include "pty/line.h"
 #include "pty/terminal.h"
@@ -24,8 +25,8 @@ struct ewi_terminal {
     ewi_line line;
     uint64_t typed_at;      /* uv_hrtime of the last byte that went in */
     ewi_pty_watcher *reads; /* only while a write is held up */
-    struct uv_loop_s *loop;
-    struct uv_timer_s *reminder; /* only between the hang-up and the end */
+    ew_runtime *runtime;
+    ewi_sample reminder; /* only between the hang-up and the end */
     uint64_t hung_up_at;
     bool ended; /* to callers; the PTY may still be open */
 };
@@ -40,6 +41,7 @@ typedef struct ewi_terminal_request {
     ew_op *op;
     ewi_step step;
     uint64_t issued_at;
+    ewi_sample sample;
     bool overtakes; /* it passes a write that nobody reads */
 } ewi_terminal_request;
 
@@ -52,15 +54,11 @@ void ewi_request_settle(ewi_terminal_request *request);
 void ewi_queue_add(ewi_terminal *terminal, ew_op *op, ewi_step step, bool overtakes);
 
 /* For a step that cannot go on. Each has it run again when a program next reads: the first also
- * after `delay_ms` at the latest. */
-void ewi_queue_retry_after(ewi_terminal *terminal, ew_op *op, uint64_t delay_ms);
+ * from time to time. */
+void ewi_queue_retry_soon(ewi_terminal *terminal, ew_op *op);
 void ewi_queue_retry_on_read(ewi_terminal *terminal, ew_op *op);
 
 /* ---- inspect.c ---- */
-
-/* How long to leave it before looking again for something that raises no event, and has not
- * happened since the uv_hrtime `since`. */
-uint64_t ewi_sample_delay_ms(uint64_t since);
 
 /* Input went in, so whoever waits for the next input wait should look soon. */
 void ewi_input_waits_hasten(ewi_terminal *terminal);

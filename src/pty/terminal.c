@@ -12,7 +12,7 @@
 enum {
     DEFAULT_ROWS = 24,
     DEFAULT_COLUMNS = 80,
-    REMINDER_MS = 10
+    REMINDER_AGE_MS = 40
 };
 
 static bool check_size(ew_op *op, uint32_t rows, uint32_t columns)
@@ -36,7 +36,7 @@ ewi_terminal *ewi_terminal_new(ew_op *op)
         ew_op_set_error(op, EW_NO_MEMORY, ENOMEM, "allocate a terminal");
         return NULL;
     }
-    terminal->loop = ew_runtime_loop(ew_op_runtime(op));
+    terminal->runtime = ew_op_runtime(op);
     ewi_list_init(&terminal->queue);
     ewi_list_init(&terminal->input_waits);
 
@@ -93,15 +93,15 @@ static void refuse_operations(ewi_terminal *terminal)
 /* A shell that gets SIGHUP between its prompt and its read notes the signal, and then sleeps on it.
  * Closing the master would wake it, but would lose the output. So whoever is seen to wait for input
  * after the hang-up is told once more. */
-static void remind_reader(uv_timer_t *timer)
+static void remind_reader(ewi_sample *reminder)
 {
-    ewi_terminal *terminal = timer->data;
+    ewi_terminal *terminal = EWI_OWNER(reminder, ewi_terminal, reminder);
     pid_t group = tcgetpgrp(terminal->pty.master);
     unsigned seen = group > 0 ? ewi_evidence_gather(&terminal->pty, terminal->keeper, group) : 0;
     if (seen & (EWI_SEEN_READ | EWI_SEEN_POLL))
         ewi_pty_signal(&terminal->pty, group, SIGHUP);
     else
-        uv_timer_start(timer, remind_reader, ewi_sample_delay_ms(terminal->hung_up_at), 0);
+        ewi_sample_schedule(reminder, terminal->runtime, terminal->hung_up_at, remind_reader);
 }
 
 void ewi_terminal_hang_up(ewi_terminal *terminal)
@@ -109,19 +109,12 @@ void ewi_terminal_hang_up(ewi_terminal *terminal)
     if (!terminal || terminal->ended)
         return;
     refuse_operations(terminal);
-    /* Without a reminder the worst is that the grace runs its length. */
-    terminal->reminder = terminal->root ? malloc(sizeof *terminal->reminder) : NULL;
-    if (!terminal->reminder)
+    if (!terminal->root)
         return;
-    terminal->hung_up_at = uv_hrtime();
-    uv_timer_init(terminal->loop, terminal->reminder);
-    terminal->reminder->data = terminal;
-    uv_timer_start(terminal->reminder, remind_reader, REMINDER_MS, 0);
-}
-
-static void free_handle(uv_handle_t *handle)
-{
-    free(handle);
+    /* As if the wait were that old, so that the hang-up has 10 ms to work before the first look. */
+    terminal->hung_up_at = uv_hrtime() - (uint64_t)REMINDER_AGE_MS * EWI_NS_PER_MS;
+    ewi_sample_schedule(&terminal->reminder, terminal->runtime, terminal->hung_up_at,
+                        remind_reader);
 }
 
 void ewi_terminal_end(ewi_terminal *terminal)
@@ -129,9 +122,7 @@ void ewi_terminal_end(ewi_terminal *terminal)
     if (!terminal)
         return;
     refuse_operations(terminal);
-    if (terminal->reminder)
-        uv_close((uv_handle_t *)terminal->reminder, free_handle);
-    terminal->reminder = NULL;
+    ewi_sample_cancel(&terminal->reminder);
     ewi_pty_close(&terminal->pty);
 }
 

@@ -158,7 +158,7 @@ static bool write_step(ewi_terminal *terminal, ew_op *op)
     if (next == WAIT_FOR_ROOM)
         ewi_queue_retry_on_read(terminal, op);
     else
-        ewi_queue_retry_after(terminal, op, ewi_sample_delay_ms(terminal->typed_at));
+        ewi_queue_retry_soon(terminal, op);
     return false;
 }
 

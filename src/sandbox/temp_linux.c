@@ -24,18 +24,17 @@ int ewi_open_canonical(const char *path)
 
 const char *ewi_temp_name(const char *parent, ew_op *op)
 {
-    char canonical[PATH_MAX];
     char path[PATH_MAX + 32];
     uint64_t nonce;
     if (getrandom(&nonce, sizeof nonce, GRND_INSECURE) != sizeof nonce) {
         ew_op_set_error(op, EW_IO, errno, "cannot name a private temp directory");
         return NULL;
     }
-    if (!realpath(parent, canonical) && !realpath("/tmp", canonical))
-        strcpy(canonical, "/tmp");
-    int length = snprintf(path, sizeof path, "%s/execworld-%016" PRIx64,
-                          canonical[1] ? canonical : "", nonce);
-    return ew_op_copy(op, path, (size_t)length);
+    if (!realpath(parent, path) && !realpath("/tmp", path))
+        strcpy(path, "/tmp");
+    size_t at = path[1] ? strlen(path) : 0;
+    snprintf(path + at, sizeof path - at, "/execworld-%016" PRIx64, nonce);
+    return ew_op_copy(op, path, strlen(path));
 }
 
 bool ewi_temp_make(const char *path)

@@ -1,10 +1,10 @@
 #include "subprocess/channels.h"
 
 #include "machine/stream.h"
+#include "machine/unshared.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 static ew_code refuse(ew_op *op, const char *why)
@@ -60,7 +60,7 @@ static int adopt(ewi_channels *self, ew_op *op, int channel, int fd, ewi_port_ki
     if (self->ports[channel])
         return 0;
     int error = errno;
-    close(fd);
+    ewi_unshared_close(fd);
     return error;
 }
 
@@ -68,7 +68,7 @@ static int open_pair(ewi_channels *self, ew_op *op, int channel, ewi_child_ends 
 {
     int pair[2];
     bool duplex = channel == EW_CONTROL;
-    if (duplex ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) : pipe2(pair, O_CLOEXEC))
+    if (duplex ? ewi_unshared_socketpair(pair) : ewi_unshared_pipe(pair))
         return errno;
     int ours = channel == EW_STDIN;
     ends->fds[channel] = pair[!ours];
@@ -111,7 +111,7 @@ void ewi_child_ends_close(const ewi_child_ends *ends)
 {
     for (int slot = 0; slot < EWI_FD_COUNT; slot++) {
         if (ends->owned[slot])
-            close(ends->fds[slot]);
+            ewi_unshared_close(ends->fds[slot]);
     }
 }
 

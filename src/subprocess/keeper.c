@@ -1,5 +1,6 @@
 #include "subprocess/keeper.h"
 
+#include "machine/unshared.h"
 #include "subprocess/failure.h"
 
 #include <errno.h>
@@ -141,16 +142,16 @@ static void on_readable(void *user)
 static bool connect_new(ewi_keeper *self, ew_op *op)
 {
     int ends[2] = {-1, -1};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0)
+    if (ewi_unshared_socketpair(ends) == 0)
         self->socket = ewi_port_new(self->pool->runtime, ends[0], EWI_PORT_SOCKET);
     if (!self->socket)
         ew_op_set_error(op, EW_OK, errno, "cannot make a socket for the keeper");
     bool started =
         self->socket && ewi_program_start(&self->pool->program, ends[1], op, &self->instance);
     if (!self->socket && ends[0] >= 0)
-        close(ends[0]);
+        ewi_unshared_close(ends[0]);
     if (ends[1] >= 0)
-        close(ends[1]);
+        ewi_unshared_close(ends[1]);
     return started;
 }
 

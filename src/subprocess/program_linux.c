@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -21,6 +22,10 @@
 enum {
     MEMFD_EXEC = 0x10,
     WAIT_PIDFD = 3
+};
+
+enum {
+    STATUS_MAX = 8192
 };
 
 static int open_image(void)
@@ -155,15 +160,14 @@ static bool is_inherited(const char *line)
 }
 
 /* No system call reads the umask without changing it, or counts seccomp filters. */
-uint64_t ewi_program_inheritance(void)
+static uint64_t digest_inheritance(char *status)
 {
-    char status[8192];
     int fd = open("/proc/thread-self/status", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return 0;
-    ssize_t length = read(fd, status, sizeof status);
+    ssize_t length = read(fd, status, STATUS_MAX);
     close(fd);
-    if (length <= 0 || length == sizeof status)
+    if (length <= 0 || length == STATUS_MAX)
         return 0;
     status[length] = '\0';
 
@@ -178,4 +182,12 @@ uint64_t ewi_program_inheritance(void)
             sum = digest(sum, &limit, sizeof limit);
     }
     return sum | 1;
+}
+
+uint64_t ewi_program_inheritance(void)
+{
+    char *status = malloc(STATUS_MAX);
+    uint64_t sum = status ? digest_inheritance(status) : 0;
+    free(status);
+    return sum;
 }

@@ -50,7 +50,7 @@ static ew_code choose_cwd(plan *self)
 {
     const char *given = self->args->cwd;
     char cwd[PATH_MAX];
-    self->process->cwd = self->local->info.cwd;
+    self->process->cwd = self->local->start;
     if (!given)
         return EW_OK;
     if (!given[0])
@@ -80,7 +80,8 @@ static const char *pwd_change(const plan *self)
     bool plain =
         !strstr(cwd, "/./") && !strstr(cwd, "/../") && (!cwd[1] || !ewi_path_means_directory(cwd));
     bool wanted = self->args->env_base != EW_ENV_EMPTY && ewi_local_variable(self->local, "PWD");
-    return plain && wanted ? ewi_env_entry(self->op, "PWD", cwd) : "PWD";
+    bool named = !self->local->unreachable.error || self->args->cwd;
+    return plain && named && wanted ? ewi_env_entry(self->op, "PWD", cwd) : "PWD";
 }
 
 static ew_code choose_environment(plan *self)

@@ -8,23 +8,35 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* Symlinks stay as they are: many programs act on the name that they were run by. */
+static bool has_detour(const char *path)
+{
+    return strstr(path, "/../") || strstr(path, "/./") || strstr(path, "//");
+}
+
+/* The program's own symlink stays as it is: many programs act on the name that they were run by.
+ * Those of its directory are followed only where the path has to be made plain, since ".." cannot
+ * be taken out by the text alone. */
 static void give_path(ew_op *op, const char *cwd, const char *found)
 {
     while (strncmp(found, "./", 2) == 0)
         found += 1 + strspn(found + 1, "/");
-    ewi_buffer path = {0};
+    char path[PATH_MAX];
     bool relative = found[0] != '/';
-    if (!ewi_buffer_printf(&path, "%s%s%s", relative ? cwd : "",
-                           relative && cwd[strlen(cwd) - 1] != '/' ? "/" : "", found))
-        ewi_buffer_free(&path);
+    int length = snprintf(path, sizeof path, "%s%s%s", relative ? cwd : "",
+                          relative && cwd[strlen(cwd) - 1] != '/' ? "/" : "", found);
+    int error = length >= PATH_MAX ? ENAMETOOLONG : 0;
+    if (!error && has_detour(path))
+        error = ewi_path_canonical(path, false);
     ew_path *result = ew_op_result(op);
-    if (ew_op_adopt(op, path.data))
-        ewi_path_name_result(op, path.data, &result->path, &result->uri);
+    if (error)
+        ew_op_set_error(op, EW_OK, error, "%.1024s", found);
+    else
+        ewi_path_name_result(op, path, &result->path, &result->uri);
 }
 
 static void look_from(ew_op *op, const char *cwd, const char *const *env)
@@ -49,7 +61,7 @@ static void work(ew_op *op, void *user)
     const ewi_local *local = user;
     const ew_which_args *args = ew_op_args(op);
     char cwd[PATH_MAX];
-    if (ewi_path_join(op, local, NULL, args->cwd ? args->cwd : local->info.cwd, cwd) != EW_OK)
+    if (ewi_path_join(op, local, NULL, args->cwd ? args->cwd : local->start, cwd) != EW_OK)
         return;
     ewi_env_layers layers = {.base = args->env_base, .unset = args->unset, .set = args->env};
     const char **env = ewi_environment_build(&local->subprocess->bases, &layers, op);

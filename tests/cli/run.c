@@ -193,6 +193,18 @@ static void the_sandbox_options_confine_programs_and_files(void **state)
                    "{'sandbox':'read-only','network':false,'os':'linux'}");
 }
 
+static void a_deleted_directory_hinders_only_relative_paths(void **state)
+{
+    ewt *t = *state;
+    const char *start = "top=$PWD; mkdir gone; cd gone; rmdir ../gone; exec 2>\"$top/log\";";
+    ewt_put(t, "a", "hi\n");
+    expect(t, ewt_format(t, "%s ew read \"$top/a\"; ew run -- cat \"$top/a\"", start), 0,
+           "hi\nhi\n");
+    expect(t, ewt_format(t, "%s ew --workspace \"$top\" read a", start), 0, "hi\n");
+    expect(t, ewt_format(t, "%s ew read a", start), 1, "");
+    ewt_assert_contains(ewt_get(t, "log", NULL), "a is relative to the world's cwd");
+}
+
 static void which_prints_the_file_that_would_run(void **state)
 {
     ewt *t = *state;
@@ -216,4 +228,5 @@ EWT_GROUP(world_run, EWT_TEST(the_status_is_the_programs_or_says_why_it_did_not_
           EWT_TEST(json_has_the_status_and_valid_text_for_any_bytes),
           EWT_TEST(json_keeps_a_head_and_a_tail_and_can_spill_the_rest),
           EWT_TEST(the_sandbox_options_confine_programs_and_files),
+          EWT_TEST(a_deleted_directory_hinders_only_relative_paths),
           EWT_TEST(which_prints_the_file_that_would_run));

@@ -277,7 +277,8 @@ static void hinder_keeper(void)
     start("trap '' TERM; echo $PPID; sleep 20; : >survived", 10, &root, &keeper);
     dprintf(STDOUT_FILENO, "%d %d\n", keeper, root);
     REQUIRE(kill(keeper, SIGSTOP) == 0);
-    if (fork() == 0) {
+    /* Unlike fork(), this runs no handlers, so the child keeps the keeper's socket open. */
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
         sleep(30);
         _exit(0);
     }

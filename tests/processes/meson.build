@@ -20,6 +20,14 @@ foreach name : ['local', 'stress']
     suite: ['processes', 'threaded'], timeout: 300)
 endforeach
 
+if have_remote and libtsm.found()
+  guest = executable('guest', 'guest.c',
+    c_args: '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
+    dependencies: process_tests_dep)
+  test('processes-guest', guest, args: 'threaded', depends: execworld_cli,
+    suite: ['processes', 'threaded'], timeout: 300)
+endif
+
 test('processes-retained',
   executable('retained', 'retained.c', dependencies: harness_internal_dep),
   suite: 'processes', timeout: 300)

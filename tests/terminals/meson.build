@@ -3,6 +3,7 @@ terminal_tests = {
   'cancellation': ['attached', 'threaded'],
   'lines': ['attached', 'threaded'],
   'load': ['attached', 'threaded'],
+  'sampling': ['threaded'],
   'programs': ['attached'],
   'interactive': ['attached'],
 }

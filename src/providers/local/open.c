@@ -3,17 +3,14 @@
 #include "core/world.h"
 #include "fs/part.h"
 #include "machine/state.h"
+#include "providers/local/cwd.h"
 #include "providers/local/local.h"
 #include "sandbox/part.h"
 #include "subprocess/part.h"
-#include "util/home.h"
 
-#include <errno.h>
 #include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -56,44 +53,10 @@ static const char *path_variable(const ewi_local *local, const char *name)
     return value && value[0] == '/' ? value : NULL;
 }
 
-/* The canonical path of a directory; else NULL, with errno set. */
-static char *canonical_directory(const char *path)
-{
-    struct stat status;
-    char *canonical = realpath(path, NULL);
-    if (canonical && (stat(canonical, &status) || !S_ISDIR(status.st_mode))) {
-        free(canonical);
-        errno = ENOTDIR;
-        return NULL;
-    }
-    return canonical;
-}
-
-static const char *find_cwd(const ewi_local *local, ew_op *op)
-{
-    const ew_local_args *args = ew_op_args(op);
-    const char *given = args->cwd ? args->cwd : args->policy ? args->policy->workspace : NULL;
-    const char *path = given ? given : ".";
-    if (ewi_starts_at_home(path)) {
-        size_t size = strlen(local->info.home) + strlen(path);
-        char *expanded = ew_op_alloc(op, size);
-        if (!expanded)
-            return NULL;
-        snprintf(expanded, size, "%s%s", local->info.home, path + 1);
-        path = expanded;
-    }
-    char *canonical = canonical_directory(path);
-    if (!canonical) {
-        ew_op_set_error(op, EW_OK, errno, "the world's cwd %s", path);
-        return NULL;
-    }
-    return ew_op_adopt(op, canonical);
-}
-
 static const char *find_temp(const ewi_local *local, ew_op *op)
 {
     const char *named = path_variable(local, "TMPDIR");
-    char *canonical = named ? canonical_directory(named) : NULL;
+    char *canonical = named ? ewi_canonical_directory(named) : NULL;
     return canonical ? ew_op_adopt(op, canonical) : "/tmp";
 }
 
@@ -126,7 +89,7 @@ static bool describe(ewi_local *local, ew_op *op)
         .size = sizeof *info, .label = "local", .os = "linux", .capabilities = local->capabilities};
     local->env = args->env ? args->env : copy_host_environment(op);
     return local->env && (info->arch = copy_text(op, system.machine)) && find_user(local, op) &&
-           (info->cwd = find_cwd(local, op)) && (info->temp = find_temp(local, op));
+           ewi_cwd_open(local, op) && (info->temp = find_temp(local, op));
 }
 
 static void remove_on_worker(ew_op *op, void *local)
@@ -157,6 +120,7 @@ static void close_local(void *self)
     ewi_subprocess_close(local);
     ewi_fs_close(local);
     ewi_sandbox_close(local);
+    ewi_cwd_close(local);
     ew_op_release(local->origin);
     free(local);
 }

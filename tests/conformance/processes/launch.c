@@ -46,6 +46,21 @@ static void a_name_with_a_slash_starts_from_the_cwd(void **state)
     ewt_refusal(t, EW_ARGS(ew_spawn_args, .argv = EWT_LIST("x"), .cwd = "sub"), EW_EXEC_NOT_FOUND);
 }
 
+static void which_gives_a_path_without_detours(void **state)
+{
+    ewt *t = *state;
+    put_program(t, "real/bin/target", "#!/bin/sh");
+    ewt_sh(t, "mkdir real/sub && ln -s real/sub link && ln -s target real/bin/tool");
+    const char *const paths[] = {"../bin", "./../sub/.././/bin", ewt_path(t, "link/../bin")};
+    for (size_t i = 0; i < sizeof paths / sizeof paths[0]; i++) {
+        const ew_which_args *args =
+            EW_ARGS(ew_which_args, .program = "tool", .cwd = ewt_path(t, "link"),
+                    .env = EWT_LIST(ewt_format(t, "PATH=%s", paths[i])));
+        assert_string_equal(ew_op_path(ewt_ok(t, ew_which(t->world, args, NULL)))->path,
+                            ewt_path(t, "real/bin/tool"));
+    }
+}
+
 static void which_fails_as_a_spawn_would(void **state)
 {
     ewt *t = *state;
@@ -178,6 +193,7 @@ static void rlimits_bind_that_child_alone(void **state)
 EWT_GROUP(processes_launch, EWT_TEST(arguments_arrive_as_they_are),
           EWT_TEST(lookup_searches_the_childs_path_in_order),
           EWT_TEST(a_name_with_a_slash_starts_from_the_cwd), EWT_TEST(which_fails_as_a_spawn_would),
+          EWT_TEST(which_gives_a_path_without_detours),
           EWT_TEST(a_missing_cwd_is_reported_as_the_cwd),
           EWT_TEST(a_missing_program_is_reported_as_the_lookup),
           EWT_TEST(a_file_that_cannot_run_is_reported_as_the_exec),
