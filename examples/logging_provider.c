@@ -97,30 +97,22 @@ static void close_logged(void *user)
     free(self);
 }
 
-/* clang-format off */
-static const ew_fs_vtable fs_vtable = {
-    .size = sizeof fs_vtable,
-    .resolve = forward, .stat = forward, .read = forward, .open_read = forward,
-    .read_lines = forward, .list = forward, .watch = forward, .write = forward,
-    .open_write = forward, .edit = forward, .mkdir = forward, .remove = forward,
-    .rename = forward, .copy = forward, .chmod = forward, .symlink = forward};
+static int has(void *user, const char *method)
+{
+    const logged *self = user;
+    return ew_world_has(self->world, method);
+}
 
-static const ew_subprocess_vtable subprocess_vtable = {
-    .size = sizeof subprocess_vtable,
-    .which = forward, .spawn = forward, .terminal_open = forward};
-
+/* Naming no method, it passes on all of them, those of later releases too. */
 static const ew_handle_vtable handle_vtable = {
-    .size = sizeof handle_vtable, .close = close_logged,
-    .read = forward, .write = forward, .end = forward, .next = forward, .wait = forward,
-    .terminate = forward, .signal = forward, .members = forward, .output = forward,
-    .terminal_write = forward, .terminal_resize = forward, .terminal_inspect = forward,
-    .terminal_wait_input = forward, .terminal_signal = forward};
+    .size = sizeof handle_vtable, .close = close_logged, .pass_on = forward};
 
-static const ew_provider provider = {
-    .size = sizeof provider, .api_level = EW_API_LEVEL,
-    .fs = &fs_vtable, .subprocess = &subprocess_vtable,
-    .shutdown = shut_down, .close = close_logged};
-/* clang-format on */
+static const ew_provider provider = {.size = sizeof provider,
+                                     .api_level = EW_API_LEVEL,
+                                     .shutdown = shut_down,
+                                     .close = close_logged,
+                                     .pass_on = forward,
+                                     .has = has};
 
 static void open_logged(void *user, ew_op *op)
 {

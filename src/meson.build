@@ -1,6 +1,6 @@
 library_sources = []
 foreach part : ['util', 'cancel', 'core', 'catalog', 'machine', 'keeper', 'sandbox', 'fs',
-                'subprocess', 'pty', 'providers', 'tools', 'serve']
+                'subprocess', 'pty', 'providers', 'tools', 'call', 'serve']
   subdir(part)
 endforeach
 

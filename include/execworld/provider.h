@@ -22,7 +22,8 @@ typedef struct ew_handle ew_handle;
 /* Every method has this shape. The core has validated and copied the arguments, and has seen that
  * the op is not cancelled and its target is open. The method must see to it that the op is settled,
  * now or later, and promptly once it is cancelled. It needs no reference: the op is valid until it
- * is settled and control is back in the loop. A NULL method is EW_UNSUPPORTED. */
+ * is settled and control is back in the loop. A NULL method is EW_UNSUPPORTED, unless there is a
+ * `pass_on`. */
 typedef void (*ew_method)(void *self, ew_op *op);
 
 /* ---- Methods: each comment gives the arguments and the result ---- */
@@ -89,6 +90,7 @@ typedef struct ew_handle_vtable {
     ew_method terminal_inspect;    /* none, ew_terminal_state */
     ew_method terminal_wait_input; /* ew_wait_input_args, ew_terminal_state */
     ew_method terminal_signal;     /* ew_handle_args, ew_signalled */
+    ew_method pass_on;             /* as in ew_provider, with ew_handle_forward */
 } ew_handle_vtable;
 
 typedef struct ew_provider {
@@ -101,6 +103,12 @@ typedef struct ew_provider {
     ew_method shutdown;
     /* The last call on `self`: after shutdown, every op and every handle's `close`. */
     void (*close)(void *self);
+    /* For a provider that wraps another: gets each method that the vtables lack, those of later
+     * releases too, to hand to ew_world_forward. The vtables may then be NULL. */
+    ew_method pass_on;
+    /* Answers ew_world_has where the vtables would overstate it; with `pass_on`, ask the inner
+     * world. Any thread. NULL: the vtables tell. */
+    int (*has)(void *self, const char *method);
 } ew_provider;
 
 /* ---- Starting ops of your own. Any thread that may call the API may call these ---- */
@@ -127,7 +135,8 @@ EW_API void ew_runtime_unlock(ew_runtime *runtime);
 /* ---- Carrying out an op. Those marked "worker" may also be called by the op's work function, or
  * by another thread that the op was handed to ---- */
 
-/* The arguments, at full size whatever the caller's was. Worker. */
+/* The arguments, with every field of the provider's API level, whatever the caller's was. Worker.
+ */
 EW_API const void *ew_op_args(const ew_op *op);
 
 /* The zeroed result to fill in, with its size set. Worker. */

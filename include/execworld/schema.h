@@ -25,6 +25,13 @@ typedef enum ew_field_kind {
     EW_FIELD_POINTER = 13  /* copied as it is, and never shown or sent */
 } ew_field_kind;
 
+/* What a field means to JSON, beyond its kind. */
+typedef enum ew_field_format {
+    EW_FORMAT_PLAIN = 0,
+    EW_FORMAT_WIDE = 1, /* an integer that can pass 2^53, so calls by name spell it as a string */
+    EW_FORMAT_JSON = 2  /* a string of JSON text, which calls by name may also give as it is */
+} ew_field_format;
+
 typedef struct ew_type ew_type;
 
 typedef struct ew_field {
@@ -37,12 +44,19 @@ typedef struct ew_field {
     const char *const *names; /* ENUM: the list of its values' names */
     uint32_t since;           /* the API level that added it, if later than 1 */
     uint32_t reserved;
+    const char *description; /* a sentence for the reference */
+    int64_t default_value;   /* what zero stands for in a number, for the reference */
+    uint32_t format;         /* ew_field_format */
+    uint32_t present;        /* a pointer that is never NULL in the result of a success */
 } ew_field;
 
 struct ew_type {
     uint32_t size;
     uint32_t struct_size;
     const ew_field *const *fields;
+    const char *name;
+    uint32_t partial; /* it is a template for the struct, so no field is required */
+    uint32_t reserved;
 };
 
 /* A kind of op. */
@@ -67,10 +81,8 @@ typedef struct ew_op_type {
                        __VA_ARGS__})
 #define EW_TYPE(owner, ...)                                                                        \
     {                                                                                              \
-        (uint32_t)sizeof(ew_type), (uint32_t)sizeof(owner), (const ew_field *const[])              \
-        {                                                                                          \
-            __VA_ARGS__, NULL                                                                      \
-        }                                                                                          \
+        (uint32_t)sizeof(ew_type), (uint32_t)sizeof(owner),                                        \
+            (const ew_field *const[]){__VA_ARGS__, NULL}, #owner, 0, 0                             \
     }
 #define EW_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define EW_OP_TYPE(name, args, result)                                                             \

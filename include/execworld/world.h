@@ -47,6 +47,10 @@ EW_API const ew_info *ew_world_info(const ew_world *world);
  *   "sandbox_signals"  confined programs cannot signal outside their sandbox */
 EW_API int ew_world_can(const ew_world *world, const char *capability);
 
+/* Whether the world, or its handles, have the method of that name, such as "fs.read". An older
+ * provider or server lacks the later ones, and answers them with EW_UNSUPPORTED. */
+EW_API int ew_world_has(ew_world *world, const char *method);
+
 EW_API ew_runtime *ew_world_runtime(const ew_world *world);
 
 /* Refuses new work, cancels the rest and ends the world's processes. It settles when they are seen

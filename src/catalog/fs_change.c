@@ -3,99 +3,137 @@
 
 #include <execworld/fs_change.h>
 
-static const ew_type write_args_type =
-    EW_TYPE(ew_write_args, EW_FIELD(ew_write_args, if_absent, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_write_args, path, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_write_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_write_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type),
-            EW_FIELD(ew_write_args, text, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_write_args, data, .kind = EW_FIELD_BYTES),
-            EW_FIELD(ew_write_args, encoding, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_write_args, if_version, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_write_args, bom, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_write_args, in_place, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_write_args, no_sync, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_write_args, mode, .kind = EW_FIELD_U32));
+#define IF_VERSION(owner)                                                                          \
+    EWI_STRING(owner, if_version, "Fail with stale_version unless the file still has this version.")
+#define IN_PLACE(owner)                                                                            \
+    EWI_FLAG(owner, in_place,                                                                      \
+             "Keep the inode. That is not atomic, but the space is reserved first.")
+#define NO_SYNC(owner)                                                                             \
+    EWI_FLAG(owner, no_sync,                                                                       \
+             "Do not wait for the disk: still atomic, but perhaps lost with the power.")
+#define OLD_TEXT(owner, ...)                                                                       \
+    EWI_STRING(owner, old_text, "The literal text to find. LF also matches CRLF.", __VA_ARGS__)
+#define NEW_TEXT(owner, ...)                                                                       \
+    EWI_STRING(owner, new_text, "What replaces it, in the line endings of the old text.",          \
+               __VA_ARGS__)
+#define ALL(owner) EWI_FLAG(owner, all, "Replace every match, in place of exactly one.")
 
-static const ew_type range_type = EW_TYPE(ew_range, EW_FIELD(ew_range, line, .kind = EW_FIELD_U64),
-                                          EW_FIELD(ew_range, offset, .kind = EW_FIELD_U64),
-                                          EW_FIELD(ew_range, length, .kind = EW_FIELD_U64),
-                                          EW_FIELD(ew_range, old_length, .kind = EW_FIELD_U64));
+static const ew_type write_args_type = EW_TYPE(
+    ew_write_args,
+    EWI_FLAG(ew_write_args, if_absent, "Fail with exists if anything is already there."),
+    EWI_STRING(ew_write_args, path, "The file.", .required = 1), EWI_CWD(ew_write_args),
+    EWI_POLICY(ew_write_args),
+    EWI_STRING(ew_write_args, text, "The content as text, to be stored in the file's encoding."),
+    EWI_BYTES(ew_write_args, data, "The content as exact bytes, in place of text."),
+    EWI_STRING(ew_write_args, encoding,
+               "An iconv name for the text. By default the old file's BOM decides, else UTF-8."),
+    IF_VERSION(ew_write_args), EWI_FLAG(ew_write_args, bom, "Put a BOM before the text."),
+    IN_PLACE(ew_write_args), NO_SYNC(ew_write_args),
+    EWI_NUMBER(ew_write_args, mode, "The permission bits of a new file, before the umask.",
+               .default_value = 0666));
+
+static const ew_type range_type =
+    EW_TYPE(ew_range, EWI_NUMBER(ew_range, line, "The line of its start, counted from 1."),
+            EWI_NUMBER(ew_range, offset, "Where it starts in the new text, in bytes of UTF-8."),
+            EWI_NUMBER(ew_range, length, "Its length there."),
+            EWI_NUMBER(ew_range, old_length, "The length of what it replaced."));
 
 const ew_type ewi_change_type =
-    EW_TYPE(ew_change, EW_FIELD(ew_change, created, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_change, version, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_change, replacements, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_change, ranges, .kind = EW_FIELD_STRUCTS, .type = &range_type),
-            EW_FIELD(ew_change, count, .kind = EW_FIELD_COUNT),
-            EW_FIELD(ew_change, link_split, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_change, owner_lost, .kind = EW_FIELD_FLAG));
+    EW_TYPE(ew_change, EWI_FLAG(ew_change, created, "The file did not exist."),
+            EWI_STRING(ew_change, version,
+                       "The file's new version. Null only at the end of a stream that is no file."),
+            EWI_NUMBER(ew_change, replacements, "How many matches an edit replaced."),
+            EWI_STRUCTS(ew_change, ranges, &range_type,
+                        "What an edit wrote. The 1,000th covers all the rest."),
+            EWI_COUNT(ew_change, count),
+            EWI_FLAG(ew_change, link_split, "Other hard links keep the old content."),
+            EWI_FLAG(ew_change, owner_lost, "The old owner or group could not be kept."));
+
+bool ewi_check_change(void *result, const void *args)
+{
+    (void)args;
+    return ((const ew_change *)result)->version != NULL;
+}
 
 static const ew_type replacement_type =
-    EW_TYPE(ew_replacement, EW_FIELD(ew_replacement, all, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_replacement, old_text, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_replacement, new_text, .kind = EW_FIELD_STRING, .required = 1));
+    EW_TYPE(ew_replacement, ALL(ew_replacement), OLD_TEXT(ew_replacement, .required = 1),
+            NEW_TEXT(ew_replacement, .required = 1));
 
 static const ew_type edit_args_type = EW_TYPE(
-    ew_edit_args, EW_FIELD(ew_edit_args, in_place, .kind = EW_FIELD_FLAG),
-    EW_FIELD(ew_edit_args, path, .kind = EW_FIELD_STRING, .required = 1),
-    EW_FIELD(ew_edit_args, cwd, .kind = EW_FIELD_STRING),
-    EW_FIELD(ew_edit_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type),
-    EW_FIELD(ew_edit_args, old_text, .kind = EW_FIELD_STRING),
-    EW_FIELD(ew_edit_args, new_text, .kind = EW_FIELD_STRING),
-    EW_FIELD(ew_edit_args, replacements, .kind = EW_FIELD_STRUCTS, .type = &replacement_type),
-    EW_FIELD(ew_edit_args, encoding, .kind = EW_FIELD_STRING),
-    EW_FIELD(ew_edit_args, if_version, .kind = EW_FIELD_STRING),
-    EW_FIELD(ew_edit_args, max_bytes, .kind = EW_FIELD_U64),
-    EW_FIELD(ew_edit_args, all, .kind = EW_FIELD_FLAG),
-    EW_FIELD(ew_edit_args, no_sync, .kind = EW_FIELD_FLAG));
+    ew_edit_args, IN_PLACE(ew_edit_args),
+    EWI_STRING(ew_edit_args, path, "The file.", .required = 1), EWI_CWD(ew_edit_args),
+    EWI_POLICY(ew_edit_args), OLD_TEXT(ew_edit_args, .required = 0),
+    NEW_TEXT(ew_edit_args, .required = 0),
+    EWI_STRUCTS(ew_edit_args, replacements, &replacement_type,
+                "Several replacements in place of one, each matched in the old content."),
+    EWI_ENCODING(ew_edit_args), IF_VERSION(ew_edit_args),
+    EWI_NUMBER(ew_edit_args, max_bytes, "A larger file is too_large.", .default_value = 256 << 20),
+    ALL(ew_edit_args), NO_SYNC(ew_edit_args));
 
-static const ew_type mkdir_args_type =
-    EW_TYPE(ew_mkdir_args, EW_FIELD(ew_mkdir_args, if_absent, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_mkdir_args, path, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_mkdir_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_mkdir_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type),
-            EW_FIELD(ew_mkdir_args, mode, .kind = EW_FIELD_U32));
+static const ew_type mkdir_args_type = EW_TYPE(
+    ew_mkdir_args,
+    EWI_FLAG(ew_mkdir_args, if_absent, "Fail with exists if the directory is already there."),
+    EWI_STRING(ew_mkdir_args, path, "The directory.", .required = 1), EWI_CWD(ew_mkdir_args),
+    EWI_POLICY(ew_mkdir_args),
+    EWI_NUMBER(ew_mkdir_args, mode, "The permission bits, before the umask.",
+               .default_value = 0777));
 
 static const ew_type remove_args_type =
-    EW_TYPE(ew_remove_args, EW_FIELD(ew_remove_args, recursive, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_remove_args, path, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_remove_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_remove_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type));
+    EW_TYPE(ew_remove_args,
+            EWI_FLAG(ew_remove_args, recursive, "Remove a directory with all that is in it."),
+            EWI_STRING(ew_remove_args, path, "What to remove.", .required = 1),
+            EWI_CWD(ew_remove_args), EWI_POLICY(ew_remove_args));
 
 static const ew_type move_args_type =
-    EW_TYPE(ew_move_args, EW_FIELD(ew_move_args, no_replace, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_move_args, from, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_move_args, to, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_move_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_move_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type));
+    EW_TYPE(ew_move_args,
+            EWI_FLAG(ew_move_args, no_replace, "Fail with exists if anything is at the target."),
+            EWI_STRING(ew_move_args, from, "The source.", .required = 1),
+            EWI_STRING(ew_move_args, to, "The target. Its parents are created.", .required = 1),
+            EWI_CWD(ew_move_args), EWI_POLICY(ew_move_args));
 
-static const ew_type chmod_args_type =
-    EW_TYPE(ew_chmod_args, EW_FIELD(ew_chmod_args, mode, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_chmod_args, path, .kind = EW_FIELD_STRING, .required = 1),
-            EW_FIELD(ew_chmod_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_chmod_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type));
+static const ew_type chmod_args_type = EW_TYPE(
+    ew_chmod_args,
+    EWI_NUMBER(ew_chmod_args, mode, "The permission bits, taken as they are: 0 is no access."),
+    EWI_STRING(ew_chmod_args, path, "The file or directory.", .required = 1),
+    EWI_CWD(ew_chmod_args), EWI_POLICY(ew_chmod_args));
 
 static const ew_type symlink_args_type = EW_TYPE(
-    ew_symlink_args, EW_FIELD(ew_symlink_args, path, .kind = EW_FIELD_STRING, .required = 1),
-    EW_FIELD(ew_symlink_args, target, .kind = EW_FIELD_STRING, .required = 1),
-    EW_FIELD(ew_symlink_args, cwd, .kind = EW_FIELD_STRING),
-    EW_FIELD(ew_symlink_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type));
+    ew_symlink_args, EWI_STRING(ew_symlink_args, path, "The link to create.", .required = 1),
+    EWI_STRING(ew_symlink_args, target, "What it points to, stored as given.", .required = 1),
+    EWI_CWD(ew_symlink_args), EWI_POLICY(ew_symlink_args));
 
-static const ewi_method write_method =
-    EWI_FS_METHOD("fs.write", write, &write_args_type, &ewi_change_type);
-static const ewi_method open_write_method =
-    EWI_FS_METHOD("fs.open_write", open_write, &write_args_type, NULL);
-static const ewi_method edit_method =
-    EWI_FS_METHOD("fs.edit", edit, &edit_args_type, &ewi_change_type);
-static const ewi_method mkdir_method = EWI_FS_METHOD("fs.mkdir", mkdir, &mkdir_args_type, NULL);
-static const ewi_method remove_method = EWI_FS_METHOD("fs.remove", remove, &remove_args_type, NULL);
-static const ewi_method rename_method = EWI_FS_METHOD("fs.rename", rename, &move_args_type, NULL);
-static const ewi_method copy_method =
-    EWI_FS_METHOD("fs.copy", copy, &move_args_type, &ewi_change_type);
-static const ewi_method chmod_method = EWI_FS_METHOD("fs.chmod", chmod, &chmod_args_type, NULL);
-static const ewi_method symlink_method =
-    EWI_FS_METHOD("fs.symlink", symlink, &symlink_args_type, NULL);
+static const ewi_method write_method = {
+    EWI_METHOD("fs.write", &write_args_type, &ewi_change_type,
+               "Creates or replaces a file atomically, and creates its parents."),
+    EWI_IN_FS(write), .check = ewi_check_change};
+static const ewi_method open_write_method = {
+    EWI_METHOD("fs.open_write", &write_args_type, NULL,
+               "Writes a file from a stream. Only the stream's end publishes it."),
+    EWI_IN_FS(open_write), .publishes = EWI_KIND_STREAM};
+static const ewi_method edit_method = {
+    EWI_METHOD("fs.edit", &edit_args_type, &ewi_change_type,
+               "Replaces literal text, all or nothing. No byte outside a match changes."),
+    EWI_IN_FS(edit), .check = ewi_check_change};
+static const ewi_method mkdir_method = {
+    EWI_METHOD("fs.mkdir", &mkdir_args_type, NULL, "Creates a directory and its parents."),
+    EWI_IN_FS(mkdir)};
+static const ewi_method remove_method = {
+    EWI_METHOD("fs.remove", &remove_args_type, NULL,
+               "Removes a file, a link or a directory. It follows no link and enters no mount."),
+    EWI_IN_FS(remove)};
+static const ewi_method rename_method = {
+    EWI_METHOD("fs.rename", &move_args_type, NULL, "Moves a file, a link or a directory."),
+    EWI_IN_FS(rename)};
+static const ewi_method copy_method = {
+    EWI_METHOD("fs.copy", &move_args_type, &ewi_change_type,
+               "Copies a file, and publishes the copy as a write does."),
+    EWI_IN_FS(copy), .check = ewi_check_change};
+static const ewi_method chmod_method = {
+    EWI_METHOD("fs.chmod", &chmod_args_type, NULL, "Sets the mode of a file or a directory."),
+    EWI_IN_FS(chmod)};
+static const ewi_method symlink_method = {
+    EWI_METHOD("fs.symlink", &symlink_args_type, NULL, "Creates a symlink and its parents."),
+    EWI_IN_FS(symlink)};
 
 const ewi_method *const ewi_fs_change_methods[] = {
     &write_method,  &open_write_method, &edit_method,  &mkdir_method,   &remove_method,
@@ -103,47 +141,47 @@ const ewi_method *const ewi_fs_change_methods[] = {
 
 ew_op *ew_fs_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &write_method, args, cancel);
+    return ewi_call(world, &write_method, args, cancel);
 }
 
 ew_op *ew_fs_open_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &open_write_method, args, cancel);
+    return ewi_call(world, &open_write_method, args, cancel);
 }
 
 ew_op *ew_fs_edit(ew_world *world, const ew_edit_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &edit_method, args, cancel);
+    return ewi_call(world, &edit_method, args, cancel);
 }
 
 ew_op *ew_fs_mkdir(ew_world *world, const ew_mkdir_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &mkdir_method, args, cancel);
+    return ewi_call(world, &mkdir_method, args, cancel);
 }
 
 ew_op *ew_fs_remove(ew_world *world, const ew_remove_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &remove_method, args, cancel);
+    return ewi_call(world, &remove_method, args, cancel);
 }
 
 ew_op *ew_fs_rename(ew_world *world, const ew_move_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &rename_method, args, cancel);
+    return ewi_call(world, &rename_method, args, cancel);
 }
 
 ew_op *ew_fs_copy(ew_world *world, const ew_move_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &copy_method, args, cancel);
+    return ewi_call(world, &copy_method, args, cancel);
 }
 
 ew_op *ew_fs_chmod(ew_world *world, const ew_chmod_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &chmod_method, args, cancel);
+    return ewi_call(world, &chmod_method, args, cancel);
 }
 
 ew_op *ew_fs_symlink(ew_world *world, const ew_symlink_args *args, ew_cancel *cancel)
 {
-    return ewi_call_world(world, &symlink_method, args, cancel);
+    return ewi_call(world, &symlink_method, args, cancel);
 }
 
 const ew_change *ew_op_change(const ew_op *op)

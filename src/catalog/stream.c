@@ -7,47 +7,61 @@ enum {
     DEFAULT_READ_BYTES = 64 * 1024
 };
 
-const ew_type ewi_handle_args_type = EW_TYPE(
-    ew_handle_args, EW_FIELD(ew_handle_args, signal, .kind = EW_FIELD_I32),
-    EW_FIELD(ew_handle_args, data, .kind = EW_FIELD_BYTES),
-    EW_FIELD(ew_handle_args, max_bytes, .kind = EW_FIELD_U64),
-    EW_FIELD(ew_handle_args, event, .kind = EW_FIELD_ENUM,
-             .names = EW_NAMES("exit", "output_end", "quiescent")),
-    EW_FIELD(ew_handle_args, target, .kind = EW_FIELD_ENUM, .names = EW_NAMES("root", "range")),
-    EW_FIELD(ew_handle_args, rows, .kind = EW_FIELD_U32),
-    EW_FIELD(ew_handle_args, columns, .kind = EW_FIELD_U32));
+static const ew_type read_args_type =
+    EW_TYPE(ew_handle_args, EWI_NUMBER(ew_handle_args, max_bytes, "The most to give at once.",
+                                       .default_value = DEFAULT_READ_BYTES));
 
-static const ew_type chunk_type = EW_TYPE(ew_chunk, EW_FIELD(ew_chunk, eof, .kind = EW_FIELD_FLAG),
-                                          EW_FIELD(ew_chunk, data, .kind = EW_FIELD_BYTES));
+const ew_type ewi_write_data_type =
+    EW_TYPE(ew_handle_args, EWI_BYTES(ew_handle_args, data, "The bytes to write."));
 
-const ew_type ewi_written_type =
-    EW_TYPE(ew_written, EW_FIELD(ew_written, bytes, .kind = EW_FIELD_U64));
+static const ew_type chunk_type = EW_TYPE(
+    ew_chunk, EWI_FLAG(ew_chunk, eof, "The stream has ended, and there is no data."),
+    EWI_BYTES(ew_chunk, data, "The next bytes. A chunk can end inside a character.", .present = 1));
 
-static const ewi_method read_method =
-    EWI_HANDLE_METHOD("stream.read", read, &ewi_handle_args_type, &chunk_type, EWI_STREAMS);
-static const ewi_method write_method =
-    EWI_HANDLE_METHOD("stream.write", write, &ewi_handle_args_type, &ewi_written_type, EWI_STREAMS);
-static const ewi_method end_method =
-    EWI_HANDLE_METHOD("stream.end", end, NULL, &ewi_change_type, EWI_STREAMS);
+const ew_type ewi_written_type = EW_TYPE(
+    ew_written, EWI_NUMBER(ew_written, bytes, "How many bytes went in, also after a failure."));
+
+bool ewi_check_written(void *result, const void *args)
+{
+    return ((const ew_written *)result)->bytes <= ((const ew_handle_args *)args)->length;
+}
+
+static ew_op *start_read(void *stream, const void *args, ew_cancel *cancel)
+{
+    return ew_stream_read(stream, ((const ew_handle_args *)args)->max_bytes, cancel);
+}
+
+static const ewi_method read_method = {
+    EWI_METHOD("stream.read", &read_args_type, &chunk_type,
+               "Waits for some bytes, or the end. A cancelled read loses none."),
+    EWI_IN_HANDLE(EWI_KIND_STREAM, read), .start = start_read};
+static const ewi_method write_method = {
+    EWI_METHOD("stream.write", &ewi_write_data_type, &ewi_written_type,
+               "Writes bytes, and waits until all are in."),
+    EWI_IN_HANDLE(EWI_KIND_STREAM, write), .check = ewi_check_written, .result_on_failure = true};
+static const ewi_method end_method = {
+    EWI_METHOD("stream.end", NULL, &ewi_change_type,
+               "Ends the writing direction. On a streamed file, this publishes it."),
+    EWI_IN_HANDLE(EWI_KIND_STREAM, end)};
 
 const ewi_method *const ewi_stream_methods[] = {&read_method, &write_method, &end_method, NULL};
 
 ew_op *ew_stream_read(ew_stream *stream, size_t max_bytes, ew_cancel *cancel)
 {
-    return ewi_call_handle(
-        (ew_handle *)stream, &read_method,
+    return ewi_call(
+        stream, &read_method,
         EW_ARGS(ew_handle_args, .max_bytes = max_bytes ? max_bytes : DEFAULT_READ_BYTES), cancel);
 }
 
 ew_op *ew_stream_write(ew_stream *stream, const void *data, size_t length, ew_cancel *cancel)
 {
-    return ewi_call_handle((ew_handle *)stream, &write_method,
-                           EW_ARGS(ew_handle_args, .data = data, .length = length), cancel);
+    return ewi_call(stream, &write_method, EW_ARGS(ew_handle_args, .data = data, .length = length),
+                    cancel);
 }
 
 ew_op *ew_stream_end(ew_stream *stream, ew_cancel *cancel)
 {
-    return ewi_call_handle((ew_handle *)stream, &end_method, NULL, cancel);
+    return ewi_call(stream, &end_method, NULL, cancel);
 }
 
 ew_stream *ew_op_take_stream(ew_op *op)

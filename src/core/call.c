@@ -12,58 +12,79 @@ typedef struct call {
     ew_world *world;
     ew_handle *handle;
     const ew_op_type *type;
-    const ewi_method *method; /* a provider's, or else ... */
-    ew_method function;       /* ... a consumer's own */
+    const ewi_method *method; /* NULL for a host's own op */
+    ew_method function;       /* NULL for a provider's method */
     void *self;
 } call;
 
 /* A vtable from an earlier release is shorter, and lacks the methods past its size. */
-static ew_method method_at(const void *vtable, uint32_t offset)
+static ew_method method_at(const void *vtable, size_t offset)
 {
-    uint32_t size;
+    uint32_t size = 0;
     ew_method function = NULL;
-    memcpy(&size, vtable, sizeof size);
-    if (offset + sizeof function <= size)
+    if (vtable)
+        memcpy(&size, vtable, sizeof size);
+    if (vtable && offset + sizeof function <= size)
         memcpy(&function, (const char *)vtable + offset, sizeof function);
     return function;
 }
 
-static const void *vtable_of(const call *request)
+static ew_method own_method(const ew_world *world, const ew_handle *handle,
+                            const ewi_method *method)
 {
-    const ew_provider *provider = &request->world->provider;
-    if (request->handle)
-        return request->handle->vtable;
-    if (request->method->target == EWI_TARGET_FS)
-        return provider->fs;
-    return provider->subprocess;
+    const void *vtable = world->provider.subprocess;
+    if (handle)
+        vtable = handle->vtable;
+    else if (method->vtable == EWI_VTABLE_FS)
+        vtable = world->provider.fs;
+    return method_at(vtable, method->vtable_offset);
 }
 
-static bool suits_target(const call *request)
+bool ewi_world_provides(ew_world *world, const ewi_method *method)
 {
-    if (!request->handle)
-        return request->method->target != EWI_TARGET_HANDLE;
-    return request->method->slots & 1U << request->handle->slot;
+    const ew_provider *provider = &world->provider;
+    ew_runtime_lock(world->runtime);
+    bool reached = method->vtable == EWI_VTABLE_HANDLE ? method->since <= provider->api_level
+                                                       : own_method(world, NULL, method) != NULL;
+    bool provides = world->state != EWI_WORLD_CLOSED && (reached || provider->pass_on) &&
+                    (!provider->has || provider->has(world->self, method->type.name));
+    ew_runtime_unlock(world->runtime);
+    return provides;
 }
 
+/* What is only passed on may have arguments of any level, as the inner world checks them again. */
 static ew_method find_method(const call *request, ew_op *op)
 {
     const char *name = request->type->name;
-    if (!suits_target(request)) {
-        ew_op_set_error(op, EW_INVALID, 0, "%s: not a call for this kind of handle", name);
-        return NULL;
+    const ew_provider *provider = &request->world->provider;
+    ew_method function = own_method(request->world, request->handle, request->method);
+    if (!function) {
+        function = request->handle
+                       ? method_at(request->handle->vtable, offsetof(ew_handle_vtable, pass_on))
+                       : provider->pass_on;
+        if (!function)
+            ew_op_set_error(op, EW_UNSUPPORTED, 0, "%s: not supported by this %s", name,
+                            request->handle ? "handle" : "world");
+        return function;
     }
-    const ew_field *field =
-        ewi_schema_too_new(request->type->args, op->args, request->world->provider.api_level);
+    const ew_field *field = ewi_schema_too_new(request->type->args, op->args, provider->api_level);
     if (field) {
         ew_op_set_error(op, EW_UNSUPPORTED, 0, "%s: this provider does not know `%s`", name,
                         field->name);
         return NULL;
     }
-    ew_method function = method_at(vtable_of(request), request->method->vtable_offset);
-    if (!function)
-        ew_op_set_error(op, EW_UNSUPPORTED, 0, "%s: not supported by this %s", name,
-                        request->handle ? "handle" : "world");
+    if (provider->api_level < EW_API_LEVEL && request->type->args)
+        ewi_schema_shorten(request->type->args, op->args, provider->api_level);
     return function;
+}
+
+static void check_kind(const call *request, ew_op *op)
+{
+    ewi_kind given = request->handle ? request->handle->kind : EWI_KIND_WORLD;
+    if (request->method && request->world && request->method->on != given)
+        ew_op_set_error(op, EW_INVALID, 0, "%s: needs a %s handle, but this is a %s handle",
+                        request->type->name, ewi_kind_name(request->method->on),
+                        ewi_kind_name(given));
 }
 
 static const char *why_closed(const call *request)
@@ -83,7 +104,8 @@ static void run(const call *request, ew_op *op, ew_cancel *cancel)
     if (closed)
         ew_op_set_error(op, EW_CLOSED, 0, "%s: %s", request->type->name, closed);
     ew_method function = request->function;
-    if (op->code == EW_OK && request->method)
+    check_kind(request, op);
+    if (op->code == EW_OK && request->method && request->method->vtable)
         function = find_method(request, op);
     if (op->code == EW_OK && !function)
         ew_op_set_error(op, EW_UNSUPPORTED, 0, "%s: not supported", request->type->name);
@@ -153,30 +175,47 @@ ew_op *ew_handle_call(ew_handle *handle, const ew_op_type *type, ew_method metho
     return start_on_handle(handle, (call){.type = type, .function = method}, args, cancel);
 }
 
-ew_op *ewi_call_world(ew_world *world, const ewi_method *method, const void *args,
-                      ew_cancel *cancel)
+static ew_op *start_method(ew_world *world, const ewi_method *method, const void *args,
+                           ew_cancel *cancel)
 {
-    call request = {.type = &method->type, .method = method, .self = world ? world->self : NULL};
+    call request = {.type = &method->type, .method = method, .function = method->function};
+    request.self = world && method->vtable ? world->self : world;
     return start_on_world(world, request, args, cancel);
 }
 
-ew_op *ewi_call_handle(ew_handle *handle, const ewi_method *method, const void *args,
-                       ew_cancel *cancel)
+ew_op *ewi_call(void *target, const ewi_method *method, const void *args, ew_cancel *cancel)
 {
-    return start_on_handle(handle, (call){.type = &method->type, .method = method}, args, cancel);
+    call request = {.type = &method->type, .method = method, .function = method->function};
+    if (!target)
+        return ewi_op_no_target();
+    if (method->on == EWI_KIND_WORLD)
+        return start_method(target, method, args, cancel);
+    if (method->on != EWI_KIND_RUNTIME)
+        return start_on_handle(target, request, args, cancel);
+    request.runtime = target;
+    return start(&request, args, cancel);
 }
 
 ew_op *ew_world_forward(ew_world *world, const ew_op *op)
 {
-    return op->method ? ewi_call_world(world, op->method, op->args, NULL) : ewi_op_no_target();
+    const ewi_method *method = op->method;
+    return method && method->vtable ? start_method(world, method, op->args, NULL)
+                                    : ewi_op_no_target();
 }
 
 ew_op *ew_handle_forward(ew_handle *handle, const ew_op *op)
 {
-    return op->method ? ewi_call_handle(handle, op->method, op->args, NULL) : ewi_op_no_target();
+    call request = {.type = op->type, .method = op->method};
+    return op->method && op->method->vtable ? start_on_handle(handle, request, op->args, NULL)
+                                            : ewi_op_no_target();
 }
 
 const ewi_method *ewi_op_method(const ew_op *op)
 {
     return op->method;
+}
+
+ew_handle *ewi_op_handle(const ew_op *op)
+{
+    return op->handle;
 }

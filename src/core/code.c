@@ -1,9 +1,10 @@
+#include "core/describe.h"
 #include "core/op.h"
 
 #include <errno.h>
 #include <string.h>
 
-static const char *const names[] = {
+const char *const ewi_code_names[] = {
     [EW_OK] = "ok",
     [EW_INVALID] = "invalid",
     [EW_NO_MEMORY] = "no_memory",
@@ -33,17 +34,18 @@ static const char *const names[] = {
     [EW_DISCONNECTED] = "disconnected",
     [EW_OUTCOME_UNKNOWN] = "outcome_unknown",
     [EW_IO] = "io",
+    NULL,
 };
 
 const char *ew_code_name(ew_code code)
 {
-    return (size_t)code < sizeof names / sizeof *names ? names[code] : "unknown";
+    return (size_t)code <= EW_IO ? ewi_code_names[code] : "unknown";
 }
 
 bool ewi_code_from_name(const char *name, ew_code *code)
 {
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        if (strcmp(names[i], name) == 0) {
+    for (size_t i = 0; ewi_code_names[i]; i++) {
+        if (strcmp(ewi_code_names[i], name) == 0) {
             *code = (ew_code)i;
             return true;
         }

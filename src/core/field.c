@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+bool ewi_field_is_list(const ew_field *field)
+{
+    return field->kind == EW_FIELD_STRINGS || field->kind == EW_FIELD_STRUCTS;
+}
+
 size_t ewi_field_width(const ew_field *field)
 {
     switch (field->kind) {

@@ -10,6 +10,36 @@ static void close_self(const ew_handle_vtable *vtable, void *self)
         vtable->close(self);
 }
 
+static ewi_kind kind_in(const ew_op *op, ew_slot slot)
+{
+    switch (slot) {
+    case EW_SLOT_PROCESS:
+        return EWI_KIND_PROCESS;
+    case EW_SLOT_WATCH:
+        return EWI_KIND_WATCH;
+    case EW_SLOT_OBJECT:
+        return op->method && !op->method->vtable ? op->method->publishes : EWI_KIND_NONE;
+    default:
+        return EWI_KIND_STREAM;
+    }
+}
+
+ewi_kind ewi_handle_kind(const ew_handle *handle)
+{
+    return handle->kind;
+}
+
+const char *ewi_kind_name(ewi_kind kind)
+{
+    static const char *const names[EWI_KIND_COUNT] = {
+        [EWI_KIND_NONE] = "foreign",  [EWI_KIND_RUNTIME] = "runtime",
+        [EWI_KIND_WORLD] = "world",   [EWI_KIND_PROCESS] = "process",
+        [EWI_KIND_STREAM] = "stream", [EWI_KIND_WATCH] = "watch",
+        [EWI_KIND_SHELL] = "shell",   [EWI_KIND_LSP] = "lsp",
+        [EWI_KIND_FRAMES] = "frames"};
+    return names[kind];
+}
+
 ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, void *self)
 {
     bool usable = op->world && !ew_op_settled(op) && slot < EW_SLOT_LIMIT && !op->slots[slot];
@@ -24,7 +54,7 @@ ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, v
     *handle = (ew_handle){.world = ewi_world_retain(op->world),
                           .vtable = vtable,
                           .self = self,
-                          .slot = slot,
+                          .kind = kind_in(op, slot),
                           .owned = true};
     ewi_list_init(&handle->link);
     ewi_list_init(&handle->ops);
@@ -107,6 +137,11 @@ ew_handle *ew_op_take(ew_op *op, ew_slot slot)
     if (ew_op_code(op) != EW_OK || slot >= EW_SLOT_LIMIT)
         return NULL;
     return move_out(op->runtime, &op->slots[slot]);
+}
+
+ew_handle *ewi_op_take_object(ew_op *op, ewi_kind kind)
+{
+    return op && kind_in(op, EW_SLOT_OBJECT) == kind ? ew_op_take(op, EW_SLOT_OBJECT) : NULL;
 }
 
 ew_handle *ewi_handle_take_process(ew_op *op)

@@ -3,6 +3,7 @@
 #ifndef EWI_CORE_HANDLE_H
 #define EWI_CORE_HANDLE_H
 
+#include "core/method.h"
 #include "util/list.h"
 
 #include <execworld/provider.h>
@@ -22,7 +23,7 @@ struct ew_handle {
     ew_world *world;
     const ew_handle_vtable *vtable;
     void *self;
-    ew_slot slot;
+    ewi_kind kind;
     ewi_list link; /* in its world's open handles */
     ewi_list ops;
     ew_handle *streams[EWI_CHANNEL_COUNT]; /* a process's, until they are taken */

@@ -1,28 +1,76 @@
-/* A provider's method, described once. Every call of one goes through the two functions here. */
+/* A method, described once. Validation, both JSON forms, the check of a server's answer, the schema
+ * and calls by name are all derived from its descriptor. */
 #ifndef EWI_CORE_METHOD_H
 #define EWI_CORE_METHOD_H
 
 #include <execworld/provider.h>
 
-typedef enum ewi_target {
-    EWI_TARGET_FS,
-    EWI_TARGET_SUBPROCESS,
-    EWI_TARGET_HANDLE
-} ewi_target;
+#include <stdbool.h>
+
+/* What a method acts on, or publishes. */
+typedef enum ewi_kind {
+    EWI_KIND_NONE, /* of a handle: one that a host's own op published */
+    EWI_KIND_RUNTIME,
+    EWI_KIND_WORLD,
+    EWI_KIND_PROCESS,
+    EWI_KIND_STREAM,
+    EWI_KIND_WATCH,
+    EWI_KIND_SHELL,
+    EWI_KIND_LSP,
+    EWI_KIND_FRAMES,
+    EWI_KIND_COUNT
+} ewi_kind;
+
+/* Where a provider keeps a method. */
+typedef enum ewi_vtable {
+    EWI_VTABLE_NONE, /* it is no provider's */
+    EWI_VTABLE_FS,
+    EWI_VTABLE_SUBPROCESS,
+    EWI_VTABLE_HANDLE
+} ewi_vtable;
 
 typedef struct ewi_method {
     ew_op_type type;
-    ewi_target target;
+    const char *description;
+    uint32_t since; /* the API level that added it, if later than 1 */
+    ewi_kind on;
+    ewi_kind publishes; /* on success. A process comes with the streams that were asked for */
+    bool consumes;      /* it takes over the world that it acts on */
+
+    /* A provider's method is in a vtable, and a tool's is a function. Its `self` is the world, or
+     * what the handle was published with. */
+    ewi_vtable vtable;
     uint32_t vtable_offset;
-    uint32_t slots; /* a bit for each ew_slot whose handles have this method */
+    ew_method function;
+
+    /* For calls by name, if the public function does more than ewi_call. */
+    ew_op *(*start)(void *target, const void *args, ew_cancel *cancel);
+
+    /* Whether an untrusted result keeps the relations between its fields that callers rely on. Its
+     * `present` fields have been checked. */
+    bool (*check)(void *result, const void *args);
+    bool result_on_failure; /* the result counts after a failure too */
 } ewi_method;
 
-ew_op *ewi_call_world(ew_world *world, const ewi_method *method, const void *args,
-                      ew_cancel *cancel);
-ew_op *ewi_call_handle(ew_handle *handle, const ewi_method *method, const void *args,
-                       ew_cancel *cancel);
+/* Starts a method on a runtime, a world or a handle, as `method->on` says. A handle of another kind
+ * is EW_INVALID. */
+ew_op *ewi_call(void *target, const ewi_method *method, const void *args, ew_cancel *cancel);
 
-/* NULL for an op of a consumer's own. */
+/* Whether a provider's method would reach the world's provider. */
+bool ewi_world_provides(ew_world *world, const ewi_method *method);
+
+/* NULL for an op that was started without a descriptor. */
 const ewi_method *ewi_op_method(const ew_op *op);
+
+/* The handle that a pending op acts on; else NULL. */
+ew_handle *ewi_op_handle(const ew_op *op);
+
+/* Moves a tool's handle out of a settled op, if it is of that kind. */
+ew_handle *ewi_op_take_object(ew_op *op, ewi_kind kind);
+
+ewi_kind ewi_handle_kind(const ew_handle *handle);
+
+/* Such as "process". Static. */
+const char *ewi_kind_name(ewi_kind kind);
 
 #endif

@@ -62,17 +62,12 @@ static const void *import_list(ew_op *op, const ew_field *field, const void *con
     return copy;
 }
 
-static bool is_list(const ew_field *field)
-{
-    return field->kind == EW_FIELD_STRINGS || field->kind == EW_FIELD_STRUCTS;
-}
-
 static bool import_pointer(ew_op *op, const ew_field *field, void *value)
 {
     const void *pointer = ewi_field_pointer(field, value);
     if (!pointer)
         return true;
-    const void *copy = is_list(field) ? import_list(op, field, pointer)
+    const void *copy = ewi_field_is_list(field) ? import_list(op, field, pointer)
                        : field->kind == EW_FIELD_BYTES
                            ? ew_op_copy(op, pointer, ewi_field_length(field, value))
                            : import_item(op, field, pointer);
@@ -86,10 +81,18 @@ static bool refuse(ew_op *op, ew_code code, const ew_field *field, const char *w
     return false;
 }
 
-static bool import_field(ew_op *op, const ew_field *field, void *value)
+static bool is_missing(const ew_type *type, const ew_field *field, const void *value)
 {
-    if (field->required && (ewi_field_is_zero(field, value) ||
-                            (is_list(field) && !ewi_list_length(ewi_field_pointer(field, value)))))
+    /* A table from the first release ends before `partial`. */
+    if (!field->required || (type->size >= sizeof *type && type->partial))
+        return false;
+    return ewi_field_is_zero(field, value) ||
+           (ewi_field_is_list(field) && !ewi_list_length(ewi_field_pointer(field, value)));
+}
+
+static bool import_field(ew_op *op, const ew_type *type, const ew_field *field, void *value)
+{
+    if (is_missing(type, field, value))
         return refuse(op, EW_INVALID, field, "is required");
     switch (field->kind) {
     case EW_FIELD_ENUM:
@@ -120,7 +123,7 @@ ew_code ewi_schema_import(ew_op *op, const ew_type *type, const void *from, void
     }
     for (size_t i = 0; type->fields[i]; i++) {
         /* The failure is already recorded, so this only fetches it. */
-        if (!import_field(op, type->fields[i], to))
+        if (!import_field(op, type, type->fields[i], to))
             return ew_op_set_error(op, EW_INVALID, 0, "%s", type->fields[i]->name);
     }
     return EW_OK;
@@ -128,7 +131,7 @@ ew_code ewi_schema_import(ew_op *op, const ew_type *type, const void *from, void
 
 static const ew_field *too_new_within(const ew_field *field, const void *pointer, uint32_t level)
 {
-    if (!is_list(field))
+    if (!ewi_field_is_list(field))
         return ewi_schema_too_new(field->type, pointer, level);
     const ew_field *found = NULL;
     for (const void *const *item = pointer; *item && !found; item++)
@@ -149,4 +152,27 @@ const ew_field *ewi_schema_too_new(const ew_type *type, const void *value, uint3
             found = too_new_within(field, ewi_field_pointer(field, value), api_level);
     }
     return found;
+}
+
+uint32_t ewi_schema_size_at(const ew_type *type, uint32_t api_level)
+{
+    for (size_t i = 0; type->fields[i]; i++) {
+        if (type->fields[i]->since > api_level)
+            return type->fields[i]->offset;
+    }
+    return type->struct_size;
+}
+
+void ewi_schema_shorten(const ew_type *type, void *value, uint32_t api_level)
+{
+    uint32_t size = ewi_schema_size_at(type, api_level);
+    memcpy(value, &size, sizeof size);
+    for (size_t i = 0; type->fields[i]; i++) {
+        const ew_field *field = type->fields[i];
+        void *inner[2] = {NULL};
+        if (field->type)
+            memcpy(inner, (char *)value + field->offset, sizeof *inner);
+        for (void **item = ewi_field_is_list(field) ? inner[0] : inner; item && *item; item++)
+            ewi_schema_shorten(field->type, *item, api_level);
+    }
 }

@@ -18,8 +18,17 @@ ew_code ewi_schema_import(ew_op *op, const ew_type *type, const void *from, void
 /* A field that is set in `value` and that a provider of `api_level` does not know; else NULL. */
 const ew_field *ewi_schema_too_new(const ew_type *type, const void *value, uint32_t api_level);
 
-/* The type's top-level BYTES field, of which there is at most one; else NULL. Takes NULL. */
+/* The size that the struct had at `api_level`. */
+uint32_t ewi_schema_size_at(const ew_type *type, uint32_t api_level);
+
+/* Gives imported structs the sizes that they had at `api_level`. Code of that level may copy one by
+ * assignment and pass it back, and its `size` must then be true of the copy. */
+void ewi_schema_shorten(const ew_type *type, void *value, uint32_t api_level);
+
+/* The type's first BYTES field, which can travel as raw bytes; else NULL. Takes NULL. */
 const ew_field *ewi_type_content(const ew_type *type);
+
+bool ewi_field_is_list(const ew_field *field);
 
 size_t ewi_field_width(const ew_field *field);
 bool ewi_field_is_zero(const ew_field *field, const void *value);

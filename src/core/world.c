@@ -4,6 +4,7 @@
 #include "core/schema.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const ew_op_type shutdown_type = EW_OP_TYPE("world.shutdown", NULL, NULL);
 
@@ -12,7 +13,9 @@ static const ew_type provider_type =
             EW_FIELD(ew_provider, fs, .kind = EW_FIELD_POINTER),
             EW_FIELD(ew_provider, subprocess, .kind = EW_FIELD_POINTER),
             EW_FIELD(ew_provider, shutdown, .kind = EW_FIELD_POINTER),
-            EW_FIELD(ew_provider, close, .kind = EW_FIELD_POINTER));
+            EW_FIELD(ew_provider, close, .kind = EW_FIELD_POINTER),
+            EW_FIELD(ew_provider, pass_on, .kind = EW_FIELD_POINTER),
+            EW_FIELD(ew_provider, has, .kind = EW_FIELD_POINTER));
 
 static size_t *census(ew_world *world)
 {
@@ -46,12 +49,26 @@ static ew_code check_provider(ew_op *op, const ew_provider *given, ew_provider *
     ew_code code = ewi_schema_widen(&provider_type, given, provider);
     if (code == EW_UNSUPPORTED || provider->api_level > EW_API_LEVEL)
         return ew_op_set_error(op, EW_UNSUPPORTED, 0, "the provider needs a newer libexecworld");
-    if (code != EW_OK || !provider->api_level || !provider->fs || !provider->subprocess)
+    bool paired = provider->pass_on || (provider->fs && provider->subprocess);
+    if (code != EW_OK || !provider->api_level || !paired)
         return ew_op_set_error(op, EW_INVALID, 0,
                                "a provider needs its size, its API level and both vtables");
     if (op->opened || op->world)
         return ew_op_set_error(op, EW_INVALID, 0, "a world cannot be published in this op");
     return EW_OK;
+}
+
+/* An older provider that copied another world's info by assignment has copied its `size` too, but
+ * only the fields of its own level. */
+static ew_code import_info(ew_op *owner, const ew_info *given, uint32_t api_level, ew_info *info)
+{
+    uint32_t size = ewi_schema_size_at(&ewi_info_type, api_level);
+    ew_info known = {0};
+    if (given && api_level < EW_API_LEVEL && given->size > size) {
+        given = memcpy(&known, given, size);
+        known.size = size;
+    }
+    return ewi_schema_import(owner, &ewi_info_type, given, info);
 }
 
 ew_code ew_op_publish_world(ew_op *op, const ew_provider *provider, void *self, const ew_info *info)
@@ -62,7 +79,7 @@ ew_code ew_op_publish_world(ew_op *op, const ew_provider *provider, void *self, 
         return code;
     ew_world *world = calloc(1, sizeof *world);
     ew_op *shutdown = world ? ewi_op_new(op->runtime, &shutdown_type) : NULL;
-    if (!shutdown || ewi_schema_import(shutdown, &ewi_info_type, info, &world->info) != EW_OK) {
+    if (!shutdown || import_info(shutdown, info, full.api_level, &world->info) != EW_OK) {
         code = ew_op_set_error(op, shutdown ? shutdown->code : EW_NO_MEMORY, 0,
                                "cannot copy the world's info");
         ew_op_release(shutdown);

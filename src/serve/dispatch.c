@@ -65,7 +65,7 @@ static ew_code decode_args(ewi_wire_request *request, ew_op *scratch, void **arg
 
 static void call_handle(ewi_wire_request *request, ew_handle *handle, const void *args)
 {
-    ew_op *op = ewi_call_handle(handle, request->method, args, NULL);
+    ew_op *op = ewi_call(handle, request->method, args, NULL);
     if (ew_op_code(op) == EW_NO_MEMORY)
         ewi_lent_skip(request);
     ewi_request_await(request, op, on_settled);
@@ -81,8 +81,8 @@ static void call_method(void *self, ew_op *scratch)
     ewi_incoming_free(&request->body);
     if (code != EW_OK)
         ewi_lent_skip(request);
-    else if (method->target != EWI_TARGET_HANDLE)
-        ewi_request_await(request, ewi_call_world(request->server->world, method, args, NULL),
+    else if (method->on == EWI_KIND_WORLD)
+        ewi_request_await(request, ewi_call(request->server->world, method, args, NULL),
                           on_settled);
     else if (lent)
         call_handle(request, lent->handle, args);

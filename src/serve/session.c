@@ -1,13 +1,25 @@
 /* The session's stream: the hello, and then the client's notices. */
 #include "serve/server.h"
 
+#include "catalog/methods.h"
+
 #include <string.h>
 
 enum {
-    MAX_CAPABILITIES = 64
+    MAX_CAPABILITIES = 64,
+    MAX_METHODS = 128
 };
 
 /* ---- The hello ---- */
+
+static void list_methods(ew_world *world, const char **names)
+{
+    const ewi_method *method;
+    for (size_t i = 0; i < MAX_METHODS && (method = ewi_method_at(i)); i++) {
+        if (ewi_world_provides(world, method))
+            *names++ = method->type.name;
+    }
+}
 
 /* The server's own stdio is the link, so no child may have it. */
 static void welcome(ewi_wire_request *session, ew_world *world)
@@ -21,10 +33,13 @@ static void welcome(ewi_wire_request *session, ew_world *world)
             capabilities[count++] = *at;
     }
     info.capabilities = capabilities;
+    const char *methods[MAX_METHODS + 1] = {0};
+    list_methods(world, methods);
     server->world = world;
     ewi_reply(session, EW_ARGS(ewi_outcome, .code = ew_code_name(EW_OK), .effect = EW_EFFECT_DONE),
               &ewi_welcome_type,
-              EW_ARGS(ewi_welcome, .max_message_bytes = server->max_message_bytes, .info = &info));
+              EW_ARGS(ewi_welcome, .max_message_bytes = server->max_message_bytes, .info = &info,
+                      .methods = methods));
 }
 
 /* The policies are compared as the two worlds resolved them, so no symlink can come in between. */

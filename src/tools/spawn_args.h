@@ -4,9 +4,8 @@
 #include <execworld/process.h>
 #include <execworld/provider.h>
 
-/* A caller's struct, or NULL for the defaults, as one in the op's memory that may be changed. A
- * longer struct keeps its tail, so that the spawn can refuse what it does not know. NULL with a
- * failure recorded in `op`. */
+/* The `spawn` of an op's arguments, or NULL for the defaults, as a struct in the op's memory that
+ * may be changed. NULL with a failure recorded in `op`. */
 ew_spawn_args *ewi_spawn_args_copy(ew_op *op, const ew_spawn_args *given);
 
 #endif

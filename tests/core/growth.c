@@ -1,5 +1,5 @@
 /* The rules by which structs grow: callers and providers of other releases than the library's. */
-#include "catalog/methods.h"
+#include "call/methods.h"
 #include "core/schema.h"
 #include "support.h"
 
@@ -82,6 +82,9 @@ static void a_provider_with_shorter_tables_lacks_the_later_methods(void **state)
                      EW_OK);
     assert_int_equal(rig_finish(r, ew_fs_read(world, EW_ARGS(ew_read_args, .path = "x"), NULL)),
                      EW_UNSUPPORTED);
+    assert_true(ew_world_has(world, "fs.stat"));
+    assert_false(ew_world_has(world, "fs.read"));
+    assert_false(ew_world_has(world, "fs.no_such_method"));
     assert_int_equal(rig_finish(r, ew_world_shutdown(world, NULL)), EW_OK);
     ew_world_close(world);
     ew_op_release(open);
@@ -125,40 +128,96 @@ static void a_later_argument_never_reaches_an_older_provider(void **state)
     next.type.args = &next_args_type;
     next_rules rules = {.size = sizeof rules};
     next_args args = {.today = {.size = sizeof args, .path = "x"}, .rules = &rules};
-    assert_int_equal(rig_finish(r, ewi_call_world(r->world, &next, &args, NULL)), EW_OK);
+    assert_int_equal(rig_finish(r, ewi_call(r->world, &next, &args, NULL)), EW_OK);
     rules.no_secrets = 1;
-    assert_int_equal(rig_finish(r, ewi_call_world(r->world, &next, &args, NULL)), EW_UNSUPPORTED);
+    assert_int_equal(rig_finish(r, ewi_call(r->world, &next, &args, NULL)), EW_UNSUPPORTED);
     assert_int_equal(r->toy.calls, 1);
 }
 
-/* Only a reserved word may lie between fields, and it is there to align the next. */
+static void pass_to_inner(void *inner, ew_op *op)
+{
+    ew_op *passed = ew_world_forward(inner, op);
+    ew_op_set_outcome(op, passed);
+    ew_op_release(passed);
+    ew_op_settle(op);
+}
+
+static int inner_has(void *inner, const char *method)
+{
+    return ew_world_has(inner, method);
+}
+
+static void a_provider_passes_on_the_methods_that_it_does_not_know(void **state)
+{
+    rig *r = *state;
+    static const ew_provider wrapper = {
+        .size = sizeof wrapper, .api_level = 1, .pass_on = pass_to_inner, .has = inner_has};
+    ew_op *open = rig_open(r, &wrapper, (void *)r->world);
+    ew_world *world = ew_op_take_world(open);
+    assert_int_equal(
+        rig_finish(r, ew_fs_stat(world, EW_ARGS(ew_path_args, .path = "through"), NULL)), EW_OK);
+    assert_string_equal(r->toy.last_path, "through");
+    assert_true(ew_world_has(world, "fs.stat"));
+    assert_false(ew_world_has(world, "fs.chmod"));
+    ew_world_close(world);
+    ew_op_release(open);
+}
+
+static void an_older_provider_gets_structs_of_the_size_that_it_knows(void **state)
+{
+    (void)state;
+    next_rules rules = {.size = sizeof rules};
+    next_args args = {.today = {.size = sizeof args}, .rules = &rules};
+    ewi_schema_shorten(&next_args_type, &args, EW_API_LEVEL);
+    assert_int_equal(args.today.size, sizeof args);
+    assert_int_equal(rules.size, offsetof(next_rules, no_secrets));
+}
+
+/* Only a reserved word may lie between fields, and it is there to align the next. Calls that take
+ * plain parameters share a struct, and each describes only its own fields of it. */
 static void check_table(const ew_type *type)
 {
+    if (!type)
+        return;
+    bool shared = strcmp(type->name, "ew_handle_args") == 0 || strncmp(type->name, "ewi_", 4) == 0;
     size_t end = sizeof(uint32_t);
-    for (size_t i = 0; type && type->fields[i]; i++) {
+    for (size_t i = 0; type->fields[i]; i++) {
         const ew_field *field = type->fields[i];
-        assert_in_range(field->offset, end, (end + 7) / 8 * 8);
+        assert_in_range(field->offset, end, shared ? type->struct_size : (end + 7) / 8 * 8);
         end = field->offset + ewi_field_width(field);
+        assert_int_not_equal(field->kind, EW_FIELD_POINTER);
+        if (field->kind != EW_FIELD_COUNT && !field->description)
+            fail_msg("%s.%s has no sentence", type->name, field->name);
         check_table(field->type);
     }
-    if (type)
+    if (!shared)
         assert_int_equal(type->struct_size, (end + 7) / 8 * 8);
 }
 
-static void every_table_covers_its_struct(void **state)
+static void every_table_covers_its_struct_in_fields_that_json_can_carry(void **state)
+{
+    (void)state;
+    const ewi_method *method;
+    for (size_t i = 0; (method = ewi_any_method_at(i)); i++) {
+        assert_non_null(method->description);
+        check_table(method->type.args);
+        check_table(method->type.result);
+        assert_ptr_equal(ewi_any_method_find(method->type.name), method);
+    }
+    check_table(&ewi_info_type);
+}
+
+static void every_place_in_a_vtable_has_a_descriptor(void **state)
 {
     (void)state;
     size_t count = 0;
-    for (const ewi_method *method; (method = ewi_method_at(count)); count++) {
-        check_table(method->type.args);
-        check_table(method->type.result);
-        assert_ptr_equal(ewi_method_find(method->type.name), method);
-    }
-    check_table(&ewi_info_type);
-    size_t slots = sizeof(ew_fs_vtable) - offsetof(ew_fs_vtable, resolve) +
+    while (ewi_method_at(count))
+        count++;
+    size_t bytes = sizeof(ew_fs_vtable) - offsetof(ew_fs_vtable, resolve) +
                    sizeof(ew_subprocess_vtable) - offsetof(ew_subprocess_vtable, which) +
                    sizeof(ew_handle_vtable) - offsetof(ew_handle_vtable, read);
-    assert_int_equal(count, slots / sizeof(ew_method));
+    size_t pass_on = 1;
+    assert_int_equal(count, bytes / sizeof(ew_method) - pass_on);
 }
 
 int main(void)
@@ -170,7 +229,10 @@ int main(void)
         ON_THREADED(a_provider_with_shorter_tables_lacks_the_later_methods),
         ON_THREADED(a_provider_that_is_newer_or_unpaired_is_refused),
         ON_THREADED(a_later_argument_never_reaches_an_older_provider),
-        cmocka_unit_test(every_table_covers_its_struct),
+        ON_THREADED(a_provider_passes_on_the_methods_that_it_does_not_know),
+        ON_THREADED(an_older_provider_gets_structs_of_the_size_that_it_knows),
+        cmocka_unit_test(every_table_covers_its_struct_in_fields_that_json_can_carry),
+        cmocka_unit_test(every_place_in_a_vtable_has_a_descriptor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 
 typedef struct ewi_delayed {
     ew_world *inner;
+    const ew_handle_vtable *handle_vtable;
     ew_delayed_args settings;
     uint64_t issued;  /* the id of the latest op */
     ewi_list relays;  /* every pending op, in the order issued */
@@ -79,43 +80,60 @@ typedef struct ewi_relay {
     bool draining;        /* a terminate that has rushed the others */
 } ewi_relay;
 
-/* world.c */
+/* What a test asks for by hand. Each call sets only the fields that it has. */
+typedef struct ewi_delayed_command {
+    uint32_t size;
+    uint32_t points; /* ew_hold values */
+    const char *name;
+    uint32_t past_cancel;
+    uint32_t code;
+    uint64_t id;
+    uint64_t nth;
+} ewi_delayed_command;
+
+/* Calls go down this list of files. */
+
+/* ---- world.c ---- */
+
 extern const ew_provider ewi_delayed_provider;
-void ewi_delayed_relay_ended(ewi_delayed *world);
 
-/* handle.c: wraps the handles of a relay's answer and publishes them in its op. */
-void ewi_delayed_publish(ewi_relay *relay);
+/* `self` points to the inner world, and is left NULL once a delayed world owns that. */
+void ewi_delayed_open(void *self, ew_op *op);
 
-/* relay.c. What changes a relay's stage leaves the next step to ewi_relay_proceed. */
+/* ---- relay.c ---- */
+
 void ewi_relay_start(ewi_delayed *world, ewi_delayed_handle *handle, ewi_role role, ew_op *op);
-void ewi_relay_reach_after(ewi_relay *relay);
+
+/* Ends its wait, and leaves the next step to ewi_relay_proceed. */
 void ewi_relay_let_go(ewi_relay *relay);
-void ewi_relay_rush(ewi_relay *relay);
-void ewi_relay_on_waited(ew_op *op, void *relay);
+
+/* Sends and delivers whatever may go now, on the relay's handle. */
+void ewi_relay_proceed(ewi_relay *relay);
+void ewi_delayed_release_all(ewi_delayed *world);
 uint64_t ewi_relay_delay(const ewi_relay *relay, ew_hold point);
 
-/* order.c: sends and delivers whatever may go now, on the relay's handle. */
-void ewi_relay_proceed(ewi_relay *relay);
+/* ---- deliver.c ---- */
 
-/* send.c */
-void ewi_relay_send(ewi_relay *relay);
-
-/* deliver.c */
 void ewi_relay_deliver(ewi_relay *relay);
+void ewi_relay_lose(ewi_relay *relay);
 bool ewi_relay_follows_gap(const ewi_relay *relay);
 
 /* Says that the inner world will not get the write with that number whole. */
 void ewi_delayed_note_gap(ewi_delayed_handle *handle, uint64_t id);
-void ewi_relay_lose(ewi_relay *relay);
 
-/* manual.c */
+/* Goes on with a shutdown, if the last relay has ended. */
+void ewi_delayed_relay_ended(ewi_delayed *world);
+
+/* ---- rules.c ---- */
+
+ew_code ewi_delayed_add_hold(ewi_delayed *world, const ewi_delayed_command *asked);
+ew_code ewi_delayed_add_fault(ewi_delayed *world, const ewi_delayed_command *asked);
 uint32_t ewi_delayed_holds(const ewi_delayed *world, const char *name);
 void ewi_delayed_assign_fault(ewi_relay *relay);
-void ewi_delayed_release_all(ewi_delayed *world);
 void ewi_delayed_free_rules(ewi_delayed *world);
-bool ewi_delayed_matches(const char *pattern, const char *name);
 
-/* held.c: answers the queries that a newly held op satisfies. */
+/* Takes a delayed.held op. Newly held ops may then satisfy it. */
+void ewi_delayed_add_query(ewi_delayed *world, ew_op *op);
 void ewi_delayed_answer_queries(ewi_delayed *world);
 
 #endif

@@ -5,6 +5,31 @@
 #include <execworld/stream.h>
 
 #include <signal.h>
+#include <stdlib.h>
+
+static void on_inner_shutdown(ew_op *inner, void *shutdown)
+{
+    ew_op_set_outcome(shutdown, inner);
+    ew_op_settle(shutdown);
+}
+
+static void on_unseen_shutdown(ew_op *inner, void *shutdown)
+{
+    (void)inner;
+    ew_op_fail(shutdown, EW_DISCONNECTED, 0, "shutdown: the connection was lost");
+}
+
+/* The inner world goes last, because a cancelled spawn needs it to see its process gone. */
+void ewi_delayed_relay_ended(ewi_delayed *world)
+{
+    ew_op *shutdown = world->shutdown;
+    if (!shutdown || !ewi_list_empty(&world->relays))
+        return;
+    world->shutdown = NULL;
+    ew_callback then = world->disconnected ? on_unseen_shutdown : on_inner_shutdown;
+    if (ew_op_continue(ew_world_shutdown(world->inner, NULL), then, shutdown) != EW_OK)
+        then(NULL, shutdown);
+}
 
 static void settle(ewi_relay *relay)
 {
@@ -125,6 +150,30 @@ static bool had_earlier_pieces(const ewi_relay *relay)
     return relay->written > (last ? last->bytes : 0);
 }
 
+static void publish(ewi_relay *relay, ew_slot slot, ew_handle *inner)
+{
+    ewi_delayed_handle *handle = malloc(sizeof *handle);
+    if (!handle) {
+        ew_handle_close(inner);
+        ew_op_set_error(relay->op, EW_NO_MEMORY, 0, "%s: out of memory", ew_op_name(relay->op));
+        return;
+    }
+    *handle = (ewi_delayed_handle){
+        .world = relay->world, .inner = inner, .terminal = relay->role == EWI_ROLE_TERMINAL_OPEN};
+    handle->file = slot == EW_SLOT_STREAM;
+    ewi_list_init(&handle->relays);
+    ew_op_publish(relay->op, slot, relay->world->handle_vtable, handle);
+}
+
+static void publish_handles(ewi_relay *relay)
+{
+    for (ew_slot slot = EW_SLOT_STDIN; slot < EW_SLOT_LIMIT; slot++) {
+        ew_handle *inner = ew_op_take(relay->answer, slot);
+        if (inner)
+            publish(relay, slot, inner);
+    }
+}
+
 static void deliver_answer(ewi_relay *relay)
 {
     ew_code code = ew_op_code(relay->answer);
@@ -134,7 +183,7 @@ static void deliver_answer(ewi_relay *relay)
         report_written(relay);
     } else {
         ew_op_set_outcome(relay->op, relay->answer);
-        ewi_delayed_publish(relay);
+        publish_handles(relay);
     }
     settle(relay);
 }

@@ -1,2 +1,1 @@
-library_sources += files('deliver.c', 'handle.c', 'held.c', 'manual.c', 'order.c', 'relay.c',
-  'send.c', 'world.c')
+library_sources += files('api.c', 'deliver.c', 'relay.c', 'rules.c', 'world.c')

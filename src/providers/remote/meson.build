@@ -1,3 +1,4 @@
+library_sources += files('api.c')
 if have_remote
   library_sources += files(
     'link.c', 'message.c', 'pulse.c', 'wire.c',

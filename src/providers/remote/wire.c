@@ -16,7 +16,8 @@ const ew_type ewi_hello_type =
 
 const ew_type ewi_welcome_type =
     EW_TYPE(ewi_welcome, EW_FIELD(ewi_welcome, max_message_bytes, .kind = EW_FIELD_U64),
-            EW_FIELD(ewi_welcome, info, .kind = EW_FIELD_STRUCT, .type = &ewi_info_type));
+            EW_FIELD(ewi_welcome, info, .kind = EW_FIELD_STRUCT, .type = &ewi_info_type),
+            EW_FIELD(ewi_welcome, methods, .kind = EW_FIELD_STRINGS));
 
 #define SLOT(slot, key)                                                                            \
     (&(const ew_field){.size = (uint32_t)sizeof(ew_field),                                         \

@@ -43,6 +43,7 @@ typedef struct ewi_welcome {
     uint32_t reserved;
     uint64_t max_message_bytes;
     const ew_info *info;
+    const char *const *methods; /* those that the world has; NULL from a server of API level 1 */
 } ewi_welcome;
 
 /* The numbers of the handles that an op published, by slot; 0 for none. */

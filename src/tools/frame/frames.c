@@ -1,39 +1,15 @@
 /* The handle and its public calls. */
 #include "frames.h"
+#include "tools/methods.h"
 
 #include <execworld/process.h>
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     DEFAULT_MAX_BYTES = 1 << 20,
     DEFAULT_MAX_QUEUED = 256
 };
-
-/* ew_frames_args and the process, which a method on another's handle is not otherwise given. */
-typedef struct open_args {
-    uint32_t size;
-    uint32_t reserved;
-    ew_process *process;
-    const ew_frames_args *limits;
-} open_args;
-
-static const ew_type limits_type =
-    EW_TYPE(ew_frames_args, EW_FIELD(ew_frames_args, max_queued, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_frames_args, max_bytes, .kind = EW_FIELD_U64));
-static const ew_type open_type =
-    EW_TYPE(open_args, EW_FIELD(open_args, process, .kind = EW_FIELD_POINTER),
-            EW_FIELD(open_args, limits, .kind = EW_FIELD_STRUCT, .type = &limits_type));
-static const ew_type frame_type = EW_TYPE(ew_frame, EW_FIELD(ew_frame, eof, .kind = EW_FIELD_FLAG),
-                                          EW_FIELD(ew_frame, data, .kind = EW_FIELD_BYTES));
-static const ew_type write_type =
-    EW_TYPE(ewi_frame_write_args, EW_FIELD(ewi_frame_write_args, data, .kind = EW_FIELD_BYTES));
-
-static const ew_op_type open_op = EW_OP_TYPE("frames.open", &open_type, NULL);
-static const ew_op_type read_op = EW_OP_TYPE("frames.read", NULL, &frame_type);
-static const ew_op_type write_op = EW_OP_TYPE("frames.write", &write_type, NULL);
-static const ew_op_type end_op = EW_OP_TYPE("frames.end", NULL, NULL);
 
 bool ewi_frames_enqueue(ewi_frames *frames, ewi_list *queue, ew_op *op,
                         const ewi_frame_write_args *payload, ew_callback on_stop)
@@ -82,34 +58,58 @@ static void publish_frames(ew_op *op, ew_process *process, const ew_frames_args 
 
 static void open_frames(void *self, ew_op *op)
 {
-    static const ew_frames_args defaults = {.size = sizeof defaults};
-    const open_args *args = ew_op_args(op);
-    const ew_frames_args *limits = args->limits ? args->limits : &defaults;
+    const ew_frames_args *limits = ew_op_args(op);
     (void)self;
     if (limits->max_bytes > UINT32_MAX)
         ew_op_set_error(op, EW_INVALID, 0, "frames: max_bytes is more than a length can express");
     else
-        publish_frames(op, args->process, limits);
+        publish_frames(op, (ew_process *)ewi_op_handle(op), limits);
     ew_op_settle(op);
 }
 
+static const ew_type open_args =
+    EW_TYPE(ew_frames_args,
+            EWI_NUMBER(ew_frames_args, max_queued, "The most writes that may be pending.",
+                       .default_value = DEFAULT_MAX_QUEUED),
+            EWI_NUMBER(ew_frames_args, max_bytes, "The largest payload, either way.",
+                       .default_value = DEFAULT_MAX_BYTES));
+static const ew_type frame_type =
+    EW_TYPE(ew_frame, EWI_FLAG(ew_frame, eof, "The channel ended between two frames."),
+            EWI_BYTES(ew_frame, data, "The payload.", .present = 1));
+static const ew_type write_args =
+    EW_TYPE(ewi_frame_write_args, EWI_BYTES(ewi_frame_write_args, data, "The payload."));
+
+static const ewi_method open_method = {
+    EWI_METHOD(
+        "frames.open", &open_args, NULL,
+        "Takes over a process's control channel, for messages that start with their length."),
+    .on = EWI_KIND_PROCESS, .function = open_frames, .publishes = EWI_KIND_FRAMES};
+static const ewi_method read_method = {
+    EWI_METHOD("frames.read", NULL, &frame_type, "Waits for the next whole frame, or the end."),
+    .on = EWI_KIND_FRAMES, .function = ewi_frames_read};
+static const ewi_method write_method = {
+    EWI_METHOD("frames.write", &write_args, NULL, "Writes one frame."), .on = EWI_KIND_FRAMES,
+    .function = ewi_frames_write};
+static const ewi_method end_method = {
+    EWI_METHOD("frames.end", NULL, NULL, "Ends the writing direction."), .on = EWI_KIND_FRAMES,
+    .function = ewi_frames_end};
+
+const ewi_method *const ewi_frames_methods[] = {&open_method, &read_method, &write_method,
+                                                &end_method, NULL};
+
 ew_op *ew_frames_open(ew_process *process, const ew_frames_args *args, ew_cancel *cancel)
 {
-    return ew_handle_call((ew_handle *)process, &open_op, open_frames,
-                          EW_ARGS(open_args, .process = process, .limits = args), cancel);
+    return ewi_call(process, &open_method, args, cancel);
 }
 
 ew_frames *ew_op_take_frames(ew_op *op)
 {
-    /* The slot is shared with other consumers' handles. */
-    if (strcmp(ew_op_name(op), open_op.name) != 0)
-        return NULL;
-    return (ew_frames *)ew_op_take(op, EW_SLOT_OBJECT);
+    return (ew_frames *)ewi_op_take_object(op, EWI_KIND_FRAMES);
 }
 
 ew_op *ew_frames_read(ew_frames *frames, ew_cancel *cancel)
 {
-    return ew_handle_call((ew_handle *)frames, &read_op, ewi_frames_read, NULL, cancel);
+    return ewi_call(frames, &read_method, NULL, cancel);
 }
 
 const ew_frame *ew_op_frame(const ew_op *op)
@@ -119,13 +119,13 @@ const ew_frame *ew_op_frame(const ew_op *op)
 
 ew_op *ew_frames_write(ew_frames *frames, const void *data, size_t length, ew_cancel *cancel)
 {
-    return ew_handle_call((ew_handle *)frames, &write_op, ewi_frames_write,
-                          EW_ARGS(ewi_frame_write_args, .data = data, .length = length), cancel);
+    return ewi_call(frames, &write_method,
+                    EW_ARGS(ewi_frame_write_args, .data = data, .length = length), cancel);
 }
 
 ew_op *ew_frames_end(ew_frames *frames, ew_cancel *cancel)
 {
-    return ew_handle_call((ew_handle *)frames, &end_op, ewi_frames_end, NULL, cancel);
+    return ewi_call(frames, &end_method, NULL, cancel);
 }
 
 void ew_frames_close(ew_frames *frames)

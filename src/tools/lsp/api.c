@@ -1,66 +1,128 @@
 /* The entry points of lsp.h, and the tables of its structs. */
 #include "state.h"
+#include "tools/methods.h"
 
-#define TEXT(owner, member) EW_FIELD(owner, member, .kind = EW_FIELD_STRING)
-#define NUMBER(owner, member) EW_FIELD(owner, member, .kind = EW_FIELD_U64)
+#define JSON(owner, member, ...) EWI_STRING(owner, member, __VA_ARGS__, .format = EW_FORMAT_JSON)
 
-/* `spawn` is not copied: the method hands it to ew_spawn before the call returns. */
-static const ew_type open_args =
-    EW_TYPE(ew_lsp_args, EW_FIELD(ew_lsp_args, max_pending, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_lsp_args, argv, .kind = EW_FIELD_STRINGS, .required = 1),
-            TEXT(ew_lsp_args, root), EW_FIELD(ew_lsp_args, spawn, .kind = EW_FIELD_POINTER),
-            TEXT(ew_lsp_args, capabilities), TEXT(ew_lsp_args, options),
-            EW_FIELD(ew_lsp_args, handled, .kind = EW_FIELD_STRINGS), NUMBER(ew_lsp_args, start_ms),
-            NUMBER(ew_lsp_args, shutdown_ms), NUMBER(ew_lsp_args, max_message_bytes),
-            NUMBER(ew_lsp_args, max_queued_bytes), NUMBER(ew_lsp_args, max_documents));
+static const ew_type open_args = EW_TYPE(
+    ew_lsp_args,
+    EWI_NUMBER(ew_lsp_args, max_pending, "The most calls on the handle at once.",
+               .default_value = 1024),
+    EWI_STRINGS(ew_lsp_args, argv, "The server, which speaks on its stdin and stdout.",
+                .required = 1),
+    EWI_STRING(ew_lsp_args, root, "Its workspace folder and cwd. By default the world's cwd."),
+    EWI_STRUCT(ew_lsp_args, spawn, &ewi_spawn_options_type, "Its environment, policy and limits."),
+    JSON(ew_lsp_args, capabilities, "ClientCapabilities in place of the default ones."),
+    JSON(ew_lsp_args, options, "Its initializationOptions."),
+    EWI_STRINGS(ew_lsp_args, handled,
+                "The methods of the server's requests that the host answers."),
+    EWI_NUMBER(ew_lsp_args, start_ms, "The time for its answer to initialize.",
+               .default_value = 30000),
+    EWI_NUMBER(ew_lsp_args, shutdown_ms, "The time for it to leave when asked.",
+               .default_value = 2000),
+    EWI_NUMBER(ew_lsp_args, max_message_bytes, "The largest message or document.",
+               .default_value = 64 << 20),
+    EWI_NUMBER(ew_lsp_args, max_queued_bytes, "The room for events that nobody has taken.",
+               .default_value = 16 << 20),
+    EWI_NUMBER(ew_lsp_args, max_documents, "The most documents open at once.",
+               .default_value = 1024));
 
 static const ew_type message_args =
-    EW_TYPE(ewi_lsp_message_args, TEXT(ewi_lsp_message_args, method),
-            TEXT(ewi_lsp_message_args, params), TEXT(ewi_lsp_message_args, id),
-            TEXT(ewi_lsp_message_args, result), TEXT(ewi_lsp_message_args, error));
+    EW_TYPE(ewi_lsp_message_args,
+            EWI_STRING(ewi_lsp_message_args, method,
+                       "The protocol's method, such as textDocument/hover.", .required = 1),
+            JSON(ewi_lsp_message_args, params, "Its parameters: an object or an array."));
 
-static const ew_type document_args =
-    EW_TYPE(ew_lsp_document_args,
-            EW_FIELD(ew_lsp_document_args, path, .kind = EW_FIELD_STRING, .required = 1),
-            TEXT(ew_lsp_document_args, cwd), TEXT(ew_lsp_document_args, language),
-            TEXT(ew_lsp_document_args, encoding));
+static const ew_type response_args =
+    EW_TYPE(ewi_lsp_message_args,
+            EWI_STRING(ewi_lsp_message_args, id, "The id from the request's event.", .required = 1),
+            JSON(ewi_lsp_message_args, result, "The answer."),
+            JSON(ewi_lsp_message_args, error, "An error object, in place of a result."));
+
+static const ew_type document_args = EW_TYPE(
+    ew_lsp_document_args, EWI_STRING(ew_lsp_document_args, path, "The file.", .required = 1),
+    EWI_CWD(ew_lsp_document_args),
+    EWI_STRING(ew_lsp_document_args, language, "Its languageId. By default its extension decides."),
+    EWI_ENCODING(ew_lsp_document_args));
 
 static const ew_type server_result =
     EW_TYPE(ew_lsp_server,
-            EW_FIELD(ew_lsp_server, unit, .kind = EW_FIELD_ENUM,
-                     .names = EW_NAMES("utf-16", "utf-8", "utf-32")),
-            TEXT(ew_lsp_server, result), TEXT(ew_lsp_server, root_uri),
-            EW_FIELD(ew_lsp_server, pid, .kind = EW_FIELD_I32));
+            EWI_ENUM(ew_lsp_server, unit, EW_NAMES("utf-16", "utf-8", "utf-32"),
+                     "What the server's columns count."),
+            JSON(ew_lsp_server, result, "Its InitializeResult.", .present = 1),
+            EWI_STRING(ew_lsp_server, root_uri, "The URI of its workspace folder.", .present = 1),
+            EWI_NUMBER(ew_lsp_server, pid, "Its process id in the world."));
 
 static const ew_type reply_result =
-    EW_TYPE(ew_lsp_reply, TEXT(ew_lsp_reply, result), TEXT(ew_lsp_reply, error));
+    EW_TYPE(ew_lsp_reply, JSON(ew_lsp_reply, result, "The server's answer."),
+            JSON(ew_lsp_reply, error, "After a failure: the server's error object."));
 
 static const ew_type event_result =
     EW_TYPE(ew_lsp_event,
-            EW_FIELD(ew_lsp_event, kind, .kind = EW_FIELD_ENUM,
-                     .names = EW_NAMES("notification", "request", "stray", "withdrawn")),
-            TEXT(ew_lsp_event, method), TEXT(ew_lsp_event, params), TEXT(ew_lsp_event, id),
-            TEXT(ew_lsp_event, text), NUMBER(ew_lsp_event, dropped));
+            EWI_ENUM(ew_lsp_event, kind, EW_NAMES("notification", "request", "stray", "withdrawn"),
+                     "A message, a line on its stdout that was none, or a document that cannot be "
+                     "read any more."),
+            EWI_STRING(ew_lsp_event, method, "The method of a notification or request."),
+            JSON(ew_lsp_event, params, "Its parameters."),
+            EWI_STRING(ew_lsp_event, id, "A request's id, for lsp.respond."),
+            EWI_STRING(ew_lsp_event, text, "The stray line, or which document and why."),
+            EWI_NUMBER(ew_lsp_event, dropped,
+                       "How many events just before this one gave way in a full queue."));
 
-static const ew_type document_result =
-    EW_TYPE(ew_lsp_document, EW_FIELD(ew_lsp_document, version, .kind = EW_FIELD_I32),
-            TEXT(ew_lsp_document, path), TEXT(ew_lsp_document, uri),
-            EW_FIELD(ew_lsp_document, text, .kind = EW_FIELD_BYTES));
+static const ew_type document_result = EW_TYPE(
+    ew_lsp_document, EWI_NUMBER(ew_lsp_document, version, "The version that the server knows."),
+    EWI_STRING(ew_lsp_document, path, "The canonical path.", .present = 1),
+    EWI_STRING(ew_lsp_document, uri, "The URI to use in requests.", .present = 1),
+    EWI_BYTES(ew_lsp_document, text, "The text of that version.", .present = 1));
 
 static const ew_type ending_result =
-    EW_TYPE(ew_lsp_ending, EW_FIELD(ew_lsp_ending, orderly, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_lsp_ending, exit_code, .kind = EW_FIELD_I32),
-            EW_FIELD(ew_lsp_ending, signal, .kind = EW_FIELD_I32));
+    EW_TYPE(ew_lsp_ending,
+            EWI_FLAG(ew_lsp_ending, orderly, "It answered shutdown, and then left by itself."),
+            EWI_NUMBER(ew_lsp_ending, exit_code, "Its exit code, or -1 if a signal ended it."),
+            EWI_NUMBER(ew_lsp_ending, signal, "The signal that ended it, or 0."));
+
+#define ON_LSP(method) .on = EWI_KIND_LSP, .function = (method)
+
+static const ewi_method open_method = {
+    EWI_METHOD("lsp.open", &open_args, &server_result, "Starts and initialises a language server."),
+    .on = EWI_KIND_WORLD, .function = ewi_lsp_open, .publishes = EWI_KIND_LSP};
+static const ewi_method request_method = {
+    EWI_METHOD("lsp.request", &message_args, &reply_result,
+               "Brings every open document up to date, and sends a request."),
+    ON_LSP(ewi_lsp_request), .result_on_failure = true};
+static const ewi_method notify_method = {
+    EWI_METHOD("lsp.notify", &message_args, NULL, "Sends a notification."), ON_LSP(ewi_lsp_notify)};
+static const ewi_method next_method = {
+    EWI_METHOD("lsp.next", NULL, &event_result,
+               "Waits for the oldest event. A cancelled call loses nothing."),
+    ON_LSP(ewi_lsp_next)};
+static const ewi_method respond_method = {
+    EWI_METHOD("lsp.respond", &response_args, NULL, "Answers one of the server's requests."),
+    ON_LSP(ewi_lsp_respond)};
+static const ewi_method open_document_method = {
+    EWI_METHOD("lsp.open_document", &document_args, &document_result,
+               "Opens a file on the server, whose copy then follows the file."),
+    ON_LSP(ewi_lsp_open_document)};
+static const ewi_method close_document_method = {
+    EWI_METHOD("lsp.close_document", &document_args, NULL, "Closes a document on the server."),
+    ON_LSP(ewi_lsp_close_document)};
+static const ewi_method shutdown_method = {
+    EWI_METHOD("lsp.shutdown", NULL, &ending_result,
+               "Asks the server to leave, ends what is left, and waits until it is gone."),
+    ON_LSP(ewi_lsp_shutdown)};
+
+const ewi_method *const ewi_lsp_methods[] = {
+    &open_method,          &request_method,        &notify_method,   &next_method, &respond_method,
+    &open_document_method, &close_document_method, &shutdown_method, NULL};
 
 ew_op *ew_lsp_open(ew_world *world, const ew_lsp_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.open", &open_args, &server_result);
-    return ew_world_call(world, &type, ewi_lsp_open, args, cancel);
+    return ewi_call(world, &open_method, args, cancel);
 }
 
 ew_lsp *ew_op_take_lsp(ew_op *op)
 {
-    return ew_op_lsp_server(op) ? (ew_lsp *)ew_op_take(op, EW_SLOT_OBJECT) : NULL;
+    return (ew_lsp *)ewi_op_take_object(op, EWI_KIND_LSP);
 }
 
 const ew_lsp_server *ew_op_lsp_server(const ew_op *op)
@@ -70,10 +132,8 @@ const ew_lsp_server *ew_op_lsp_server(const ew_op *op)
 
 ew_op *ew_lsp_request(ew_lsp *lsp, const char *method, const char *params, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.request", &message_args, &reply_result);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_request,
-                          EW_ARGS(ewi_lsp_message_args, .method = method, .params = params),
-                          cancel);
+    return ewi_call(lsp, &request_method,
+                    EW_ARGS(ewi_lsp_message_args, .method = method, .params = params), cancel);
 }
 
 const ew_lsp_reply *ew_op_lsp_reply(const ew_op *op)
@@ -83,16 +143,13 @@ const ew_lsp_reply *ew_op_lsp_reply(const ew_op *op)
 
 ew_op *ew_lsp_notify(ew_lsp *lsp, const char *method, const char *params, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.notify", &message_args, NULL);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_notify,
-                          EW_ARGS(ewi_lsp_message_args, .method = method, .params = params),
-                          cancel);
+    return ewi_call(lsp, &notify_method,
+                    EW_ARGS(ewi_lsp_message_args, .method = method, .params = params), cancel);
 }
 
 ew_op *ew_lsp_next(ew_lsp *lsp, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.next", NULL, &event_result);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_next, NULL, cancel);
+    return ewi_call(lsp, &next_method, NULL, cancel);
 }
 
 const ew_lsp_event *ew_op_lsp_event(const ew_op *op)
@@ -103,17 +160,14 @@ const ew_lsp_event *ew_op_lsp_event(const ew_op *op)
 ew_op *ew_lsp_respond(ew_lsp *lsp, const char *id, const char *result, const char *error,
                       ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.respond", &message_args, NULL);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_respond,
-                          EW_ARGS(ewi_lsp_message_args, .id = id, .result = result, .error = error),
-                          cancel);
+    return ewi_call(lsp, &respond_method,
+                    EW_ARGS(ewi_lsp_message_args, .id = id, .result = result, .error = error),
+                    cancel);
 }
 
 ew_op *ew_lsp_open_document(ew_lsp *lsp, const ew_lsp_document_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type =
-        EW_OP_TYPE("lsp.open_document", &document_args, &document_result);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_open_document, args, cancel);
+    return ewi_call(lsp, &open_document_method, args, cancel);
 }
 
 const ew_lsp_document *ew_op_lsp_document(const ew_op *op)
@@ -123,14 +177,12 @@ const ew_lsp_document *ew_op_lsp_document(const ew_op *op)
 
 ew_op *ew_lsp_close_document(ew_lsp *lsp, const ew_lsp_document_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.close_document", &document_args, NULL);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_close_document, args, cancel);
+    return ewi_call(lsp, &close_document_method, args, cancel);
 }
 
 ew_op *ew_lsp_shutdown(ew_lsp *lsp, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("lsp.shutdown", NULL, &ending_result);
-    return ew_handle_call((ew_handle *)lsp, &type, ewi_lsp_shutdown, NULL, cancel);
+    return ewi_call(lsp, &shutdown_method, NULL, cancel);
 }
 
 const ew_lsp_ending *ew_op_lsp_ending(const ew_op *op)

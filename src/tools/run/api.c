@@ -1,32 +1,38 @@
 /* The calls of run.h, and the tables of their structs. */
-#include "catalog/tables.h"
 #include "run.h"
+#include "tools/methods.h"
 
 #include <execworld/run.h>
 
-/* `spawn` is not copied: it is used up before ew_run returns, and the spawn itself checks it. */
-static const ew_type args_type =
-    EW_TYPE(ew_run_args, EW_FIELD(ew_run_args, pty, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_run_args, command, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_run_args, argv, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_run_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_run_args, timeout_ms, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_run_args, spawn, .kind = EW_FIELD_POINTER),
-            EW_FIELD(ew_run_args, unattended, .kind = EW_FIELD_FLAG));
+static const ew_type args_type = EW_TYPE(
+    ew_run_args, EWI_FLAG(ew_run_args, pty, "Run it on a terminal. All output is then in out."),
+    EWI_STRING(ew_run_args, command, "A line for /bin/sh."),
+    EWI_STRINGS(ew_run_args, argv, "A program and its arguments, in place of a command."),
+    EWI_CWD(ew_run_args),
+    EWI_NUMBER(ew_run_args, timeout_ms,
+               "End it after this time, which is a result and not an error. By default never."),
+    EWI_STRUCT(ew_run_args, spawn, &ewi_spawn_options_type,
+               "Its environment, policy, input and limits. It can have no streams."),
+    EWI_FLAG(ew_run_args, unattended, "Keep pagers, editors, colour and credential prompts away."));
 
 static const ew_type result_type =
     EW_TYPE(ew_run_result,
-            EW_FIELD(ew_run_result, cause, .kind = EW_FIELD_ENUM,
-                     .names = EW_NAMES("exited", "timed_out", "cancelled")),
-            EW_FIELD(ew_run_result, status, .kind = EW_FIELD_STRUCT, .type = &ewi_status_type),
-            EW_FIELD(ew_run_result, out, .kind = EW_FIELD_STRUCT, .type = &ewi_output_type),
-            EW_FIELD(ew_run_result, err, .kind = EW_FIELD_STRUCT, .type = &ewi_output_type));
+            EWI_ENUM(ew_run_result, cause, EW_NAMES("exited", "timed_out", "cancelled"),
+                     "The first thing that ended the command."),
+            EWI_STRUCT(ew_run_result, status, &ewi_status_type, "How it ended.", .present = 1),
+            EWI_STRUCT(ew_run_result, out, &ewi_output_type, "Its stdout.", .present = 1),
+            EWI_STRUCT(ew_run_result, err, &ewi_output_type, "Its stderr.", .present = 1));
 
-static const ew_op_type run_type = EW_OP_TYPE("run", &args_type, &result_type);
+static const ewi_method run_method = {
+    EWI_METHOD("run", &args_type, &result_type,
+               "Runs a command, and waits until it and all that it started are gone."),
+    .on = EWI_KIND_WORLD, .function = ewi_run_start, .result_on_failure = true};
+
+const ewi_method *const ewi_run_methods[] = {&run_method, NULL};
 
 ew_op *ew_run(ew_world *world, const ew_run_args *args, ew_cancel *cancel)
 {
-    return ew_world_call(world, &run_type, ewi_run_start, args, cancel);
+    return ewi_call(world, &run_method, args, cancel);
 }
 
 const ew_run_result *ew_op_run(const ew_op *op)

@@ -1,109 +1,152 @@
 /* The entry points of shell.h, and the tables of its structs. */
 #include "state.h"
-
-#include <string.h>
+#include "tools/methods.h"
 
 #define TURN_FIELDS(type)                                                                          \
-    EW_FIELD(type, no_poll, .kind = EW_FIELD_FLAG), EW_FIELD(type, timeout_ms, .kind = EW_FIELD_U64)
+    EWI_FLAG(type, no_poll, "Do not count a program that only polls the terminal as waiting."),    \
+        EWI_NUMBER(type, timeout_ms,                                                               \
+                   "Then the state is running, and nothing is killed. By default never.")
 
-/* The policy is only handed on to the terminal, which copies it before the call has returned. */
 static const ew_type open_args =
-    EW_TYPE(ew_shell_args, EW_FIELD(ew_shell_args, env_base, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_shell_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_shell_args, policy, .kind = EW_FIELD_POINTER),
-            EW_FIELD(ew_shell_args, env, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_shell_args, unset, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_shell_args, program, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_shell_args, startup_files, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_shell_args, timeout_ms, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_shell_args, head_bytes, .kind = EW_FIELD_I64),
-            EW_FIELD(ew_shell_args, scrollback_bytes, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_shell_args, rows, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_shell_args, columns, .kind = EW_FIELD_U32));
+    EW_TYPE(ew_shell_args, EWI_ENV_BASE(ew_shell_args), EWI_CWD(ew_shell_args),
+            EWI_POLICY(ew_shell_args), EWI_ENV(ew_shell_args), EWI_UNSET(ew_shell_args),
+            EWI_STRING(ew_shell_args, program, "The bash to run. By default the one in PATH."),
+            EWI_STRINGS(ew_shell_args, startup_files, "Files to source first, such as ~/.bashrc."),
+            EWI_NUMBER(ew_shell_args, timeout_ms, "The time for bash to start and source them.",
+                       .default_value = 10000),
+            EWI_NUMBER(ew_shell_args, head_bytes,
+                       "How much to keep from the start of a long reply, or -1 for none.",
+                       .default_value = 64 << 10),
+            EWI_NUMBER(ew_shell_args, scrollback_bytes, "How much of the latest text to keep.",
+                       .default_value = 1 << 20),
+            EWI_NUMBER(ew_shell_args, rows, "The height, from 2 to 1,000.", .default_value = 24),
+            EWI_NUMBER(ew_shell_args, columns, "The width, from 2 to 1,000.", .default_value = 80));
 
-static const ew_type run_args =
-    EW_TYPE(ew_shell_run_args, TURN_FIELDS(ew_shell_run_args),
-            EW_FIELD(ew_shell_run_args, command, .kind = EW_FIELD_STRING, .required = 1));
+static const ew_type run_args = EW_TYPE(
+    ew_shell_run_args, TURN_FIELDS(ew_shell_run_args),
+    EWI_STRING(ew_shell_run_args, command, "Any bash source, of any length.", .required = 1));
 
 static const ew_type send_args =
     EW_TYPE(ew_shell_send_args, TURN_FIELDS(ew_shell_send_args),
-            EW_FIELD(ew_shell_send_args, text, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_shell_send_args, keys, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_shell_send_args, paste, .kind = EW_FIELD_FLAG));
+            EWI_STRING(ew_shell_send_args, text, "Text to type as it is."),
+            EWI_STRINGS(ew_shell_send_args, keys,
+                        "Keys to press after the text, such as Enter, Up, F1 or C-d."),
+            EWI_FLAG(ew_shell_send_args, paste,
+                     "Mark the text as a paste, if the program has asked for that."));
 
 static const ew_type wait_args = EW_TYPE(ew_shell_wait_args, TURN_FIELDS(ew_shell_wait_args));
 
-static const ew_type scrollback_args =
-    EW_TYPE(ew_scrollback_args, EW_FIELD(ew_scrollback_args, max_lines, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_scrollback_args, first_line, .kind = EW_FIELD_U64));
+static const ew_type scrollback_args = EW_TYPE(
+    ew_scrollback_args,
+    EWI_NUMBER(ew_scrollback_args, max_lines, "The most lines in the page.", .default_value = 200),
+    EWI_NUMBER(ew_scrollback_args, first_line,
+               "Counted from 1 at the shell's start. By default the page ends the text."));
 
 static const ew_type resize_args =
-    EW_TYPE(ewi_size_args, EW_FIELD(ewi_size_args, rows, .kind = EW_FIELD_U32),
-            EW_FIELD(ewi_size_args, columns, .kind = EW_FIELD_U32));
+    EW_TYPE(ewi_size_args, EWI_NUMBER(ewi_size_args, rows, "The height, from 2 to 1,000."),
+            EWI_NUMBER(ewi_size_args, columns, "The width, from 2 to 1,000."));
 
-static const ew_type reply_result =
-    EW_TYPE(ew_shell_reply,
-            EW_FIELD(ew_shell_reply, state, .kind = EW_FIELD_ENUM,
-                     .names = EW_NAMES("running", "done", "waiting", "exited")),
-            EW_FIELD(ew_shell_reply, exit_code, .kind = EW_FIELD_I32),
-            EW_FIELD(ew_shell_reply, echo, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_shell_reply, evidence, .kind = EW_FIELD_ENUM,
-                     .names = EW_NAMES("none", "read", "poll", "echo_off")),
-            EW_FIELD(ew_shell_reply, program, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_shell_reply, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_shell_reply, output, .kind = EW_FIELD_BYTES),
-            EW_FIELD(ew_shell_reply, dropped, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_shell_reply, gap, .kind = EW_FIELD_U64));
+static const ew_type reply_result = EW_TYPE(
+    ew_shell_reply,
+    EWI_ENUM(ew_shell_reply, state, EW_NAMES("running", "done", "waiting", "exited"),
+             "The command still runs, is done or waits for input, or the shell itself has exited."),
+    EWI_NUMBER(ew_shell_reply, exit_code,
+               "The command's when done, the shell's when exited, else -1."),
+    EWI_FLAG(ew_shell_reply, echo, "When waiting: the terminal echoes what is sent."),
+    EWI_ENUM(ew_shell_reply, evidence, ewi_evidence_names, "When waiting: what the kernel showed."),
+    EWI_STRING(ew_shell_reply, program, "When waiting: which program."),
+    EWI_STRING(ew_shell_reply, cwd, "The directory, as of the last command that ended.",
+               .present = 1),
+    EWI_BYTES(ew_shell_reply, output, "The text since the last reply, as UTF-8 without escapes.",
+              .present = 1),
+    EWI_NUMBER(ew_shell_reply, dropped, "How many bytes of that text are no longer kept."),
+    EWI_NUMBER(ew_shell_reply, gap, "Where in the output they would have been, in bytes."));
 
-static const ew_type screen_result =
-    EW_TYPE(ew_screen, EW_FIELD(ew_screen, alternate, .kind = EW_FIELD_FLAG),
-            EW_FIELD(ew_screen, lines, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_screen, count, .kind = EW_FIELD_COUNT),
-            EW_FIELD(ew_screen, cursor_row, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_screen, cursor_column, .kind = EW_FIELD_U32));
+static const ew_type screen_result = EW_TYPE(
+    ew_screen,
+    EWI_FLAG(ew_screen, alternate, "A full-screen program has switched to the alternate screen."),
+    EWI_STRINGS(ew_screen, lines, "One for each row, without trailing blanks.", .present = 1),
+    EWI_COUNT(ew_screen, count), EWI_NUMBER(ew_screen, cursor_row, "The cursor's row, from 0."),
+    EWI_NUMBER(ew_screen, cursor_column, "The cursor's column, from 0."));
 
 static const ew_type scrollback_result =
-    EW_TYPE(ew_scrollback, EW_FIELD(ew_scrollback, lines, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_scrollback, text, .kind = EW_FIELD_BYTES),
-            EW_FIELD(ew_scrollback, first_line, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_scrollback, total_lines, .kind = EW_FIELD_U64));
+    EW_TYPE(ew_scrollback, EWI_NUMBER(ew_scrollback, lines, "How many lines the page has."),
+            EWI_BYTES(ew_scrollback, text, "The page.", .present = 1),
+            EWI_NUMBER(ew_scrollback, first_line,
+                       "Its first line: later than was asked for, if that is no longer kept."),
+            EWI_NUMBER(ew_scrollback, total_lines, "How many lines there have been."));
 
-const ew_op_type ewi_shell_run_type = EW_OP_TYPE("shell.run", &run_args, &reply_result);
+#define ON_SHELL(method) .on = EWI_KIND_SHELL, .function = (method)
+#define TURN(method) ON_SHELL(method), .result_on_failure = true
+
+static const ewi_method open_method = {
+    EWI_METHOD(
+        "shell.open", &open_args, NULL,
+        "Starts a persistent bash, whose directory, variables and jobs last between commands."),
+    .on = EWI_KIND_WORLD, .function = ewi_shell_open, .publishes = EWI_KIND_SHELL};
+static const ewi_method run_method = {
+    EWI_METHOD("shell.run", &run_args, &reply_result,
+               "Runs a command, until it is done or waits for input."),
+    TURN(ewi_shell_run)};
+static const ewi_method send_method = {EWI_METHOD("shell.send", &send_args, &reply_result,
+                                                  "Types to the running command, and waits again."),
+                                       TURN(ewi_shell_send)};
+static const ewi_method wait_method = {
+    EWI_METHOD("shell.wait", &wait_args, &reply_result, "Waits again for the running command."),
+    TURN(ewi_shell_wait)};
+static const ewi_method interrupt_method = {
+    EWI_METHOD("shell.interrupt", &wait_args, &reply_result,
+               "Sends SIGINT to the running command, and waits again."),
+    TURN(ewi_shell_interrupt)};
+static const ewi_method screen_method = {
+    EWI_METHOD("shell.screen", NULL, &screen_result, "Gives what a person would see."),
+    ON_SHELL(ewi_shell_screen)};
+static const ewi_method scrollback_method = {
+    EWI_METHOD("shell.scrollback", &scrollback_args, &scrollback_result,
+               "Gives a page of earlier text, consuming nothing."),
+    ON_SHELL(ewi_shell_scrollback)};
+static const ewi_method resize_method = {
+    EWI_METHOD("shell.resize", &resize_args, NULL, "Changes the size of the shell's terminal."),
+    ON_SHELL(ewi_shell_resize)};
+static const ewi_method terminate_method = {
+    EWI_METHOD("shell.terminate", NULL, NULL,
+               "Ends the shell and all that it started, and waits until they are gone."),
+    ON_SHELL(ewi_shell_terminate)};
+
+const ewi_method *const ewi_shell_methods[] = {
+    &open_method,   &run_method,        &send_method,   &wait_method,      &interrupt_method,
+    &screen_method, &scrollback_method, &resize_method, &terminate_method, NULL};
+
+const ew_op_type *const ewi_shell_run_type = &run_method.type;
 
 ew_op *ew_shell_open(ew_world *world, const ew_shell_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.open", &open_args, NULL);
-    return ew_world_call(world, &type, ewi_shell_open, args, cancel);
+    return ewi_call(world, &open_method, args, cancel);
 }
 
 ew_shell *ew_op_take_shell(ew_op *op)
 {
-    if (strcmp(ew_op_name(op), "shell.open") != 0)
-        return NULL;
-    return (ew_shell *)ew_op_take(op, EW_SLOT_OBJECT);
+    return (ew_shell *)ewi_op_take_object(op, EWI_KIND_SHELL);
 }
 
 ew_op *ew_shell_run(ew_shell *shell, const ew_shell_run_args *args, ew_cancel *cancel)
 {
-    return ew_handle_call((ew_handle *)shell, &ewi_shell_run_type, ewi_shell_run, args, cancel);
+    return ewi_call(shell, &run_method, args, cancel);
 }
 
 ew_op *ew_shell_send(ew_shell *shell, const ew_shell_send_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.send", &send_args, &reply_result);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_send, args, cancel);
+    return ewi_call(shell, &send_method, args, cancel);
 }
 
 ew_op *ew_shell_wait(ew_shell *shell, const ew_shell_wait_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.wait", &wait_args, &reply_result);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_wait, args, cancel);
+    return ewi_call(shell, &wait_method, args, cancel);
 }
 
 ew_op *ew_shell_interrupt(ew_shell *shell, const ew_shell_wait_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.interrupt", &wait_args, &reply_result);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_interrupt, args, cancel);
+    return ewi_call(shell, &interrupt_method, args, cancel);
 }
 
 const ew_shell_reply *ew_op_shell_reply(const ew_op *op)
@@ -113,8 +156,7 @@ const ew_shell_reply *ew_op_shell_reply(const ew_op *op)
 
 ew_op *ew_shell_screen(ew_shell *shell, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.screen", NULL, &screen_result);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_screen, NULL, cancel);
+    return ewi_call(shell, &screen_method, NULL, cancel);
 }
 
 const ew_screen *ew_op_screen(const ew_op *op)
@@ -124,9 +166,7 @@ const ew_screen *ew_op_screen(const ew_op *op)
 
 ew_op *ew_shell_scrollback(ew_shell *shell, const ew_scrollback_args *args, ew_cancel *cancel)
 {
-    static const ew_op_type type =
-        EW_OP_TYPE("shell.scrollback", &scrollback_args, &scrollback_result);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_scrollback, args, cancel);
+    return ewi_call(shell, &scrollback_method, args, cancel);
 }
 
 const ew_scrollback *ew_op_scrollback(const ew_op *op)
@@ -136,22 +176,21 @@ const ew_scrollback *ew_op_scrollback(const ew_op *op)
 
 ew_op *ew_shell_resize(ew_shell *shell, uint32_t rows, uint32_t columns, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.resize", &resize_args, NULL);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_resize,
-                          EW_ARGS(ewi_size_args, .rows = rows, .columns = columns), cancel);
+    return ewi_call(shell, &resize_method, EW_ARGS(ewi_size_args, .rows = rows, .columns = columns),
+                    cancel);
 }
 
 ew_op *ew_shell_terminate(ew_shell *shell, ew_cancel *cancel)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.terminate", NULL, NULL);
-    return ew_handle_call((ew_handle *)shell, &type, ewi_shell_terminate, NULL, cancel);
+    return ewi_call(shell, &terminate_method, NULL, cancel);
 }
 
 /* Closing the handle alone would not stop a turn that was already cancelled, and so is waiting for
  * its write and its signal. */
 void ew_shell_close(ew_shell *shell)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.close", NULL, NULL);
-    ew_op_release(ew_handle_call((ew_handle *)shell, &type, ewi_shell_halt, NULL, NULL));
+    static const ewi_method halt = {.type = EW_OP_TYPE("shell.close", NULL, NULL),
+                                    ON_SHELL(ewi_shell_halt)};
+    ew_op_release(ewi_call(shell, &halt, NULL, NULL));
     ew_handle_close((ew_handle *)shell);
 }

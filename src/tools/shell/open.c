@@ -104,7 +104,7 @@ static void run_step(opening *open, const char *command)
 {
     const ew_shell_run_args *args = EW_ARGS(ew_shell_run_args, .command = command, .no_poll = 1,
                                             .timeout_ms = ewi_shell_ms_until(open->deadline));
-    ew_op *step = command ? ew_runtime_call(ew_op_runtime(open->op), &ewi_shell_run_type,
+    ew_op *step = command ? ew_runtime_call(ew_op_runtime(open->op), ewi_shell_run_type,
                                             ewi_shell_run, open->shell, args, NULL)
                           : NULL;
     if (ew_op_continue(step, on_step, open) == EW_OK)

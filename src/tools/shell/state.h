@@ -236,6 +236,6 @@ void ewi_shell_resize(void *self, ew_op *op);
 /* Records EW_INVALID in `op` unless the emulator can have that size. */
 bool ewi_shell_check_size(ew_op *op, uint32_t rows, uint32_t columns);
 
-extern const ew_op_type ewi_shell_run_type;
+extern const ew_op_type *const ewi_shell_run_type;
 
 #endif

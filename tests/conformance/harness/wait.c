@@ -140,7 +140,13 @@ ew_op *ewt_expect_at(ewt *t, ew_op *op, ew_code code, const char *file, int line
         ewt_fail_at(file, line, "the call ran out of memory");
     if (!ewt_has(t, op))
         ewt_keep(t, op);
-    if (ewt_wait_at(t, op, file, line) != code)
+    ew_code got = ewt_wait_at(t, op, file, line);
+    if (got != code && got == EW_UNSUPPORTED && t->world &&
+        !ew_world_has(t->world, ew_op_name(op))) {
+        print_message("the world lacks the method %s\n", ew_op_name(op));
+        skip();
+    }
+    if (got != code)
         ewt_fail_at(file, line, "%s: expected %s, got %s: %s", ew_op_name(op), ew_code_name(code),
                     ew_code_name(ew_op_code(op)), ew_op_message(op));
     return op;

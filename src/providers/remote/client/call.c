@@ -198,7 +198,7 @@ static bool decode_result(call *self, const ewi_outcome *outcome)
     if (ewi_incoming_decode(&self->response, op, "result", ewi_op_method(op)->type.result,
                             ew_op_result(op), false) != EW_OK)
         return false;
-    if (ewi_result_check(op, ewi_wire_code(outcome->code) == EW_OK, outcome->handles))
+    if (ewi_result_check(op, self->proxy, ewi_wire_code(outcome->code) == EW_OK, outcome->handles))
         return true;
     ew_op_set_error(op, EW_PROTOCOL, 0, "%s: the server's result cannot be right", ew_op_name(op));
     return false;

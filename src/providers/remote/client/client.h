@@ -86,6 +86,7 @@ struct ewi_client {
     ewi_exchange session;
     ewi_incoming welcome;
     bool welcomed;
+    bool *provided;     /* for each method of the catalogue, whether the server has it */
     ewi_buffer notices; /* what is still to be sent on the session's stream */
     size_t notice_rooms;
 
@@ -108,6 +109,9 @@ void ewi_client_welcome(ewi_client *client);
 
 extern const ew_provider ewi_remote_provider;
 void ewi_client_free(void *self);
+
+/* Takes the names from the welcome, or records that there was no memory. */
+bool ewi_client_note_methods(ewi_client *client, ew_op *op, const char *const *names);
 
 /* Closes the link for that reason, hears the carrier out, and ends all exchanges and then it. */
 void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
@@ -172,10 +176,9 @@ void ewi_flows_serve(void *self);
 
 /* ---- check.c ---- */
 
-/* Whether a result can be handed to a caller that trusts it. Lists and content that are absent are
- * made empty. `handles` may be NULL. */
-bool ewi_result_check(ew_op *op, bool succeeded, const ewi_handle_ids *handles);
-bool ewi_info_check(ew_info *info);
+/* Whether a result can be handed to a caller that trusts it. `proxy` and `handles` may be NULL. */
+bool ewi_result_check(ew_op *op, const ewi_proxy *proxy, bool succeeded,
+                      const ewi_handle_ids *handles);
 void ewi_result_clear(ew_op *op);
 
 #endif

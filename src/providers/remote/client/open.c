@@ -2,6 +2,8 @@
 #include "providers/remote/client/client.h"
 
 #include "catalog/methods.h"
+#include "providers/methods.h"
+#include "providers/remote/api.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -75,12 +77,15 @@ static void on_lost(void *self, ew_code code, const char *cause)
 static bool publish(ewi_client *client, ew_op *op, const ewi_welcome *welcome)
 {
     ew_info info = welcome->info ? *welcome->info : (ew_info){0};
-    if (!ewi_info_check(&info) || welcome->max_message_bytes < EWI_WIRE_LEAST_MESSAGE) {
+    if (!ewi_result_complete(&ewi_info_type, &info) || !info.policy->workspace ||
+        welcome->max_message_bytes < EWI_WIRE_LEAST_MESSAGE) {
         ew_op_set_error(op, EW_PROTOCOL, 0, "remote: the server's description cannot be right");
         return false;
     }
     if (welcome->max_message_bytes < client->limits.max_message_bytes)
         client->limits.max_message_bytes = welcome->max_message_bytes;
+    if (!ewi_client_note_methods(client, op, welcome->methods))
+        return false;
     info.label = ((const ew_remote_args *)ew_op_args(op))->host ? "ssh" : "remote";
     return ew_op_publish_world(op, &ewi_remote_provider, client, &info) == EW_OK;
 }
@@ -223,7 +228,7 @@ static ewi_client *new_client(ew_op *op)
     return client;
 }
 
-static void open_by_carrier(void *unused, ew_op *op)
+void ewi_remote_open(void *unused, ew_op *op)
 {
     (void)unused;
     ewi_command command = ewi_carrier_command(op);
@@ -242,34 +247,10 @@ static void open_on_descriptors(void *descriptors, ew_op *op)
         on_started(client, NULL, fds[0], fds[1]);
 }
 
-static const ew_type args_type =
-    EW_TYPE(ew_remote_args, EW_FIELD(ew_remote_args, max_ops, .kind = EW_FIELD_U32),
-            EW_FIELD(ew_remote_args, host, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_remote_args, carrier, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_remote_args, ssh_config, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_remote_args, ssh_options, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_remote_args, remote_command, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_remote_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_remote_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type),
-            EW_FIELD(ew_remote_args, env_drop, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_remote_args, env_keep, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_remote_args, proxy, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_remote_args, spill_bytes, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_remote_args, connect_ms, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_remote_args, lease_ms, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_remote_args, max_message_bytes, .kind = EW_FIELD_U64),
-            EW_FIELD(ew_remote_args, window_bytes, .kind = EW_FIELD_U64));
-
-static const ew_op_type open_type = EW_OP_TYPE("remote.open", &args_type, NULL);
-
-ew_op *ew_remote_open(ew_runtime *runtime, const ew_remote_args *args, ew_cancel *cancel)
-{
-    return ew_runtime_call(runtime, &open_type, open_by_carrier, NULL, args, cancel);
-}
-
 ew_op *ewi_remote_attach(ew_runtime *runtime, const ew_remote_args *args, int input_fd,
                          int output_fd)
 {
     int fds[] = {input_fd, output_fd};
-    return ew_runtime_call(runtime, &open_type, open_on_descriptors, fds, args, NULL);
+    return ew_runtime_call(runtime, &ewi_remote_methods[0]->type, open_on_descriptors, fds, args,
+                           NULL);
 }

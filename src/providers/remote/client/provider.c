@@ -1,7 +1,10 @@
 /* The remote world's vtables, its handles, and its end. */
 #include "providers/remote/client/client.h"
 
+#include "catalog/methods.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     /* After a shutdown the server exits as soon as it sees the link close. */
@@ -62,17 +65,10 @@ static const ew_handle_vtable proxy_vtable = {.size = sizeof proxy_vtable,
                                               .read = ewi_flow_read,
                                               .write = on_write,
                                               .end = on_end,
-                                              .next = on_handle,
-                                              .wait = on_handle,
                                               .terminate = urgently,
                                               .signal = urgently,
-                                              .members = on_handle,
-                                              .output = on_handle,
-                                              .terminal_write = on_handle,
-                                              .terminal_resize = on_handle,
-                                              .terminal_inspect = on_handle,
-                                              .terminal_wait_input = on_handle,
-                                              .terminal_signal = urgently};
+                                              .terminal_signal = urgently,
+                                              .pass_on = on_handle};
 
 static bool publish_proxy(ewi_client *client, ew_op *op, ew_slot slot, uint64_t id)
 {
@@ -180,35 +176,48 @@ void ewi_client_free(void *self)
     ewi_client *client = self;
     ewi_incoming_free(&client->welcome);
     ewi_buffer_free(&client->notices);
+    free(client->provided);
     free(client);
 }
 
-static const ew_fs_vtable fs_vtable = {.size = sizeof fs_vtable,
-                                       .resolve = on_world,
-                                       .stat = on_world,
-                                       .read = on_world,
-                                       .open_read = on_world,
-                                       .read_lines = on_world,
-                                       .list = on_world,
-                                       .watch = on_world,
-                                       .write = on_world,
-                                       .open_write = on_world,
-                                       .edit = on_world,
-                                       .mkdir = on_world,
-                                       .remove = on_world,
-                                       .rename = on_world,
-                                       .copy = on_world,
-                                       .chmod = on_world,
-                                       .symlink = on_world};
+static bool is_listed(const char *const *names, const char *name)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
 
-static const ew_subprocess_vtable subprocess_vtable = {.size = sizeof subprocess_vtable,
-                                                       .which = on_world,
-                                                       .spawn = on_world,
-                                                       .terminal_open = on_world};
+bool ewi_client_note_methods(ewi_client *client, ew_op *op, const char *const *names)
+{
+    size_t count = 1;
+    while (ewi_method_at(count))
+        count++;
+    client->provided = calloc(count, sizeof *client->provided);
+    if (!client->provided) {
+        ew_op_set_error(op, EW_NO_MEMORY, 0, "%s: out of memory", ew_op_name(op));
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const ewi_method *method = ewi_method_at(i);
+        client->provided[i] = names ? is_listed(names, method->type.name) : method->since <= 1;
+    }
+    return true;
+}
+
+static int has_method(void *self, const char *name)
+{
+    const ewi_client *client = self;
+    const ewi_method *method;
+    for (size_t i = 0; (method = ewi_method_at(i)); i++) {
+        if (strcmp(method->type.name, name) == 0)
+            return client->provided[i];
+    }
+    return 0;
+}
 
 const ew_provider ewi_remote_provider = {.size = sizeof ewi_remote_provider,
                                          .api_level = EW_API_LEVEL,
-                                         .fs = &fs_vtable,
-                                         .subprocess = &subprocess_vtable,
                                          .shutdown = shut_down,
-                                         .close = ewi_client_free};
+                                         .close = ewi_client_free,
+                                         .pass_on = on_world,
+                                         .has = has_method};

@@ -1,0 +1,42 @@
+/* ew_remote_open, and the table of its arguments. */
+#include "providers/remote/api.h"
+#include "providers/methods.h"
+
+#include <execworld/remote.h>
+
+static const ew_type args_type = EW_TYPE(
+    ew_remote_args,
+    EWI_NUMBER(ew_remote_args, max_ops, "The most pending calls of each class, up to 8,192.",
+               .default_value = 4096),
+    EWI_STRING(ew_remote_args, host, "A destination for the user's ssh."),
+    EWI_STRINGS(ew_remote_args, carrier,
+                "In place of a host: a program whose stdin and stdout lead to execworld serve."),
+    EWI_STRING(ew_remote_args, ssh_config, "A file for ssh -F."),
+    EWI_STRINGS(ew_remote_args, ssh_options, "More arguments for ssh."),
+    EWI_STRING(ew_remote_args, remote_command, "The path of execworld on the host."),
+    EWI_STRING(ew_remote_args, cwd,
+               "The world's directory on the far side. By default the server's."),
+    EWI_STRUCT(ew_remote_args, policy, &ewi_policy_type,
+               "The ceiling for everything in the world, within the server's own."),
+    EWI_ENV_DROP(ew_remote_args), EWI_ENV_KEEP(ew_remote_args), EWI_PROXY(ew_remote_args),
+    EWI_SPILL_SPACE(ew_remote_args),
+    EWI_NUMBER(ew_remote_args, connect_ms, "The time until the server must have answered.",
+               .default_value = 30000),
+    EWI_NUMBER(ew_remote_args, lease_ms, "The silence after which either end gives up.",
+               .default_value = 30000),
+    EWI_NUMBER(ew_remote_args, max_message_bytes, "The largest arguments or result of one call.",
+               .default_value = 128 << 20),
+    EWI_NUMBER(ew_remote_args, window_bytes, "How far each stream reads ahead.",
+               .default_value = 1 << 20));
+
+static const ewi_method open_method = {
+    EWI_METHOD("remote.open", &args_type, NULL,
+               "Opens a world on another machine, through ssh or another carrier."),
+    .on = EWI_KIND_RUNTIME, .function = ewi_remote_open, .publishes = EWI_KIND_WORLD};
+
+const ewi_method *const ewi_remote_methods[] = {&open_method, NULL};
+
+ew_op *ew_remote_open(ew_runtime *runtime, const ew_remote_args *args, ew_cancel *cancel)
+{
+    return ewi_call(runtime, &open_method, args, cancel);
+}
