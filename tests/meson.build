@@ -2,7 +2,7 @@
 # fuzz/corpus/<name>/.
 fuzz_targets = {}
 
-foreach area : ['conformance', 'core', 'keeper', 'files', 'processes', 'terminals', 'sandbox',
+foreach area : ['conformance', 'core', 'keeper', 'walk', 'files', 'processes', 'terminals', 'sandbox',
                 'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'faults', 'fuzz']
   subdir(area)
 endforeach
