@@ -65,6 +65,7 @@ void bench_files(void);
 void bench_growth(void); /* a part of the files group */
 void bench_terminals(void);
 void bench_shell(void);
+void bench_sampling(void);
 void bench_remote(void);
 
 #endif

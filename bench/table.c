@@ -21,6 +21,7 @@ static const struct {
     {"terminals", bench_terminals},
     {"remote", bench_remote},
     {"shell", bench_shell},
+    {"sampling", bench_sampling},
 };
 
 enum {

@@ -166,6 +166,7 @@ static int print_run(cli_context *cli, const launch *l, const ew_run_result *res
         cli_json_text(&json, "stdout_file", result->out ? result->out->spill_path : NULL);
         cli_json_text(&json, "stderr_file", result->err ? result->err->spill_path : NULL);
     }
+    cli_json_number(&json, "leftovers", (int64_t)status->leftovers);
     cli_json_number(&json, "cpu_us", (int64_t)status->cpu_us);
     cli_json_number(&json, "peak_rss_bytes", (int64_t)status->peak_rss_bytes);
     return cli_json_print(cli, &json);

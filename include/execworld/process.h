@@ -32,7 +32,7 @@ typedef enum ew_env_base {
 } ew_env_base;
 
 typedef enum ew_lifetime {
-    EW_LIFETIME_ROOT = 0,  /* leftovers end when the root exits */
+    EW_LIFETIME_ROOT = 0, /* leftovers end when the root exits; those that read a pipe may finish */
     EW_LIFETIME_HANDLE = 1 /* they live until terminate or close */
 } ew_lifetime;
 
@@ -70,6 +70,13 @@ typedef struct ew_spawn_args {
     uint32_t rows;    /* terminals only; default 24 */
     uint32_t columns; /* terminals only; default 80 */
     const char *term; /* terminals only: TERM; default "xterm-256color" */
+    /* As `spill`, but a stream gets its file only once it outgrows its head and tail, and the file
+     * is in a private directory of the world's. */
+    uint32_t spill_overflow;
+    uint32_t reserved2;
+    int64_t stderr_head_bytes; /* stderr's own caps; by default those above hold for it too */
+    int64_t stderr_tail_bytes;
+    uint64_t stderr_spill_bytes;
 } ew_spawn_args;
 
 typedef struct ew_spawned {
@@ -114,10 +121,11 @@ typedef struct ew_status {
     int32_t exit_code;  /* -1 if signalled */
     int32_t signal;     /* that ended the root; else 0 */
     uint32_t timed_out; /* the spawn's timeout passed while the root ran */
-    uint32_t quiescent; /* the range is proven empty, and the usage below is set */
+    uint32_t quiescent; /* the range is proven empty, and what follows is set */
     uint32_t reserved;
     uint64_t cpu_us;         /* user and system time of the whole range */
     uint64_t peak_rss_bytes; /* of its largest process */
+    uint64_t leftovers;      /* processes that outlived the root's own exit, and had to be ended */
 } ew_status;
 
 /* Settles at the event. A non-zero exit is a result, not an error. EW_OUTCOME_UNKNOWN when the
@@ -180,7 +188,7 @@ typedef struct ew_output {
     uint64_t gap;     /* where in `data` they would have been */
     uint64_t next_offset;
     uint64_t total;         /* bytes that the stream has produced so far */
-    const char *spill_path; /* holds the whole stream; NULL if not asked for, or withdrawn */
+    const char *spill_path; /* holds the whole stream; NULL if not wanted, or withdrawn */
 } ew_output;
 
 /* Reads collected output, consuming nothing; also after exit. `args` may be NULL.

@@ -48,6 +48,12 @@ static const ew_field *const spawn_fields[] = {
     EWI_NUMBER(ew_spawn_args, rows, "The height of a terminal.", .default_value = 24),
     EWI_NUMBER(ew_spawn_args, columns, "The width of a terminal.", .default_value = 80),
     EWI_STRING(ew_spawn_args, term, "A terminal's TERM. By default xterm-256color."),
+    EWI_FLAG(ew_spawn_args, spill_overflow,
+             "As spill, but only for a stream that outgrows its head and tail.", .since = 2),
+    EWI_NUMBER(ew_spawn_args, stderr_head_bytes, "In place of head_bytes, for stderr.", .since = 2),
+    EWI_NUMBER(ew_spawn_args, stderr_tail_bytes, "In place of tail_bytes, for stderr.", .since = 2),
+    EWI_NUMBER(ew_spawn_args, stderr_spill_bytes, "In place of spill_bytes, for stderr.",
+               .since = 2),
     NULL};
 
 const ew_type ewi_spawn_args_type = {.size = sizeof(ew_type),
@@ -86,7 +92,10 @@ const ew_type ewi_status_type =
             EWI_FLAG(ew_status, quiescent, "Nothing is left running, and the usage is set."),
             EWI_NUMBER(ew_status, cpu_us,
                        "The user and system time of all its processes, in microseconds."),
-            EWI_NUMBER(ew_status, peak_rss_bytes, "The peak memory of its largest process."));
+            EWI_NUMBER(ew_status, peak_rss_bytes, "The peak memory of its largest process."),
+            EWI_NUMBER(ew_status, leftovers,
+                       "How many processes outlived the root's own exit, and had to be ended.",
+                       .since = 2));
 
 static const ew_type member_type =
     EW_TYPE(ew_member, EWI_NUMBER(ew_member, pid, "Its process id."),

@@ -20,7 +20,8 @@ int ewi_members_signal(pid_t root, int signal);
  * `root_input` is as for ewi_leftover_judge. */
 void ewi_members_begin(pid_t terminal_session, uint64_t root_input);
 
-/* Whether it is too early to tell the leftovers that read from those that do not. */
+/* Whether it is too early to tell the leftovers that read from those that do not. Only those count
+ * that started by the time of the first call, or a loop that forks would never be settled. */
 bool ewi_members_unsettled(void);
 
 /* Sends SIGTERM and SIGCONT to each member. If the root has a terminal, those in its session or on

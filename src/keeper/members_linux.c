@@ -7,9 +7,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
+    TICKS_PER_SECOND = 100,     /* in /proc, whatever the kernel counts by itself */
     PID_LIMIT = 4 * 1024 * 1024 /* the kernel's PID_MAX_LIMIT */
 };
 
@@ -28,6 +30,7 @@ static struct {
     pid_t group;   /* that was asked as a whole, or 0 */
     pid_t session; /* of the terminal, or 0 */
     uint64_t root_input;
+    uint64_t horizon; /* in clock ticks since boot, or 0 until it is needed */
     bool sparing;
 } asking;
 
@@ -117,6 +120,7 @@ void ewi_members_begin(pid_t terminal_session, uint64_t root_input)
     clear(&asked);
     clear(&spared);
     asking.group = 0;
+    asking.horizon = 0;
     asking.session = terminal_session;
     asking.root_input = root_input;
     asking.sparing = false;
@@ -141,7 +145,7 @@ static ewi_leftover judge(const ewi_tree_member *member)
 static ewi_tree_step find_unsettled(const ewi_tree_member *member, void *found)
 {
     ewi_leftover kind = judge(member);
-    if (kind != EWI_LEFTOVER_UNSETTLED)
+    if (kind != EWI_LEFTOVER_UNSETTLED || member->started > asking.horizon)
         return kind == EWI_LEFTOVER_READER ? EWI_TREE_PRUNE : EWI_TREE_DESCEND;
     *(bool *)found = true;
     return EWI_TREE_STOP;
@@ -149,6 +153,10 @@ static ewi_tree_step find_unsettled(const ewi_tree_member *member, void *found)
 
 bool ewi_members_unsettled(void)
 {
+    struct timespec time;
+    if (!asking.horizon && clock_gettime(CLOCK_BOOTTIME, &time) == 0)
+        asking.horizon = (uint64_t)time.tv_sec * TICKS_PER_SECOND +
+                         (uint64_t)time.tv_nsec / (1000000000 / TICKS_PER_SECOND) + 1;
     bool found = false;
     walk(find_unsettled, &found);
     return found;

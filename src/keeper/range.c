@@ -13,7 +13,7 @@ enum {
     LINGER_MS = 100,     /* for leftovers to finish the root's output */
     SECOND_LOOK_MS = 10, /* an orphan that moves during a walk is missed, and raises no signal */
     SETTLE_STEP_MS = 1,
-    SETTLE_MS = 200,
+    SETTLE_MS = 1000,        /* on a busy machine, a new process can wait that long to run */
     READERS_TERM_SHARE = 10, /* the last tenth of the grace */
     KILL_AGAIN_MS = 20,
     STUCK_MS = 5000,

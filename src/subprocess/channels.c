@@ -49,6 +49,8 @@ ew_code ewi_channels_choose(ewi_channels *self, ew_op *op, bool terminal)
     const ew_spawn_args *args = ew_op_args(op);
     if (args->head_bytes < EW_NONE || args->tail_bytes < EW_NONE)
         return refuse(op, "head_bytes or tail_bytes is negative");
+    if (args->stderr_head_bytes < EW_NONE || args->stderr_tail_bytes < EW_NONE)
+        return refuse(op, "stderr_head_bytes or stderr_tail_bytes is negative");
     self->modes[EW_CONTROL] = args->control ? EW_STDIO_STREAM : EW_STDIO_NULL;
     return terminal ? choose_for_terminal(self, op, args) : choose_for_pipes(self, op, args);
 }
@@ -115,7 +117,7 @@ void ewi_child_ends_close(const ewi_child_ends *ends)
     }
 }
 
-ew_code ewi_channels_start(ewi_channels *self, ew_op *op, ewi_spill_space *space,
+ew_code ewi_channels_start(ewi_channels *self, ew_op *op, ewi_collecting *shared,
                            ewi_port_fn on_end, void *user)
 {
     const ew_spawn_args *args = ew_op_args(op);
@@ -124,8 +126,8 @@ ew_code ewi_channels_start(ewi_channels *self, ew_op *op, ewi_spill_space *space
         return ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
     for (int channel = EW_STDOUT; channel <= EW_STDERR; channel++) {
         if (self->modes[channel] == EW_STDIO_COLLECT)
-            ewi_collector_start(&self->collectors[channel - EW_STDOUT], self->ports[channel], args,
-                                space, on_end, user);
+            ewi_collector_start(&self->collectors[channel - EW_STDOUT], self->ports[channel],
+                                (ew_channel)channel, args, shared, on_end, user);
     }
     return EW_OK;
 }

@@ -33,7 +33,7 @@ ew_code ewi_channels_open(ewi_channels *self, ew_op *op, const ewi_terminal *ter
 void ewi_child_ends_close(const ewi_child_ends *ends);
 
 /* Starts feeding and collecting. `on_end` runs as each collected channel ends. */
-ew_code ewi_channels_start(ewi_channels *self, ew_op *op, ewi_spill_space *space,
+ew_code ewi_channels_start(ewi_channels *self, ew_op *op, ewi_collecting *shared,
                            ewi_port_fn on_end, void *user);
 
 ew_code ewi_channels_publish(ewi_channels *self, ew_op *op);

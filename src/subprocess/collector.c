@@ -11,7 +11,6 @@ enum {
     DEFAULT_HEAD = 64 * 1024,
     DEFAULT_TAIL = 1024 * 1024,
     DEFAULT_SPILL = 256 * 1024 * 1024,
-    SCRATCH = 16 * 1024,
     TURN = 1024 * 1024, /* read before others get their turn on the loop */
     CHARACTER_MAX = 4
 };
@@ -84,17 +83,32 @@ void ewi_collector_read(ewi_collector *self, ew_op *op)
         ewi_waiter_add(&self->readers, op);
 }
 
+/* Until now nothing has fallen out, so what is kept is the whole stream, in one piece. */
+static void spill_if_overflowing(ewi_collector *self, size_t more)
+{
+    const ewi_retained *kept = &self->kept;
+    if (!self->overflow_limit || kept->total + more <= kept->head + kept->tail)
+        return;
+    ewi_spill_open(&self->spill, &self->shared->spills, self->overflow_limit, true);
+    if (kept->total)
+        ewi_spill_append(&self->spill, kept->data, kept->total);
+    self->overflow_limit = 0;
+}
+
 /* Bulk output goes straight into the ring. Short output is copied, and so takes only its size. */
 static ssize_t take_in(ewi_collector *self)
 {
-    char scratch[SCRATCH];
     size_t capacity;
     char *room = ewi_retained_room(&self->kept, &capacity);
-    bool direct = capacity >= sizeof scratch && !self->error;
-    char *data = direct ? room : scratch;
-    ssize_t count = ewi_port_read(self->port, data, direct ? capacity : sizeof scratch);
+    bool overwrites_unspilled =
+        self->overflow_limit && self->kept.total == self->kept.head + self->kept.tail;
+    bool direct = capacity >= sizeof self->shared->scratch && !self->error && !overwrites_unspilled;
+    char *data = direct ? room : self->shared->scratch;
+    ssize_t count =
+        ewi_port_read(self->port, data, direct ? capacity : sizeof self->shared->scratch);
     if (count <= 0 || self->error)
         return count;
+    spill_if_overflowing(self, (size_t)count);
     ewi_spill_append(&self->spill, data, (size_t)count);
     if (direct) {
         self->kept.total += (size_t)count;
@@ -132,18 +146,28 @@ static void on_readable(void *user)
     collect(user, TURN);
 }
 
-void ewi_collector_start(ewi_collector *self, ewi_port *port, const ew_spawn_args *args,
-                         ewi_spill_space *space, ewi_port_fn on_end, void *user)
+void ewi_collector_start(ewi_collector *self, ewi_port *port, ew_channel channel,
+                         const ew_spawn_args *args, ewi_collecting *shared, ewi_port_fn on_end,
+                         void *user)
 {
     *self = (ewi_collector){.port = port,
+                            .shared = shared,
                             .kept = {.head = amount(args->head_bytes, DEFAULT_HEAD),
                                      .tail = amount(args->tail_bytes, DEFAULT_TAIL)},
                             .on_end = on_end,
                             .user = user,
                             .keep_spill = args->keep_spill};
     ewi_list_init(&self->readers);
-    if (args->spill)
-        ewi_spill_open(&self->spill, space, args->spill_bytes ? args->spill_bytes : DEFAULT_SPILL);
+    uint64_t limit = args->spill_bytes ? args->spill_bytes : DEFAULT_SPILL;
+    if (channel == EW_STDERR) {
+        self->kept.head = amount(args->stderr_head_bytes, self->kept.head);
+        self->kept.tail = amount(args->stderr_tail_bytes, self->kept.tail);
+        limit = args->stderr_spill_bytes ? args->stderr_spill_bytes : limit;
+    }
+    if (args->spill_overflow)
+        self->overflow_limit = limit;
+    else if (args->spill)
+        ewi_spill_open(&self->spill, &shared->spills, limit, false);
     ewi_port_await(port, EWI_READABLE, on_readable, self);
 }
 

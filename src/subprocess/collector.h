@@ -7,10 +7,18 @@
 #include "subprocess/spill.h"
 #include "util/list.h"
 
+/* What the collectors of one world share. */
+typedef struct ewi_collecting {
+    ewi_spill_space spills;
+    char scratch[16 * 1024];
+} ewi_collecting;
+
 typedef struct ewi_collector {
     ewi_port *port; /* lent; NULL for a channel that is not collected */
+    ewi_collecting *shared;
     ewi_retained kept;
     ewi_spill spill;
+    uint64_t overflow_limit; /* of a spill file that is yet to be needed; else 0 */
     ewi_list readers;
     ewi_port_fn on_end;
     void *user;
@@ -22,8 +30,9 @@ typedef struct ewi_collector {
 } ewi_collector;
 
 /* `on_end` runs when the stream has ended. */
-void ewi_collector_start(ewi_collector *self, ewi_port *port, const ew_spawn_args *args,
-                         ewi_spill_space *space, ewi_port_fn on_end, void *user);
+void ewi_collector_start(ewi_collector *self, ewi_port *port, ew_channel channel,
+                         const ew_spawn_args *args, ewi_collecting *shared, ewi_port_fn on_end,
+                         void *user);
 
 /* Takes in what is waiting, and stops keeping readers of the end waiting for leftovers. */
 void ewi_collector_complete(ewi_collector *self);

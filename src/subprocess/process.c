@@ -138,6 +138,7 @@ static void on_empty(ewi_process *process, const ewi_report *report)
     process->status.quiescent = true;
     process->status.cpu_us = report->cpu_us;
     process->status.peak_rss_bytes = report->peak_rss_bytes;
+    process->status.leftovers = report->leftovers;
     conclude(process);
 }
 

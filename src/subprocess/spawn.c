@@ -118,7 +118,7 @@ static ew_code open_channels(plan *self)
         return code;
     for (int slot = 0; slot < EWI_FD_COUNT; slot++)
         self->launch.descriptors |= self->ends.fds[slot] >= 0 ? 1U << slot : 0;
-    return ewi_channels_start(&process->channels, self->op, &process->part->spill_space,
+    return ewi_channels_start(&process->channels, self->op, &process->part->collecting,
                               ewi_process_review, process);
 }
 

@@ -9,8 +9,12 @@
 /* What the spill files of one world share. */
 typedef struct ewi_spill_space {
     const char *directory;
+    char *own_directory; /* in that one, once a file has needed it */
     uint64_t available;
 } ewi_spill_space;
+
+/* Removes its own directory, unless files were kept there. */
+void ewi_spill_space_close(ewi_spill_space *space);
 
 /* Zeroed, it is withdrawn. */
 typedef struct ewi_spill {
@@ -21,7 +25,8 @@ typedef struct ewi_spill {
     uint64_t limit;
 } ewi_spill;
 
-void ewi_spill_open(ewi_spill *spill, ewi_spill_space *space, uint64_t limit);
+/* With `enclosed`, the file is in a directory that only this user can enter. */
+void ewi_spill_open(ewi_spill *spill, ewi_spill_space *space, uint64_t limit, bool enclosed);
 void ewi_spill_append(ewi_spill *spill, const void *data, size_t length);
 
 /* A file that is kept is the caller's, and no longer counts against the world. */

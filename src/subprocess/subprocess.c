@@ -70,8 +70,9 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
         .runtime = local->runtime, .program.image = -1, .on_exit = check_shutdown, .user = local};
     ewi_list_init(&part->pool.idle);
     ewi_list_init(&part->processes);
-    part->spill_space.directory = spill_directory(local);
-    part->spill_space.available = args->spill_bytes ? args->spill_bytes : EWI_LOCAL_SPILL_BYTES;
+    part->collecting.spills.directory = spill_directory(local);
+    part->collecting.spills.available =
+        args->spill_bytes ? args->spill_bytes : EWI_LOCAL_SPILL_BYTES;
 
     ewi_local_can(local, "control");
     ewi_local_can(local, "inherit_stdio");
@@ -99,6 +100,7 @@ void ewi_subprocess_close(ewi_local *local)
     if (!local->subprocess)
         return;
     ewi_program_close(&local->subprocess->pool.program);
+    ewi_spill_space_close(&local->subprocess->collecting.spills);
     free(local->subprocess);
     local->subprocess = NULL;
 }

@@ -3,13 +3,13 @@
 #define EWI_SUBPROCESS_SUBPROCESS_H
 
 #include "subprocess/bases.h"
+#include "subprocess/collector.h"
 #include "subprocess/keeper.h"
-#include "subprocess/spill.h"
 
 typedef struct ewi_subprocess {
     ewi_bases bases;
     ewi_pool pool;
-    ewi_spill_space spill_space;
+    ewi_collecting collecting;
     ewi_list processes; /* whose ranges have not ended */
     ew_op *shutdown;    /* while ranges are left */
     ew_callback after_shutdown;

@@ -44,6 +44,8 @@ static void leftovers_end_when_the_root_exits(void **state)
     ewt *t = *state;
     expect(t, "ew run -- sh -c 'sleep 100 & echo $! > pid; printf ok'", 0, "ok");
     assert_true(is_gone(t, "pid"));
+    assert_members(t, expect_json(t, "ew --json run -- sh -c 'sleep 100 &'", 0), "{'leftovers':1}");
+    expect(t, "ew run -- bash -c 'exec > >(tee log); echo hello'; cat log", 0, "hello\nhello\n");
 }
 
 static void stdin_may_be_a_file_a_pipe_or_closed(void **state)

@@ -103,7 +103,7 @@ const ew_spawn_args *ewi_run_request(ew_op *op)
     if (!spawn->stderr_mode)
         spawn->stderr_mode = args->pty ? EW_STDIO_MERGE : EW_STDIO_COLLECT;
     /* The handle is closed before anybody sees the result. */
-    spawn->keep_spill = spawn->spill;
+    spawn->keep_spill = spawn->spill || spawn->spill_overflow;
     if ((args->command && !use_shell(op, spawn, args->command)) ||
         (args->unattended && !make_unattended(op, spawn)))
         return NULL;

@@ -180,6 +180,52 @@ static void a_spill_file_that_cannot_be_made_leaves_the_tail(void **state)
     expect_withdrawn(t, spill(t, 100, 0, 0), 100);
 }
 
+static void only_a_stream_that_overflows_gets_a_file_in_a_private_directory(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "spill");
+    ew_world *first = t->world;
+    open_spilling_world(t, ".", 0);
+    static const size_t counts[] = {0, 70000, 70001, 500000};
+    for (size_t i = 0; i < sizeof counts / sizeof counts[0]; i++) {
+        const ew_spawn_args *args =
+            EW_ARGS(ew_spawn_args, .argv = ewt_pattern(t, counts[i]), .spill_overflow = 1,
+                    .head_bytes = 30000, .tail_bytes = 40000);
+        const char *path = whole(t, ewt_spawn(t, args, NULL))->spill_path;
+        if (counts[i] <= 70000) {
+            assert_null(path);
+            assert_string_equal(ewt_sh(t, "ls"), "");
+            continue;
+        }
+        size_t length;
+        const char *data = ewt_get(t, path, &length);
+        assert_int_equal(length, counts[i]);
+        ewt_assert_pattern(data, length, 0);
+        assert_string_equal(ewt_sh(t, "stat -c %%a \"$(dirname '%s')\"", path), "700\n");
+    }
+    ewt_ok(t, ew_world_shutdown(t->world, NULL));
+    ewt_drop(t, t->world);
+    t->world = first;
+    ewt_sh(t, "timeout 30 sh -c 'until test -z \"$(ls)\"; do sleep 0.01; done'");
+}
+
+static void stderr_can_have_caps_of_its_own(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "spill");
+    open_spilling_world(t, ".", 0);
+    const ew_spawn_args *spawn =
+        EWT_SH("printf 0123456789; printf 0123456789 >&2", .head_bytes = 1, .tail_bytes = 2,
+               .stderr_head_bytes = EW_NONE, .stderr_tail_bytes = 4, .spill_overflow = 1,
+               .stderr_spill_bytes = 9);
+    const ew_run_result *result =
+        ew_op_run(ewt_ok(t, ew_run(t->world, EW_ARGS(ew_run_args, .spawn = spawn), NULL)));
+    assert_string_equal(result->out->data, "089");
+    assert_string_equal(result->err->data, "6789");
+    assert_string_equal(ewt_get(t, result->out->spill_path, NULL), "0123456789");
+    assert_null(result->err->spill_path);
+}
+
 EWT_GROUP(processes_collection, EWT_TEST(a_head_and_a_tail_are_kept_and_the_rest_is_counted),
           EWT_TEST(the_default_is_64_kib_of_head_and_a_mib_of_tail),
           EWT_TEST(readers_hold_their_own_offsets_and_consume_nothing),
@@ -189,4 +235,6 @@ EWT_GROUP(processes_collection, EWT_TEST(a_head_and_a_tail_are_kept_and_the_rest
           EWT_TEST(a_spill_file_is_private_whole_and_removed_on_close_unless_kept),
           EWT_TEST(a_stream_over_its_cap_withdraws_its_file_and_keeps_its_tail),
           EWT_TEST(spill_files_share_the_worlds_cap),
+          EWT_TEST(only_a_stream_that_overflows_gets_a_file_in_a_private_directory),
+          EWT_TEST(stderr_can_have_caps_of_its_own),
           EWT_TEST(a_spill_file_that_cannot_be_made_leaves_the_tail));

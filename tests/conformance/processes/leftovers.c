@@ -21,7 +21,24 @@ static void a_leftover_that_reads_a_pipe_gets_to_finish(void **state)
             run_bash(t, "exec > >(tee log); echo hello", EWT_ENDLESS_GRACE);
         assert_string_equal(result->out->data, "hello\n");
         assert_string_equal(ewt_get(t, "log", NULL), "hello\n");
+        assert_int_equal(result->status->leftovers, 0);
     }
+}
+
+static void the_status_counts_the_leftovers_that_were_ended(void **state)
+{
+    ewt *t = *state;
+    const char *line = "exec > >(cat); sleep 60 & setsid sleep 60 & echo hi";
+    const ew_run_result *result = run_bash(t, line, EWT_ENDLESS_GRACE);
+    assert_string_equal(result->out->data, "hi\n");
+    assert_int_equal(result->status->leftovers, 2);
+    assert_int_equal(run_bash(t, "sleep 60 &", EW_NONE)->status->leftovers, 1);
+    assert_int_equal(run_bash(t, "true", 0)->status->leftovers, 0);
+
+    ew_process *kept = ewt_spawn(t, EWT_SH("sleep 60 &", .lifetime = EW_LIFETIME_HANDLE), NULL);
+    ewt_event(t, kept, EW_EVENT_EXIT);
+    assert_int_equal(ewt_terminate(t, kept)->leftovers, 1);
+    assert_int_equal(ewt_terminate(t, ewt_spawn(t, EWT_SH("sleep 60; :"), NULL))->leftovers, 0);
 }
 
 static void every_way_of_feeding_a_leftover_is_waited_for(void **state)
@@ -32,7 +49,7 @@ static void every_way_of_feeding_a_leftover_is_waited_for(void **state)
         "seq 20000 > >(sort -r | sort -n | gzip >o.gz)",
         "seq 20000 > >(cat >o; sleep 0.02 </dev/null; gzip o </dev/null)",
         "mkfifo p; gzip <p >o.gz & seq 20000 >p",
-        "mkfifo q; sort -n q | gzip >o.gz & seq 20000 >q",
+        "mkfifo q; (exec 3<q; sort -n <&3 >o; gzip o) & seq 20000 >q",
         /* The pipe ends only once the job that inherited it has been ended. */
         "exec > >(gzip >o.gz); sleep 60 & seq 20000",
     };
@@ -71,6 +88,7 @@ static void terminate_does_not_wait_for_readers(void **state)
 }
 
 EWT_GROUP(processes_leftovers, EWT_TEST(a_leftover_that_reads_a_pipe_gets_to_finish),
+          EWT_TEST(the_status_counts_the_leftovers_that_were_ended),
           EWT_TEST(every_way_of_feeding_a_leftover_is_waited_for),
           EWT_TEST(a_leftover_that_only_inherited_the_roots_stdin_is_not_waited_for),
           EWT_TEST(a_reader_that_does_not_finish_is_ended_within_the_grace),
