@@ -27,6 +27,11 @@ enum {
     CLI_SIGNALLED = 128
 };
 
+enum {
+    /* A write of this size fits the least message limit that a remote world can have. */
+    CLI_SMALL_WRITE = 63 * 1024
+};
+
 typedef struct cli_context cli_context;
 
 /* `items` is NULL or ends in NULL. Whoever declared the option frees it. */
@@ -61,6 +66,9 @@ struct cli_context {
     const char *ssh_config;
     const char *remote_command;
     const char *via;
+    const char *via_sh;
+    const char *upload_from;
+    bool no_upload;
     uint64_t delay_ms;
     ew_policy policy; /* --sandbox, --workspace, --no-network and so on */
     cli_texts writable;
@@ -71,6 +79,7 @@ struct cli_context {
 
     char refusal[512]; /* the first complaint about the command line */
     bool failed;       /* an error has been reported */
+    bool progress_shown;
 };
 
 /* ---- Options (options.c) ---- */
@@ -122,6 +131,9 @@ int cli_print_help(cli_context *cli);
 int cli_print_version(cli_context *cli);
 
 /* ---- The world (world.c) ---- */
+
+/* Whether the options let a server be uploaded. */
+bool cli_may_upload(const cli_context *cli);
 
 /* The world that the options describe, opened on first use and owned by `cli`. NULL when it could
  * not be opened: that has been reported, so return cli->status. */

@@ -197,6 +197,9 @@ static void read_option(parser *p, const char *argument)
         {"ssh-config", &cli->ssh_config, CLI_TEXT, 0},
         {"remote-command", &cli->remote_command, CLI_TEXT, 0},
         {"via", &cli->via, CLI_TEXT, 0},
+        {"via-sh", &cli->via_sh, CLI_TEXT, 0},
+        {"no-upload", &cli->no_upload, CLI_FLAG, 0},
+        {"upload-from", &cli->upload_from, CLI_TEXT, 0},
         {"delay", &cli->delay_ms, CLI_NUMBER, 0},
         {"sandbox", &sandbox, CLI_TEXT, 0},
         {"workspace", &cli->policy.workspace, CLI_TEXT, 0},
@@ -280,6 +283,13 @@ static void check_world_options(cli_context *cli)
 {
     if (cli->ssh && cli->via)
         refuse(cli, "give --ssh or --via, not both");
+    if (cli->via_sh && (cli->ssh || cli->via))
+        refuse(cli, "give %s or --via-sh, not both", cli->ssh ? "--ssh" : "--via");
+    if (cli->no_upload && !cli->ssh)
+        refuse(cli, "--no-upload goes with --ssh");
+    if (cli->upload_from && !cli_may_upload(cli))
+        refuse(cli, "--upload-from goes with --via-sh, or with --ssh and no --no-upload or "
+                    "--remote-command");
     if (!cli->ssh && (cli->ssh_config || cli->remote_command))
         refuse(cli, "--ssh-config and --remote-command go with --ssh");
     if (cli->delay_ms > UINT32_MAX)

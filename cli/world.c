@@ -1,20 +1,43 @@
 /* Opening the world that the options describe. No other file of the program names a provider. */
 #include "cli.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
+/* The library logs a slow upload's progress. Each message takes the place of the last. */
+static void show_progress(ew_log_level level, const char *message, void *user)
+{
+    cli_context *cli = user;
+    if (level != EW_LOG_PROGRESS)
+        return;
+    cli->progress_shown = true;
+    dprintf(STDERR_FILENO, "\rexecworld: %s", message);
+}
+
+bool cli_may_upload(const cli_context *cli)
+{
+    return cli->via_sh || (cli->ssh && !cli->no_upload && !cli->remote_command);
+}
+
 static ew_op *open_base(cli_context *cli)
 {
     const char *cwd = cli->policy.workspace;
-    if (!cli->ssh && !cli->via)
+    const char *line = cli->via ? cli->via : cli->via_sh;
+    if (!cli->ssh && !line)
         return ew_local_open(cli->runtime, EW_ARGS(ew_local_args, .policy = &cli->policy),
                              cli->cancel);
-    const char *const carrier[] = {"/bin/sh", "-c", cli->via, NULL};
+    const char *const carrier[] = {"/bin/sh", "-c", line, NULL};
     /* The workspace follows the cwd, which only the far side can resolve. */
     ew_policy policy = cli->policy;
     policy.workspace = NULL;
-    const ew_remote_args *args =
-        EW_ARGS(ew_remote_args, .host = cli->ssh, .carrier = cli->via ? carrier : NULL,
+    ew_remote_args *args =
+        EW_ARGS(ew_remote_args, .host = cli->ssh, .carrier = line ? carrier : NULL,
                 .ssh_config = cli->ssh_config, .remote_command = cli->remote_command, .cwd = cwd,
                 .policy = &policy);
+    if (cli_may_upload(cli)) {
+        args->upload = 1;
+        args->upload_from = cli->upload_from ? cli->upload_from : "/proc/self/exe";
+    }
     return ew_remote_open(cli->runtime, args, cli->cancel);
 }
 
@@ -30,12 +53,19 @@ ew_world *cli_world(cli_context *cli)
 {
     if (cli->runtime)
         return cli->world;
-    ew_code code = ew_runtime_new(NULL, &cli->runtime);
+    bool watched = cli_may_upload(cli) && isatty(STDERR_FILENO);
+    ew_code code = ew_runtime_new(
+        EW_ARGS(ew_runtime_args, .log = watched ? show_progress : NULL, .log_user = cli),
+        &cli->runtime);
     if (code != EW_OK) {
         cli->status = cli_fail(cli, code, "cannot start a runtime: %s", ew_code_name(code));
         return NULL;
     }
-    cli->world = take_world(cli, open_base(cli));
+    ew_op *opening = open_base(cli);
+    ew_op_wait(opening);
+    if (cli->progress_shown)
+        dprintf(STDERR_FILENO, "\r\033[K");
+    cli->world = take_world(cli, opening);
     if (cli->world && cli->delay_ms) {
         uint32_t ms = (uint32_t)cli->delay_ms;
         const ew_delayed_args *args = EW_ARGS(ew_delayed_args, .before_ms = ms, .after_ms = ms);

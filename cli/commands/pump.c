@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    READ_BYTES = 64 * 1024,
+    READ_BYTES = CLI_SMALL_WRITE,
     STREAM_BYTES = 256 * 1024,
     TICK_NS = 10 * 1000 * 1000,
     BACKGROUND_NS = 200 * 1000 * 1000,

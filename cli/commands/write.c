@@ -13,6 +13,8 @@ typedef struct input {
     char *data;
     size_t length;
     bool ended;
+    size_t piece_bytes; /* of each write */
+    bool refused;       /* the first block was too large for one message, and is still in `data` */
 } input;
 
 static int fill(cli_context *cli, input *in)
@@ -48,16 +50,26 @@ static int complete_change(cli_context *cli, ew_op *op, const char *const *renam
 
 const char *const cli_write_renames[] = {"replacements", "", "ranges", "", "count", "", NULL};
 
-/* Each block is read while the one before it is on its way. */
+/* Each block is read while the one before it is on its way, but for the first, which is kept until
+ * the world has taken it. */
 static int feed(cli_context *cli, ew_stream *stream, input *in)
 {
     int status = CLI_OK;
-    while (status == CLI_OK && in->length) {
-        ew_op *op = ew_stream_write(stream, in->data, in->length, cli->cancel);
-        status = fill(cli, in);
-        if (status == CLI_OK)
-            status = cli_wait(cli, op);
-        ew_op_release(op);
+    for (bool first = true; status == CLI_OK && in->length; first = false) {
+        ew_op *ops[BLOCK_BYTES / CLI_SMALL_WRITE + 1] = {0};
+        size_t count = 0;
+        for (size_t at = 0; at < in->length; at += in->piece_bytes) {
+            size_t length = in->length - at < in->piece_bytes ? in->length - at : in->piece_bytes;
+            ops[count++] = ew_stream_write(stream, in->data + at, length, cli->cancel);
+        }
+        in->refused =
+            first && in->piece_bytes > CLI_SMALL_WRITE && ew_op_wait(ops[0]) == EW_TOO_LARGE;
+        status = in->refused ? CLI_FAILED : fill(cli, in);
+        for (size_t i = 0; i < count; i++) {
+            if (status == CLI_OK)
+                status = cli_wait(cli, ops[i]);
+            ew_op_release(ops[i]);
+        }
     }
     return status;
 }
@@ -76,16 +88,27 @@ static int write_streamed(cli_context *cli, const ew_write_args *args, input *in
     return status;
 }
 
-static int store(cli_context *cli, ew_write_args *args, input *in)
+static int store(cli_context *cli, const ew_write_args *args, input *in)
 {
     int status = fill(cli, in);
     if (status != CLI_OK)
         return status;
-    if (!in->ended)
-        return write_streamed(cli, args, in);
-    args->data = in->data;
-    args->length = in->length;
-    return complete_change(cli, ew_fs_write(cli->world, args, cli->cancel), cli_write_renames);
+    if (in->ended) {
+        ew_write_args whole = *args;
+        whole.data = in->data;
+        whole.length = in->length;
+        ew_op *op = ew_fs_write(cli->world, &whole, cli->cancel);
+        if (ew_op_wait(op) != EW_TOO_LARGE || ew_op_effect(op) != EW_EFFECT_NONE)
+            return complete_change(cli, op, cli_write_renames);
+        ew_op_release(op);
+    } else {
+        status = write_streamed(cli, args, in);
+        if (!in->refused)
+            return status;
+    }
+    /* A remote world may have a small limit on its messages. */
+    in->piece_bytes = CLI_SMALL_WRITE;
+    return write_streamed(cli, args, in);
 }
 
 static int write_main(cli_context *cli)
@@ -106,7 +129,7 @@ static int write_main(cli_context *cli)
     if (!cli_world(cli))
         return cli->status;
     args.path = cli->operands[0];
-    input in = {.data = malloc(BLOCK_BYTES)};
+    input in = {.data = malloc(BLOCK_BYTES), .piece_bytes = BLOCK_BYTES};
     int status = in.data ? store(cli, &args, &in) : cli_fail_memory(cli);
     free(in.data);
     return status;

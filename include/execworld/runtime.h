@@ -19,7 +19,8 @@ struct uv_loop_s;
 
 typedef enum ew_log_level {
     EW_LOG_WARNING = 1, /* trouble that no op is left to report */
-    EW_LOG_DEBUG = 2
+    EW_LOG_DEBUG = 2,
+    EW_LOG_PROGRESS = 3 /* how far a slow op has come; each message takes the place of the last */
 } ew_log_level;
 
 /* Runs on any thread, perhaps under the runtime's lock, so it must not call this library. */

@@ -5,6 +5,7 @@
 #include "util/length.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool listed(const char *const *patterns, const char *name)
@@ -118,10 +119,21 @@ static ew_code route(ewi_bases *bases, const ewi_local *local, ew_op *op, const 
     return EW_OK;
 }
 
+/* With SSH_CLIENT set, a `bash -c` that finds no shell above it takes itself for the command of an
+ * ssh login, and reads ~/.bashrc. */
+static bool looks_like_ssh_login(const ewi_local *local)
+{
+    const char *level = ewi_local_variable(local, "SHLVL");
+    return (ewi_local_variable(local, "SSH_CLIENT") || ewi_local_variable(local, "SSH2_CLIENT")) &&
+           (!level || strtol(level, NULL, 10) < 1);
+}
+
 ew_code ewi_bases_open(ewi_bases *bases, ewi_local *local, ew_op *op)
 {
     const ew_local_args *args = ew_op_args(op);
+    static const char *const below_a_shell[] = {"SHLVL=1", NULL};
     bases->whole = local->env;
+    bases->shell_level = looks_like_ssh_login(local) ? below_a_shell : NULL;
     ew_code code = scrub(bases, local, op);
     return code == EW_OK && args->proxy ? route(bases, local, op, args->proxy) : code;
 }

@@ -10,7 +10,8 @@
 typedef struct ewi_bases {
     const char *const *whole;
     const char *const *scrubbed;
-    const char *const *proxy; /* set over either; NULL without one */
+    const char *const *proxy;       /* set over either; NULL without one */
+    const char *const *shell_level; /* NULL, or what keeps bash from reading ~/.bashrc */
 } ewi_bases;
 
 /* Also sets info.dropped_env. A failure is recorded and returned. */

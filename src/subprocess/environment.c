@@ -47,8 +47,12 @@ const char **ewi_environment_build(const ewi_bases *bases, const ewi_env_layers 
     if (check(layers, op) != EW_OK)
         return NULL;
     const char *const *lists[] = {layers->base == EW_ENV_WHOLE ? bases->whole : bases->scrubbed,
-                                  bases->proxy, layers->provided, layers->unset, layers->set};
-    size_t first = layers->base == EW_ENV_EMPTY ? 2 : 0, last = sizeof lists / sizeof lists[0];
+                                  bases->shell_level,
+                                  bases->proxy,
+                                  layers->provided,
+                                  layers->unset,
+                                  layers->set};
+    size_t first = layers->base == EW_ENV_EMPTY ? 3 : 0, last = sizeof lists / sizeof lists[0];
     size_t room = 1;
     for (size_t i = first; i < last; i++)
         room += ewi_list_length(lists[i]);

@@ -1,4 +1,4 @@
-/* The remote scenario. Its server runs in this process too, so that both ends go short. */
+/* The remote scenarios. Their server runs in this process too, so that both ends go short. */
 #include "replay.h"
 
 #include <execworld/provider.h>
@@ -37,14 +37,33 @@ static bool start_server(play *p)
     return started;
 }
 
-static ew_world *connect_to_server(play *p)
+static void write_bridge(char *line, size_t capacity)
 {
-    char line[128];
-    snprintf(line, sizeof line,
+    snprintf(line, capacity,
              "exec 3<&0 4>/proc/%d/fd/%d; cat <&3 >&4 & exec cat /proc/%d/fd/%d 4>&-", getpid(),
              server.requests[1], getpid(), server.replies[0]);
+}
+
+static ew_op *connect_directly(play *p)
+{
+    char line[128];
+    write_bridge(line, sizeof line);
     const ew_remote_args *args = EW_ARGS(ew_remote_args, .carrier = EWT_LIST("sh", "-c", line));
-    return ew_op_take_world(step(p, ew_remote_open(p->t->runtime, args, NULL)));
+    return ew_remote_open(p->t->runtime, args, NULL);
+}
+
+/* The file that is uploaded is the bridge. */
+static ew_op *connect_by_upload(play *p)
+{
+    static const char far_side[] = "printf '#!/bin/sh\\n[ $1 = serve ] || exit 0\\n%s\\n' \"$1\" "
+                                   ">\"$0/execworld-linux-$(uname -m)\"\n"
+                                   "XDG_CACHE_HOME=$0 PATH=/usr/bin:/bin exec sh";
+    char line[128];
+    write_bridge(line, sizeof line);
+    const ew_remote_args *args =
+        EW_ARGS(ew_remote_args, .carrier = EWT_LIST("sh", "-c", far_side, p->t->dir, line),
+                .upload = 1, .upload_from = p->t->dir);
+    return ew_remote_open(p->t->runtime, args, NULL);
 }
 
 static void make_pipes(void)
@@ -53,17 +72,32 @@ static void make_pipes(void)
     assert_int_equal(pipe2(server.replies, O_CLOEXEC), 0);
 }
 
-static ew_world *open_remote(play *p)
+static ew_world *open_by(play *p, ew_op *(*connect)(play *))
 {
     ew_world *world = NULL;
     server.world = open_local(p);
     if (!server.world)
         on_served(NULL, NULL);
     else if (start_server(p))
-        world = connect_to_server(p);
+        world = ew_op_take_world(step(p, connect(p)));
     close(server.requests[1]);
     close(server.replies[0]);
     return world;
+}
+
+static ew_world *open_remote(play *p)
+{
+    return open_by(p, connect_directly);
+}
+
+static ew_world *open_by_upload(play *p)
+{
+    return open_by(p, connect_by_upload);
+}
+
+static void look_once(play *p)
+{
+    step(p, ew_fs_stat(p->world, EW_ARGS(ew_path_args, .path = "file"), NULL));
 }
 
 static void use_remote(play *p)
@@ -75,3 +109,6 @@ static void use_remote(play *p)
 
 const scenario remote_scenario = {
     .prepare = make_pipes, .open = open_remote, .act = use_remote, .may_lose_link = true};
+
+const scenario upload_scenario = {
+    .prepare = make_pipes, .open = open_by_upload, .act = look_once, .may_lose_link = true};

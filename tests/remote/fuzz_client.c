@@ -80,10 +80,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     peer server;
     host self = {0};
     peer_open(&server);
-    const ew_remote_args *args = EW_ARGS(ew_remote_args, .max_message_bytes = 64 << 10);
+    bool from_sh = size && data[0] == '?';
+    const ew_remote_args *args =
+        EW_ARGS(ew_remote_args, .max_message_bytes = 64 << 10, .upload = from_sh);
     await(&self, ewi_remote_attach(server.runtime, args, server.theirs, server.theirs), on_opened);
-    /* An input that starts with "!" brings its own greeting. */
-    peer_play(&server, size && data[0] == '!' ? "" : "execworld-wire 1\n", data, size);
+    /* An input that starts with "!" brings its own greeting, and with "?" a shell's reports too. */
+    peer_play(&server, from_sh || (size && data[0] == '!') ? "" : "execworld-wire 1\n", data, size);
     while (self.pending)
         uv_run(&server.loop, UV_RUN_NOWAIT);
     ew_stream_close(self.stream);

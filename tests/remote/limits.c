@@ -2,7 +2,8 @@
 #include "rig.h"
 
 enum {
-    LEAST = 64 << 10
+    LEAST = 64 << 10,
+    DEFAULT_MAX_OPS = 4096
 };
 
 static void settings_out_of_range_are_invalid(void **state)
@@ -53,37 +54,69 @@ static void the_lower_message_limit_of_the_two_ends_holds_both_ways(void **state
     check_message_limit(t, rig_open(t, EWT_LIST("--max-message", "65536"), NULL)->world);
 }
 
-static void the_command_fails_if_the_limit_cuts_a_programs_input_short(void **state)
+static void the_command_writes_files_and_input_of_any_size_under_the_least_limit(void **state)
 {
     ewt *t = *state;
-    const char *input = ewt_put_bytes(t, "input", ewt_alloc(t, LEAST), LEAST);
-    const char *line =
-        ewt_format(t,
-                   "export EW='%s'; \"$EW\" --via '\"$EW\" serve --max-message 65536' "
-                   "run -- wc -c <'%s' 2>&1; echo $?",
-                   rig_command(), input);
-    ewt_assert_contains(rig_run(t, t->world, line), "stdin: Message too long\n125\n");
+    const char *small = ewt_format(t, "EW='%s' '%s' --via '\"$EW\" serve --max-message 65536'",
+                                   rig_command(), rig_command());
+    static const size_t sizes[] = {LEAST, 1 << 20, (5 << 19) + 1};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        ewt_sh(t, "head -c %zu /dev/urandom >in && rm -f out", sizes[i]);
+        ewt_sh(t, "%s write --if-absent --no-sync out <in && cmp in out", small);
+        ewt_sh(t, "%s run -- cmp - in <in", small);
+    }
 }
 
 static void the_default_op_limit_is_reached_and_all_can_be_cancelled(void **state)
 {
     ewt *t = *state;
-    enum {
-        DEFAULT_MAX_OPS = 4096
-    };
-    ew_process *process = rig_spawn(t, rig_open(t, NULL, NULL)->world, "exec sleep 120", NULL);
-    ew_cancel *token = ewt_token(t, 0);
-    ew_op **waits = ewt_alloc(t, DEFAULT_MAX_OPS * sizeof *waits);
+    ew_world *world = rig_open(t, NULL, NULL)->world;
+    ew_stream *in = ewt_stream(t, rig_spawn(t, world, "exec sleep 120", NULL), EW_STDIN);
+    ew_op **writes = rig_block_writes(t, in, DEFAULT_MAX_OPS);
+    ewt_fails(t, ew_stream_write(in, "x", 1, NULL), EW_LIMIT);
+    assert_string_equal(rig_run(t, world, "echo ok"), "ok\n");
+    for (size_t i = DEFAULT_MAX_OPS; i-- > 0;)
+        ew_op_cancel(writes[i]);
     for (size_t i = 0; i < DEFAULT_MAX_OPS; i++)
-        waits[i] = ewt_keep(t, ew_process_wait(process, EW_EVENT_EXIT, token));
-    ewt_fails(t, ew_process_wait(process, EW_EVENT_EXIT, NULL), EW_LIMIT);
-    ew_cancel_request(token);
+        assert_int_equal(ewt_wait(t, writes[i]), EW_CANCELLED);
+    assert_false(ew_op_settled(ewt_keep(t, ew_stream_write(in, "x", 1, NULL))));
+}
+
+static void idle_waits_do_not_use_up_the_op_limit(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = rig_open(t, NULL, EW_ARGS(ew_remote_args, .max_ops = 1))->world;
+    const ew_watch_args *args = EW_ARGS(ew_watch_args, .path = ewt_put(t, "quiet", ""));
+    ew_watch *watch = ewt_own(t, ew_op_take_watch(ewt_ok(t, ew_fs_watch(world, args, NULL))));
+    ew_process *process = rig_spawn(t, world, "exec sleep 120", NULL);
     for (size_t i = 0; i < DEFAULT_MAX_OPS; i++)
-        assert_int_equal(ewt_wait(t, waits[i]), EW_CANCELLED);
+        assert_false(ew_op_settled(ewt_keep(t, ew_watch_next(watch, NULL))));
+    for (size_t i = 0; i < 20; i++)
+        assert_false(ew_op_settled(ewt_keep(t, ew_process_wait(process, EW_EVENT_EXIT, NULL))));
     ewt_ok(t, ew_process_members(process, NULL));
+    assert_string_equal(rig_run(t, world, "echo ok"), "ok\n");
+}
+
+static void a_link_that_runs_out_of_streams_refuses_a_run_before_it_starts(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = rig_open(t, NULL, NULL)->world;
+    ew_process *process = rig_spawn(t, world, "exec sleep 120", NULL);
+    ew_op *last = NULL;
+    for (ew_op *op;
+         !ew_op_settled(op = ewt_keep(t, ew_process_wait(process, EW_EVENT_EXIT, NULL)));)
+        last = op;
+    ew_op *refused =
+        ewt_fails(t, ew_run(world, EW_ARGS(ew_run_args, .command = ": >ran"), NULL), EW_LIMIT);
+    assert_int_equal(ew_op_effect(refused), EW_EFFECT_NONE);
+    ew_op_cancel(last);
+    assert_int_equal(ewt_wait(t, last), EW_CANCELLED);
+    assert_string_equal(rig_run(t, world, "ls"), "");
 }
 
 EWT_GROUP(limits, EWT_TEST(settings_out_of_range_are_invalid),
           EWT_TEST(the_lower_message_limit_of_the_two_ends_holds_both_ways),
-          EWT_TEST(the_command_fails_if_the_limit_cuts_a_programs_input_short),
+          EWT_TEST(the_command_writes_files_and_input_of_any_size_under_the_least_limit),
+          EWT_TEST(idle_waits_do_not_use_up_the_op_limit),
+          EWT_TEST(a_link_that_runs_out_of_streams_refuses_a_run_before_it_starts),
           EWT_TEST(the_default_op_limit_is_reached_and_all_can_be_cancelled));

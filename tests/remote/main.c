@@ -3,16 +3,15 @@
 
 extern const ewt_group ewt_group_start, ewt_group_ssh, ewt_group_coordinates, ewt_group_ceiling,
     ewt_group_retention, ewt_group_progress, ewt_group_closure, ewt_group_publication,
-    ewt_group_loss, ewt_group_untrusted, ewt_group_limits, ewt_group_gaps, ewt_group_parsing;
+    ewt_group_loss, ewt_group_untrusted, ewt_group_limits, ewt_group_gaps, ewt_group_parsing,
+    ewt_group_upload, ewt_group_far_systems;
 
 int main(int argc, char **argv)
 {
-    static const ewt_group *const groups[] = {&ewt_group_start,       &ewt_group_ssh,
-                                              &ewt_group_coordinates, &ewt_group_ceiling,
-                                              &ewt_group_retention,   &ewt_group_progress,
-                                              &ewt_group_closure,     &ewt_group_publication,
-                                              &ewt_group_loss,        &ewt_group_untrusted,
-                                              &ewt_group_limits,      &ewt_group_gaps,
-                                              &ewt_group_parsing,     NULL};
+    static const ewt_group *const groups[] = {
+        &ewt_group_start,     &ewt_group_ssh,       &ewt_group_coordinates, &ewt_group_ceiling,
+        &ewt_group_retention, &ewt_group_progress,  &ewt_group_closure,     &ewt_group_publication,
+        &ewt_group_loss,      &ewt_group_untrusted, &ewt_group_limits,      &ewt_group_gaps,
+        &ewt_group_parsing,   &ewt_group_upload,    &ewt_group_far_systems, NULL};
     return ewt_main(argc, argv, groups);
 }

@@ -8,22 +8,29 @@ endif
 remote_tests = executable('test-remote',
   'ceiling.c', 'closure.c', 'coordinates.c', 'gaps.c', 'limits.c', 'loss.c', 'main.c', 'parsing.c',
   'progress.c', 'publication.c', 'relay.c', 'retention.c', 'rig.c', 'ssh.c', 'sshd.c', 'start.c',
-  'untrusted.c',
+  'untrusted.c', 'bare.c', 'far_systems.c', 'upload.c',
   c_args: ['-DSOURCE_DIR="@0@"'.format(meson.current_source_dir()),
            '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int())],
   dependencies: harness_internal_dep)
 
 foreach kind : ['attached', 'threaded']
   foreach group : ['start', 'coordinates', 'ceiling', 'progress', 'closure', 'publication', 'loss',
-                   'untrusted', 'limits', 'gaps', 'parsing']
+                   'untrusted', 'limits', 'gaps', 'parsing', 'upload']
     test('-'.join(['remote', group, kind]), remote_tests, args: [kind, group],
       env: remote_environment, depends: execworld_cli,
       suite: kind == 'threaded' ? ['remote', 'threaded'] : ['remote'], timeout: 300)
   endforeach
 endforeach
 
-test('remote-ssh', remote_tests, args: ['threaded', 'ssh'],
-  env: remote_environment, depends: execworld_cli, suite: 'remote', timeout: 300)
+foreach group : ['ssh', 'far_systems']
+  test('remote-' + group, remote_tests, args: ['threaded', group],
+    env: remote_environment, depends: execworld_cli, suite: 'remote', timeout: 300)
+endforeach
+
+test('remote-queue-limit',
+  executable('test-queue-limit', 'queue_limit.c', 'relay.c', 'rig.c', 'sshd.c',
+    link_args: '-Wl,--wrap=nghttp2_session_mem_recv', dependencies: harness_internal_dep),
+  args: 'threaded', env: remote_environment, depends: execworld_cli, suite: 'remote', timeout: 300)
 
 # ASan would otherwise hold on to all freed memory.
 test('remote-retention', remote_tests, args: ['attached', 'retention'],

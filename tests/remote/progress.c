@@ -53,20 +53,20 @@ static void control_files_cancel_and_terminate_go_on_at_the_op_limit(void **stat
 {
     ewt *t = *state;
     stall s = start_stalled(t);
-    ew_op *waits[MAX_OPS];
-    for (size_t i = 0; i < MAX_OPS; i++)
-        waits[i] = ewt_keep(t, ew_process_wait(s.process, EW_EVENT_EXIT, NULL));
-    ew_op *excess = ewt_fails(t, ew_process_wait(s.process, EW_EVENT_EXIT, NULL), EW_LIMIT);
+    ew_process *deaf = rig_spawn(t, s.link->world, "exec sleep 120", NULL);
+    ew_stream *in = ewt_stream(t, deaf, EW_STDIN);
+    ew_op **writes = rig_block_writes(t, in, MAX_OPS);
+    ew_op *excess = ewt_fails(t, ew_stream_write(in, "x", 1, NULL), EW_LIMIT);
     assert_int_equal(ew_op_effect(excess), EW_EFFECT_NONE);
     assert_control_and_files_work(t, &s);
     ewt_ok(t, ew_process_signal(s.process, SIGCONT, EW_SIGNAL_RANGE, NULL));
 
-    ew_op_cancel(waits[0]);
-    ewt_fails(t, waits[0], EW_CANCELLED);
-    waits[0] = ewt_keep(t, ew_process_wait(s.process, EW_EVENT_EXIT, NULL));
-    ewt_ok(t, ew_process_terminate(s.process, NULL));
+    ew_op_cancel(writes[MAX_OPS - 1]);
+    ewt_fails(t, writes[MAX_OPS - 1], EW_CANCELLED);
+    writes[MAX_OPS - 1] = ewt_keep(t, ew_stream_write(in, "x", 1, NULL));
+    assert_int_equal(ew_op_status(ewt_ok(t, ew_process_terminate(deaf, NULL)))->signal, SIGTERM);
     for (size_t i = 0; i < MAX_OPS; i++)
-        assert_int_equal(ew_op_status(ewt_ok(t, waits[i]))->signal, SIGTERM);
+        ewt_fails(t, writes[i], EW_CLOSED);
 }
 
 static void a_small_write_does_not_overtake_a_large_one(void **state)

@@ -103,6 +103,19 @@ ew_op *rig_via(ewt *t, const char *script, const ew_remote_args *args)
     return ewt_keep(t, ew_remote_open(t->runtime, &via, NULL));
 }
 
+static void stop_sshd(void *server)
+{
+    sshd_stop(server);
+    free(server);
+}
+
+const sshd *rig_sshd(ewt *t)
+{
+    sshd *server = ewt_defer(t, calloc(1, sizeof *server), stop_sshd);
+    assert_true(sshd_start(server));
+    return server;
+}
+
 typedef struct serving {
     ewt *t;
     ew_op *op;
@@ -141,6 +154,19 @@ ew_process *rig_spawn(ewt *t, ew_world *world, const char *line, int32_t *pid)
     if (pid)
         *pid = ew_op_spawned(op)->pid;
     return ewt_own(t, ew_op_take_process(op));
+}
+
+ew_op **rig_block_writes(ewt *t, ew_stream *stream, size_t count)
+{
+    enum {
+        UNCOUNTED = 8,
+        OVER_A_PIPE = 2 << 20
+    };
+    const char *zeros = ewt_alloc(t, OVER_A_PIPE);
+    ew_op **writes = ewt_alloc(t, (UNCOUNTED + count) * sizeof *writes);
+    for (size_t i = 0; i < UNCOUNTED + count; i++)
+        writes[i] = ewt_keep(t, ew_stream_write(stream, zeros, i ? 1 : OVER_A_PIPE, NULL));
+    return writes + UNCOUNTED;
 }
 
 const char *rig_run(ewt *t, ew_world *world, const char *line)

@@ -8,6 +8,7 @@
 
 #include "harness.h"
 #include "relay.h"
+#include "sshd.h"
 
 #include <sys/types.h>
 
@@ -36,6 +37,9 @@ int rig_await_server(rig *self);
 /* A world whose carrier is `script`, run by sh with the command as $0. The op is the fixture's. */
 ew_op *rig_via(ewt *t, const char *script, const ew_remote_args *args);
 
+/* Starts an sshd, which the fixture stops. */
+const sshd *rig_sshd(ewt *t);
+
 /* Takes the world of an op that must succeed, for the fixture. */
 ew_world *rig_world(ewt *t, ew_op *opening);
 
@@ -44,6 +48,10 @@ ew_world *rig_serve(ewt *t, ew_world *served, const ew_remote_args *args);
 
 /* Runs a shell line on `world`, with streams for stdin, stdout, stderr and the control channel. */
 ew_process *rig_spawn(ewt *t, ew_world *world, const char *line, int32_t *pid);
+
+/* On a pipe that nobody reads: the eight writes that never count, and then `count` that do, which
+ * it returns. All stay pending. */
+ew_op **rig_block_writes(ewt *t, ew_stream *stream, size_t count);
 
 /* Runs a shell line to its end on `world`, and returns its stdout. */
 const char *rig_run(ewt *t, ew_world *world, const char *line);

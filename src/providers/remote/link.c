@@ -15,12 +15,20 @@
 enum {
     BATCH = 256 << 10,
     FRAME_ROOM = 17 << 10, /* more than any frame that nghttp2 makes */
-    TICKS_PER_LEASE = 4
+    TICKS_PER_LEASE = 4,
+    MOST_QUEUED_FRAMES = 4 * EWI_WIRE_MAX_STREAMS
 };
 
 /* One byte of connection credit: it is legal between any two frames, and asks for no answer, so
  * nothing piles up while the other end is not reading. */
 static const uint8_t heartbeat[] = {0, 0, 4, NGHTTP2_WINDOW_UPDATE, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+
+/* Releases of nghttp2 after 1.70 give up on a session that has 5,000 frames queued. Ours are
+ * bounded by the streams. The symbol is weak, since the library that runs may be newer than its
+ * header. */
+/* NOLINTNEXTLINE(readability-redundant-declaration) */
+void nghttp2_option_set_max_outbound_queue_size(nghttp2_option *option, size_t val)
+    __attribute__((weak));
 
 struct ewi_link {
     const ewi_link_events *events;
@@ -68,6 +76,8 @@ static void fail_session(ewi_link *link, ssize_t error)
 {
     if (error == NGHTTP2_ERR_NOMEM)
         ewi_link_fail(link, EW_NO_MEMORY, "out of memory");
+    else if (error == NGHTTP2_ERR_FLOODED)
+        ewi_link_fail(link, EW_PROTOCOL, "the other end asks for more than it reads");
     else
         ewi_link_fail(link, EW_PROTOCOL, "the other end's bytes are not valid HTTP/2");
 }
@@ -315,6 +325,8 @@ static bool new_session(ewi_link *link)
         nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_stream_closed);
         nghttp2_option_set_no_auto_window_update(option, 1);
         nghttp2_option_set_no_closed_streams(option, 1);
+        if (nghttp2_option_set_max_outbound_queue_size)
+            nghttp2_option_set_max_outbound_queue_size(option, MOST_QUEUED_FRAMES);
         made = (link->events->opened ? nghttp2_session_server_new2 : nghttp2_session_client_new2)(
                    &link->session, callbacks, link, option) == 0;
     }

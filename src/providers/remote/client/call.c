@@ -6,7 +6,9 @@
 #include <inttypes.h>
 
 enum {
-    NOTICES_PER_CALL = 2 /* a cancel and an abandon */
+    NOTICES_PER_CALL = 2, /* a cancel and an abandon */
+    /* So many pending ops on a handle are never refused: more than any tool needs to follow up. */
+    ASSURED_CALLS = 8
 };
 
 typedef enum purpose {
@@ -23,6 +25,7 @@ typedef struct call {
     ew_op *op;
     purpose purpose;
     ewi_class kind;
+    ewi_priority priority;
     int32_t origin; /* the stream of the method's own request */
     ewi_outgoing request;
     ewi_incoming response;
@@ -66,10 +69,10 @@ static bool build_request(call *self, const char *name, const ew_type *type)
 /* The response may settle the op as soon as the link is flushed, so that is left to the caller. */
 static bool submit(call *self, const char *name, const ew_type *args, uint64_t handle)
 {
-    bool urgent = self->kind == EWI_CLASS_URGENT || self->purpose != FOR_METHOD;
+    ewi_priority priority = self->purpose == FOR_METHOD ? self->priority : EWI_PRIORITY_URGENT;
     self->mark = UINT64_MAX;
     return build_request(self, name, args) &&
-           ewi_exchange_start(&self->exchange, self->op, name, handle, urgent);
+           ewi_exchange_start(&self->exchange, self->op, name, handle, priority);
 }
 
 static call *new_call(ewi_client *client, ew_op *op, ewi_class kind)
@@ -126,9 +129,24 @@ static void on_stop(ew_op *op, void *user)
     ewi_notices_send(self->exchange.client);
 }
 
+static bool is_assured(const ewi_proxy *proxy)
+{
+    size_t count = 0;
+    for (const ewi_list *at = proxy->calls.next; at != &proxy->calls && count < ASSURED_CALLS;
+         at = at->next)
+        count++;
+    return count < ASSURED_CALLS;
+}
+
 bool ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class kind)
 {
     const ew_op_type *type = &ewi_op_method(op)->type;
+    bool assured = proxy && is_assured(proxy);
+    ewi_priority priority = assured ? EWI_PRIORITY_STARTED : EWI_PRIORITY_NEW;
+    if (kind == EWI_CLASS_URGENT)
+        priority = EWI_PRIORITY_URGENT;
+    if (assured)
+        kind = EWI_CLASS_UNCOUNTED;
     if (kind != EWI_CLASS_UNCOUNTED && client->calls[kind] >= client->limits.max_ops) {
         ew_op_fail(op, EW_LIMIT, 0, "%s: %" PRIu64 " ops of its class are pending (max_ops)",
                    type->name, client->limits.max_ops);
@@ -139,6 +157,7 @@ bool ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class k
         ew_op_settle(op);
         return false;
     }
+    self->priority = priority;
     if (!submit(self, type->name, type->args, proxy ? proxy->id : 0)) {
         finish(self);
         return false;

@@ -8,6 +8,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     STDERR_TAIL = 1024
@@ -46,8 +47,17 @@ static void on_opened(ew_op *op, void *user)
         carrier->started(carrier->user, op, -1, -1);
         return;
     }
+    char shell[64] = "SHELL=";
+    const char *env[EWI_COMMAND_ENV + 2] = {shell};
+    memcpy(env + 1, carrier->command.env, sizeof carrier->command.env);
+    if (carrier->command.is_ssh) {
+        carrier->hop_script =
+            ewi_hop_script_open(shell + strlen(shell), sizeof shell - strlen(shell));
+        carrier->has_hop_script = carrier->hop_script >= 0;
+    }
     const ew_spawn_args *args =
-        EW_ARGS(ew_spawn_args, .argv = carrier->command.argv, .unset = carrier->command.unset,
+        EW_ARGS(ew_spawn_args, .argv = carrier->command.argv,
+                .env = carrier->has_hop_script ? env : env + 1, .unset = carrier->command.unset,
                 .env_base = EW_ENV_WHOLE, .stdin_mode = EW_STDIO_STREAM,
                 .stdout_mode = EW_STDIO_STREAM, .head_bytes = EW_NONE, .tail_bytes = STDERR_TAIL);
     step(carrier, ew_spawn(carrier->world, args, NULL), on_spawned);
@@ -85,6 +95,9 @@ static void on_gone(ew_op *op, void *user)
     carrier->step = NULL;
     ew_process_close(carrier->process);
     ew_world_close(carrier->world);
+    if (carrier->has_hop_script)
+        close(carrier->hop_script);
+    carrier->has_hop_script = false;
     carrier->process = NULL;
     carrier->world = NULL;
     carrier->ended(carrier->user);

@@ -8,9 +8,19 @@
 
 #include <stdbool.h>
 
+/* The variables that tell the script of hops_linux.c what to add, and which shell comes next. */
+#define EWI_HOP_OPTIONS "EXECWORLD_HOP_OPTIONS"
+#define EWI_HOP_SHELL "EXECWORLD_HOP_SHELL"
+
+enum {
+    EWI_COMMAND_ENV = 3
+};
+
 typedef struct ewi_command {
     const char *const *argv;
-    const char *const *unset; /* what it does not get of the host's environment */
+    const char *const *unset;         /* what it does not get of the host's environment */
+    const char *env[EWI_COMMAND_ENV]; /* what it gets besides, up to the first NULL */
+    bool is_ssh;
 } ewi_command;
 
 /* Zeroed, it has not started. */
@@ -19,6 +29,8 @@ typedef struct ewi_carrier {
     ew_world *world;
     ew_process *process;
     ew_op *step;
+    bool has_hop_script;
+    int hop_script;
     void (*started)(void *user, ew_op *failure, int input_fd, int output_fd);
     void (*heard)(void *user);
     void (*ended)(void *user);
@@ -29,6 +41,10 @@ typedef struct ewi_carrier {
 /* The carrier that the ew_remote_args of `op` describe, in the op's memory. Its `argv` is NULL
  * after a failure, which is recorded. */
 ewi_command ewi_carrier_command(ew_op *op);
+
+/* Writes the path of a script for ssh's SHELL, and returns the descriptor that keeps it there. -1
+ * where programs cannot be run from memory. */
+int ewi_hop_script_open(char *path, size_t capacity);
 
 /* Calls `started` once, perhaps at once. It is lent the descriptors or, if they are -1, the op that
  * failed, which may be NULL. The lists of `command` must last until then. */

@@ -4,6 +4,7 @@
 
 #include "providers/remote/client/carrier.h"
 #include "providers/remote/client/greeting.h"
+#include "providers/remote/client/upload.h"
 #include "providers/remote/link.h"
 #include "providers/remote/message.h"
 #include "providers/remote/pulse.h"
@@ -43,9 +44,16 @@ typedef enum ewi_class {
     EWI_CLASS_WORLD,
     EWI_CLASS_HANDLE,
     EWI_CLASS_URGENT,
-    EWI_CLASS_UNCOUNTED, /* bounded by the number of handles */
+    EWI_CLASS_UNCOUNTED, /* bounded only by the link's streams */
     EWI_CLASS_COUNT
 } ewi_class;
+
+/* Who gets the last of the link's streams. */
+typedef enum ewi_priority {
+    EWI_PRIORITY_NEW,     /* new work */
+    EWI_PRIORITY_STARTED, /* what it takes to see started work through */
+    EWI_PRIORITY_URGENT
+} ewi_priority;
 
 /* A handle of the far side's. */
 typedef struct ewi_proxy {
@@ -72,6 +80,7 @@ struct ewi_client {
     ewi_limits limits;
     ewi_carrier carrier;
     ewi_greeting greeting;
+    ewi_upload upload;
     ewi_link *link; /* NULL once it is lost or closed */
     ewi_pulse *pulse;
     ew_code loss; /* why the link was lost */
@@ -133,7 +142,7 @@ bool ewi_proxies_publish(ewi_client *client, ew_op *op, const ewi_handle_ids *ha
 
 /* `handle` is 0 for none. Failure is recorded in `op`. Flush the link afterwards. */
 bool ewi_exchange_start(ewi_exchange *exchange, ew_op *op, const char *name, uint64_t handle,
-                        bool urgent);
+                        ewi_priority priority);
 void ewi_exchange_end(ewi_exchange *exchange, ewi_ending ending);
 
 /* The events of the link. */

@@ -7,13 +7,16 @@
 #include <stdio.h>
 #include <string.h>
 
-/* At the server's limit nghttp2 would queue a request without a word. An eighth of the streams is
- * kept for what is urgent. */
-static bool has_room(const ewi_client *client, bool urgent)
+/* At the server's limit nghttp2 would queue a request without a word. New work gets only half of
+ * the streams, so that it is refused while what has started can still go on. */
+static bool has_room(const ewi_client *client, ewi_priority priority)
 {
     size_t most = nghttp2_session_get_remote_settings(ewi_link_session(client->link),
                                                       NGHTTP2_SETTINGS_MAX_CONCURRENT_STREAMS);
-    return client->exchange_count < (urgent ? most : most - most / 8);
+    const size_t kept[] = {[EWI_PRIORITY_NEW] = most / 2,
+                           [EWI_PRIORITY_STARTED] = most / 8,
+                           [EWI_PRIORITY_URGENT] = 0};
+    return client->exchange_count < most - kept[priority];
 }
 
 static int32_t submit(ewi_exchange *exchange, const char *name, uint64_t handle)
@@ -32,14 +35,14 @@ static int32_t submit(ewi_exchange *exchange, const char *name, uint64_t handle)
 }
 
 bool ewi_exchange_start(ewi_exchange *exchange, ew_op *op, const char *name, uint64_t handle,
-                        bool urgent)
+                        ewi_priority priority)
 {
     ewi_client *client = exchange->client;
     if (!client->link) {
         ewi_client_record_loss(client, op, false);
         return false;
     }
-    exchange->id = has_room(client, urgent) ? submit(exchange, name, handle) : 0;
+    exchange->id = has_room(client, priority) ? submit(exchange, name, handle) : 0;
     if (exchange->id <= 0) {
         bool memory = exchange->id == NGHTTP2_ERR_NOMEM;
         ew_op_set_error(op, memory ? EW_NO_MEMORY : EW_LIMIT, 0, "%s: %s", name,

@@ -155,7 +155,7 @@ static bool start_flow(ewi_proxy *proxy, ew_op *op)
     flow->exchange = (ewi_exchange){.kind = &flow_kind, .client = proxy->client};
     flow->proxy = proxy;
     ewi_list_init(&flow->fed);
-    if (!ewi_exchange_start(&flow->exchange, op, EWI_WIRE_FLOW, proxy->id, false)) {
+    if (!ewi_exchange_start(&flow->exchange, op, EWI_WIRE_FLOW, proxy->id, EWI_PRIORITY_STARTED)) {
         free_flow(flow);
         return false;
     }

@@ -1,5 +1,6 @@
 #include "providers/remote/client/greeting.h"
 
+#include "providers/remote/client/upload.h"
 #include "providers/remote/wire.h"
 
 #include <stdlib.h>
@@ -8,10 +9,13 @@
 static ewi_greeting_state judge_line(const char *line)
 {
     static const char start[] = EWI_WIRE_GREETING " ";
-    if (strncmp(line, start, sizeof start - 1) != 0)
+    bool report = strncmp(line, EWI_UPLOAD_REPORT, strlen(EWI_UPLOAD_REPORT)) == 0;
+    if (!report && strncmp(line, start, sizeof start - 1) != 0)
         return EWI_GREETING_AWAITED;
     if (strchr(line, '\r'))
         return EWI_GREETING_MANGLED;
+    if (report)
+        return EWI_GREETING_REPORT;
     for (const char *space = strchr(line, ' '); space; space = strchr(space + 1, ' ')) {
         char *end = NULL;
         if (strtoul(space + 1, &end, 10) == EWI_WIRE_VERSION && (*end == ' ' || !*end))
@@ -43,4 +47,11 @@ size_t ewi_greeting_scan(ewi_greeting *greeting, const uint8_t *data, size_t len
     while (taken < length && greeting->state == EWI_GREETING_AWAITED)
         take_byte(greeting, (char)data[taken++]);
     return taken;
+}
+
+void ewi_greeting_go_on(ewi_greeting *greeting, bool heeded)
+{
+    if (heeded)
+        *greeting = (ewi_greeting){0};
+    greeting->state = EWI_GREETING_AWAITED;
 }

@@ -2,6 +2,7 @@
 #ifndef EWI_PROVIDERS_REMOTE_CLIENT_GREETING_H
 #define EWI_PROVIDERS_REMOTE_CLIENT_GREETING_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,7 @@ enum {
 
 typedef enum ewi_greeting_state {
     EWI_GREETING_AWAITED,
+    EWI_GREETING_REPORT, /* `line` is from the sh of an upload; call ewi_greeting_go_on */
     EWI_GREETING_FOUND,
     EWI_GREETING_OTHER_VERSION,
     EWI_GREETING_MANGLED, /* its line ends in CR LF, as only a terminal would make it */
@@ -28,5 +30,8 @@ typedef struct ewi_greeting {
 
 /* Takes bytes until the state changes, and returns how many. */
 size_t ewi_greeting_scan(ewi_greeting *greeting, const uint8_t *data, size_t length);
+
+/* After a report. One that was heeded is no part of a banner, and nor is what came before it. */
+void ewi_greeting_go_on(ewi_greeting *greeting, bool heeded);
 
 #endif

@@ -46,8 +46,9 @@ static void fail(ewi_client *client, ew_code code, const char *cause)
 }
 
 /* From inside the link's events, which must not free the client. */
-static void fail_later(ewi_client *client)
+static void fail_later(void *self)
 {
+    ewi_client *client = self;
     ewi_link_fail(client->link, EW_CLOSED, "the world did not open");
 }
 
@@ -136,15 +137,31 @@ static void say_hello(ewi_client *client)
         fail_later(client);
 }
 
-/* Nothing is sent before the greeting: until then, the reader might be a login shell. */
+/* An upload that advances is not timed out. */
+static void hear_report(ewi_client *client)
+{
+    bool heeded =
+        ewi_upload_hear(&client->upload, client->greeting.line + strlen(EWI_UPLOAD_REPORT));
+    ewi_greeting_go_on(&client->greeting, heeded);
+    if (heeded)
+        ew_op_set_timer(client->opening, client->limits.connect_ms, on_timeout, client);
+}
+
+/* Nothing is sent unasked before the greeting: until then, the reader might be a login shell. */
 static size_t on_prelude(void *self, const uint8_t *data, size_t length)
 {
     ewi_client *client = self;
     size_t taken = ewi_greeting_scan(&client->greeting, data, length);
+    while (client->greeting.state == EWI_GREETING_REPORT) {
+        hear_report(client);
+        taken += ewi_greeting_scan(&client->greeting, data + taken, length - taken);
+    }
     switch (client->greeting.state) {
     case EWI_GREETING_AWAITED:
+    case EWI_GREETING_REPORT:
         break;
     case EWI_GREETING_FOUND:
+        ewi_upload_stop(&client->upload);
         say_hello(client);
         break;
     case EWI_GREETING_OTHER_VERSION:
@@ -180,6 +197,8 @@ static void on_started(void *self, ew_op *failure, int input_fd, int output_fd)
         client->link = ewi_link_new(client->opening, input_fd, output_fd, &link_events, client);
     if (!client->link)
         fail(client, EW_IO, "no link");
+    else if (ewi_wants_upload(ew_op_args(client->opening)))
+        ewi_upload_start(&client->upload, client->opening, output_fd, fail_later, client);
 }
 
 static bool set_limit(ew_op *op, const char *name, uint64_t *value, uint64_t fallback,

@@ -15,10 +15,21 @@ enum {
 
 /* ---- Handles ---- */
 
+static bool is_listed(const char *const *names, const char *name)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
+}
+
+/* A wait does no work, and may be pending for as long as its handle lasts. */
 static void on_handle(void *self, ew_op *op)
 {
+    static const char *const waits[] = {"watch.next", "process.wait", "process.output",
+                                        "terminal.wait_input", NULL};
     ewi_proxy *proxy = self;
-    ewi_call_start(proxy->client, proxy, op, EWI_CLASS_HANDLE);
+    ewi_call_start(proxy->client, proxy, op,
+                   is_listed(waits, ew_op_name(op)) ? EWI_CLASS_UNCOUNTED : EWI_CLASS_HANDLE);
 }
 
 static void urgently(void *self, ew_op *op)
@@ -27,15 +38,13 @@ static void urgently(void *self, ew_op *op)
     ewi_call_start(proxy->client, proxy, op, EWI_CLASS_URGENT);
 }
 
-/* A control channel must work however many other ops are pending. */
 static bool start_on_stream(ewi_proxy *proxy, ew_op *op)
 {
     if (proxy->spoiled && proxy->client->link) {
         ew_op_fail(op, EW_CLOSED, 0, EWI_WIRE_SPOILED);
         return false;
     }
-    return ewi_call_start(proxy->client, proxy, op,
-                          ewi_list_empty(&proxy->calls) ? EWI_CLASS_UNCOUNTED : EWI_CLASS_HANDLE);
+    return ewi_call_start(proxy->client, proxy, op, EWI_CLASS_HANDLE);
 }
 
 static void on_write(void *self, ew_op *op)
@@ -130,6 +139,7 @@ void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
     client->pulse = NULL;
     if (client->link)
         client->delivered = ewi_link_delivered(client->link);
+    ewi_upload_stop(&client->upload);
     ewi_link_close(client->link);
     client->link = NULL;
     ewi_carrier_end(&client->carrier, patience_ms(client), end_exchanges, ended, client);
@@ -178,13 +188,6 @@ void ewi_client_free(void *self)
     ewi_buffer_free(&client->notices);
     free(client->provided);
     free(client);
-}
-
-static bool is_listed(const char *const *names, const char *name)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
 }
 
 bool ewi_client_note_methods(ewi_client *client, ew_op *op, const char *const *names)

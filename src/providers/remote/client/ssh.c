@@ -2,13 +2,11 @@
 #include "providers/remote/client/carrier.h"
 
 #include "core/schema.h"
-#include "providers/remote/wire.h"
+#include "providers/remote/client/upload.h"
 #include "util/length.h"
 
 #include <execworld/remote.h>
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,19 +14,31 @@
 /* What in a user's config would break a binary stream, or would not survive the carrier's end: a
  * control master that it started would take the user's other sessions down with it. */
 static const char *const ssh_settings[] = {"-T", "-oRemoteCommand=none", "-oControlMaster=no",
-                                           "-oClearAllForwardings=yes", "-oPermitLocalCommand=no"};
+                                           "-oClearAllForwardings=yes", "-oPermitLocalCommand=no",
+                                           /* OpenSSH before 8.7 lacks the last three. A list of
+                                              them would displace the user's own list. */
+                                           "-oIgnoreUnknown=*", "-oStdinNull=no",
+                                           "-oSessionType=default", "-oForkAfterAuthentication=no"};
 
 enum {
     SSH_SETTING_COUNT = sizeof ssh_settings / sizeof *ssh_settings
 };
 
+static bool can_ask(void)
+{
+    const char *program = getenv("SSH_ASKPASS");
+    const char *rule = getenv("SSH_ASKPASS_REQUIRE");
+    return program && *program && !(rule && strcmp(rule, "never") == 0);
+}
+
 /* The far side's login shell parses this, so the path is quoted, but for a leading "~/". */
 static const char *serve_command(ew_op *op, const ew_remote_args *args)
 {
+    if (ewi_wants_upload(args))
+        return ewi_upload_probe(op, "exec sh -c '", "; exec sh'");
     const char *path = args->remote_command ? args->remote_command : "execworld";
-    char limit[48] = "";
-    if (args->max_message_bytes > EWI_WIRE_DEFAULT_MESSAGE)
-        snprintf(limit, sizeof limit, " --max-message %" PRIu64, args->max_message_bytes);
+    char limit[EWI_SERVE_OPTIONS_ROOM];
+    ewi_serve_options(args, limit);
     char *line = ew_op_alloc(op, strlen(path) * 4 + sizeof "'' serve" + sizeof limit);
     if (!line)
         return NULL;
@@ -58,7 +68,7 @@ static const char *const *ssh_argv(ew_op *op, const ew_remote_args *args)
         *at++ = args->ssh_options[i];
     at = mempcpy(at, ssh_settings, sizeof ssh_settings);
     /* With nobody to ask, ssh would try empty passwords, which servers count as attacks. */
-    if (!getenv("SSH_ASKPASS"))
+    if (!can_ask())
         *at++ = "-oBatchMode=yes";
     *at++ = "--";
     *at++ = args->host;
@@ -96,12 +106,31 @@ static const char *const *ssh_unset(ew_op *op)
     return names;
 }
 
+/* ssh would otherwise call SSH_ASKPASS only where there is a display. */
+static bool set_ssh_env(ew_op *op, ewi_command *command)
+{
+    /* Inside another world's ProxyCommand, SHELL is that world's script. */
+    const char *shell = getenv(EWI_HOP_SHELL) ? getenv(EWI_HOP_SHELL) : getenv("SHELL");
+    shell = shell && *shell ? shell : "/bin/sh";
+    char *entry = ew_op_alloc(op, sizeof EWI_HOP_SHELL "=" + strlen(shell));
+    if (!entry)
+        return false;
+    stpcpy(stpcpy(entry, EWI_HOP_SHELL "="), shell);
+    command->env[0] = entry;
+    command->env[1] = can_ask() ? EWI_HOP_OPTIONS "=-oControlMaster=no"
+                                : EWI_HOP_OPTIONS "=-oControlMaster=no -oBatchMode=yes";
+    command->env[2] = can_ask() ? "SSH_ASKPASS_REQUIRE=force" : NULL;
+    return true;
+}
+
 static const char *complaint(const ew_remote_args *args)
 {
     if (!args->host == !args->carrier)
         return "give either `host` or `carrier`";
     if (args->carrier && (args->ssh_config || args->ssh_options || args->remote_command))
         return "`ssh_config`, `ssh_options` and `remote_command` need `host`";
+    if (args->upload_from && !args->upload)
+        return "`upload_from` needs `upload`";
     if (args->carrier)
         return args->carrier[0] ? NULL : "`carrier` is empty";
     /* "--" protects ssh itself, but not a ProxyCommand that is handed the name. */
@@ -119,6 +148,8 @@ ewi_command ewi_carrier_command(ew_op *op)
     }
     if (args->carrier)
         return (ewi_command){.argv = args->carrier};
-    const char *const *unset = ssh_unset(op);
-    return (ewi_command){.argv = unset ? ssh_argv(op, args) : NULL, .unset = unset};
+    ewi_command command = {.unset = ssh_unset(op), .is_ssh = true};
+    if (command.unset && set_ssh_env(op, &command))
+        command.argv = ssh_argv(op, args);
+    return command;
 }
