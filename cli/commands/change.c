@@ -14,7 +14,9 @@ static int print_path(cli_context *cli, const char *path, ew_op *copy)
     cli_json json = {0};
     cli_json_text(&json, "path", path);
     if (copy)
-        cli_json_result(&json, copy, cli_write_renames);
+        cli_json_result(
+            &json, copy,
+            (const char *[]){"path", "", "replacements", "", "ranges", "", "count", "", NULL});
     return cli_json_print(cli, &json);
 }
 

@@ -65,6 +65,7 @@ static int print_file_json(cli_context *cli, const ew_read_args *args)
         cli_json_text(&json, "version", content->version);
         cli_json_text(&json, "encoding", content->encoding);
         cli_json_flag(&json, "bom", content->bom);
+        cli_json_text(&json, "path", content->path);
         status = cli_json_print(cli, &json);
     }
     ew_op_release(op);
@@ -148,6 +149,7 @@ static int print_excerpt_json(cli_context *cli, const excerpt *e)
     cli_json_number(&json, "first", (int64_t)e->first);
     cli_json_number(&json, "count", (int64_t)(e->next - e->first));
     cli_json_flag(&json, "eof", page->eof);
+    cli_json_text(&json, "path", page->path);
     return cli_json_print(cli, &json);
 }
 

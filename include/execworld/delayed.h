@@ -5,6 +5,7 @@
  * test releases it. Ops overtake each other except where stream.h and terminal.h promise an order:
  * there a released op still waits for those ahead of it. Terminate is the exception: it overtakes
  * what is held by hand, and once it has succeeded, every op on its process is let go and settles.
+ * Changes that share a path keep their order too, unless they are held by hand.
  *
  * An op that is cancelled before its effect never reaches the inner world. One cancelled after it
  * delivers its true result at once, except that a handle is cleaned up and the op is cancelled.

@@ -83,6 +83,7 @@ typedef struct ew_content {
     const char *encoding; /* text: what the file is stored in, such as "UTF-16LE" */
     uint32_t bom;         /* text: the file starts with a BOM, which `data` leaves out */
     uint32_t reserved;
+    const char *path; /* canonical; NULL from a provider of API level 1 */
 } ew_content;
 
 /* Reads a file whole, or a range of its bytes. Text comes out as UTF-8 with line endings untouched.
@@ -125,6 +126,7 @@ typedef struct ew_page {
     uint64_t first;
     const char *version;
     const char *encoding;
+    const char *path; /* as in ew_content */
 } ew_page;
 
 /* A page of text lines, in the memory of one page. Result: ew_op_page. */
@@ -145,6 +147,9 @@ typedef struct ew_entry {
     const char *name;
     const char *version;
     uint64_t bytes;
+    int64_t mtime_ns; /* these two are 0 from a provider of API level 1 */
+    uint32_t mode;    /* permission bits */
+    uint32_t reserved;
 } ew_entry;
 
 typedef struct ew_listing {

@@ -2,7 +2,11 @@
  *
  * New content is published atomically and durably: whatever happens, the file holds the old content
  * or the new. Mode, extended attributes and, where allowed, owner are kept. A symlink stays and its
- * target changes. Changes to one file from one world take turns, through whichever alias.
+ * target changes.
+ *
+ * Changes that share a path, as source or target, take effect in the order issued, and so do those
+ * to a directory and inside it. Changes to one file through other aliases, or from other users of
+ * this library, take turns; after waiting 10 s for another process, a change is EW_BUSY.
  *
  * Only content is synced: mkdir, remove, rename, chmod and symlink do not wait for the disk.
  * Parents that a call creates stay if it then fails, and do not count in its effect.
@@ -48,6 +52,7 @@ typedef struct ew_change {
     size_t count;
     uint32_t link_split; /* other hard links keep the old content */
     uint32_t owner_lost; /* the old owner or group could not be kept */
+    const char *path;    /* canonical; NULL from a provider of API level 1 */
 } ew_change;
 
 /* Creates or replaces a file, and creates its parents. Result: ew_op_change. */
@@ -55,8 +60,8 @@ EW_API ew_op *ew_fs_write(ew_world *world, const ew_write_args *args, ew_cancel 
 EW_API const ew_change *ew_op_change(const ew_op *op);
 
 /* The same with the bytes coming from a stream, for ew_op_take_stream. ew_stream_end checks the
- * guards and publishes; once a write has failed in the world, it is EW_CLOSED. Closing the stream
- * before its end leaves the file as it was. */
+ * guards and publishes; once a write has failed, for any reason, it is EW_CLOSED. Closing the
+ * stream before its end leaves the file as it was. */
 EW_API ew_op *ew_fs_open_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel);
 
 typedef struct ew_replacement {

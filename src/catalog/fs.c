@@ -11,6 +11,9 @@ const char *const ewi_file_type_names[] = {"absent", "file",   "directory", "sym
 #define VERSION(owner, ...)                                                                        \
     EWI_STRING(owner, version, "An opaque token for guards such as if_version.", __VA_ARGS__)
 
+#define CANONICAL(owner)                                                                           \
+    EWI_STRING(owner, path, "The file's canonical path. Null from an older provider.", .since = 2)
+
 static const ew_type path_args_type = EW_TYPE(
     ew_path_args,
     EWI_FLAG(ew_path_args, no_follow, "If the last component is a symlink, mean the link itself."),
@@ -53,7 +56,8 @@ static const ew_type content_type = EW_TYPE(
     EWI_BYTES(ew_content, data, "The content. Text is UTF-8, with its line endings untouched."),
     VERSION(ew_content, .present = 1),
     EWI_STRING(ew_content, encoding, "For text: what the file is stored in."),
-    EWI_FLAG(ew_content, bom, "The file starts with a BOM, which the data leaves out."));
+    EWI_FLAG(ew_content, bom, "The file starts with a BOM, which the data leaves out."),
+    CANONICAL(ew_content));
 
 static bool check_opened(void *result, const void *args)
 {
@@ -90,7 +94,7 @@ static const ew_type page_type = EW_TYPE(
     EWI_STRUCTS(ew_page, lines, &line_type, "Where each line lies in the data.", .present = 1),
     EWI_COUNT(ew_page, count), EWI_NUMBER(ew_page, first, "The number of the first line."),
     VERSION(ew_page, .present = 1),
-    EWI_STRING(ew_page, encoding, "What the file is stored in.", .present = 1));
+    EWI_STRING(ew_page, encoding, "What the file is stored in.", .present = 1), CANONICAL(ew_page));
 
 static bool check_page(void *result, const void *args)
 {
@@ -111,11 +115,14 @@ static const ew_type list_args_type =
             EWI_STRING(ew_list_args, path, "The directory.", .required = 1), EWI_CWD(ew_list_args),
             EWI_STRING(ew_list_args, cursor, "Go on from an earlier listing."));
 
-static const ew_type entry_type =
-    EW_TYPE(ew_entry,
-            EWI_ENUM(ew_entry, type, ewi_file_type_names, "What it is. Symlinks are not followed."),
-            EWI_STRING(ew_entry, name, "Its name in the directory.", .present = 1),
-            VERSION(ew_entry, .present = 0), EWI_NUMBER(ew_entry, bytes, "Its size."));
+static const ew_type entry_type = EW_TYPE(
+    ew_entry,
+    EWI_ENUM(ew_entry, type, ewi_file_type_names, "What it is. Symlinks are not followed."),
+    EWI_STRING(ew_entry, name, "Its name in the directory.", .present = 1),
+    VERSION(ew_entry, .present = 0), EWI_NUMBER(ew_entry, bytes, "Its size."),
+    EWI_NUMBER(ew_entry, mtime_ns, "The time of its last change, in nanoseconds since 1970.",
+               .format = EW_FORMAT_WIDE, .since = 2),
+    EWI_NUMBER(ew_entry, mode, "Its permission bits.", .since = 2));
 
 static const ew_type listing_type = EW_TYPE(
     ew_listing,

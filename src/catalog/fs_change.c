@@ -47,7 +47,9 @@ const ew_type ewi_change_type =
                         "What an edit wrote. The 1,000th covers all the rest."),
             EWI_COUNT(ew_change, count),
             EWI_FLAG(ew_change, link_split, "Other hard links keep the old content."),
-            EWI_FLAG(ew_change, owner_lost, "The old owner or group could not be kept."));
+            EWI_FLAG(ew_change, owner_lost, "The old owner or group could not be kept."),
+            EWI_STRING(ew_change, path, "The file's canonical path. Null from an older provider.",
+                       .since = 2));
 
 bool ewi_check_change(void *result, const void *args)
 {
@@ -105,35 +107,35 @@ static const ew_type symlink_args_type = EW_TYPE(
 static const ewi_method write_method = {
     EWI_METHOD("fs.write", &write_args_type, &ewi_change_type,
                "Creates or replaces a file atomically, and creates its parents."),
-    EWI_IN_FS(write), .check = ewi_check_change};
+    EWI_IN_FS(write), .writes = EWI_WRITES_PATHS, .check = ewi_check_change};
 static const ewi_method open_write_method = {
     EWI_METHOD("fs.open_write", &write_args_type, NULL,
                "Writes a file from a stream. Only the stream's end publishes it."),
-    EWI_IN_FS(open_write), .publishes = EWI_KIND_STREAM};
+    EWI_IN_FS(open_write), .writes = EWI_WRITES_PATHS, .publishes = EWI_KIND_STREAM};
 static const ewi_method edit_method = {
     EWI_METHOD("fs.edit", &edit_args_type, &ewi_change_type,
                "Replaces literal text, all or nothing. No byte outside a match changes."),
-    EWI_IN_FS(edit), .check = ewi_check_change};
+    EWI_IN_FS(edit), .writes = EWI_WRITES_PATHS, .check = ewi_check_change};
 static const ewi_method mkdir_method = {
     EWI_METHOD("fs.mkdir", &mkdir_args_type, NULL, "Creates a directory and its parents."),
-    EWI_IN_FS(mkdir)};
+    EWI_IN_FS(mkdir), .writes = EWI_WRITES_PATHS};
 static const ewi_method remove_method = {
     EWI_METHOD("fs.remove", &remove_args_type, NULL,
                "Removes a file, a link or a directory. It follows no link and enters no mount."),
-    EWI_IN_FS(remove)};
+    EWI_IN_FS(remove), .writes = EWI_WRITES_PATHS};
 static const ewi_method rename_method = {
     EWI_METHOD("fs.rename", &move_args_type, NULL, "Moves a file, a link or a directory."),
-    EWI_IN_FS(rename)};
+    EWI_IN_FS(rename), .writes = EWI_WRITES_PATHS};
 static const ewi_method copy_method = {
     EWI_METHOD("fs.copy", &move_args_type, &ewi_change_type,
                "Copies a file, and publishes the copy as a write does."),
-    EWI_IN_FS(copy), .check = ewi_check_change};
+    EWI_IN_FS(copy), .writes = EWI_WRITES_PATHS, .check = ewi_check_change};
 static const ewi_method chmod_method = {
     EWI_METHOD("fs.chmod", &chmod_args_type, NULL, "Sets the mode of a file or a directory."),
-    EWI_IN_FS(chmod)};
+    EWI_IN_FS(chmod), .writes = EWI_WRITES_PATHS};
 static const ewi_method symlink_method = {
     EWI_METHOD("fs.symlink", &symlink_args_type, NULL, "Creates a symlink and its parents."),
-    EWI_IN_FS(symlink)};
+    EWI_IN_FS(symlink), .writes = EWI_WRITES_PATHS};
 
 const ewi_method *const ewi_fs_change_methods[] = {
     &write_method,  &open_write_method, &edit_method,  &mkdir_method,   &remove_method,

@@ -38,11 +38,12 @@ static const ewi_method read_method = {
 static const ewi_method write_method = {
     EWI_METHOD("stream.write", &ewi_write_data_type, &ewi_written_type,
                "Writes bytes, and waits until all are in."),
-    EWI_IN_HANDLE(EWI_KIND_STREAM, write), .check = ewi_check_written, .result_on_failure = true};
+    EWI_IN_HANDLE(EWI_KIND_STREAM, write), .writes = EWI_WRITES_PART, .check = ewi_check_written,
+    .result_on_failure = true};
 static const ewi_method end_method = {
     EWI_METHOD("stream.end", NULL, &ewi_change_type,
                "Ends the writing direction. On a streamed file, this publishes it."),
-    EWI_IN_HANDLE(EWI_KIND_STREAM, end)};
+    EWI_IN_HANDLE(EWI_KIND_STREAM, end), .writes = EWI_WRITES_END};
 
 const ewi_method *const ewi_stream_methods[] = {&read_method, &write_method, &end_method, NULL};
 

@@ -105,6 +105,7 @@ static void run(const call *request, ew_op *op, ew_cancel *cancel)
         ew_op_set_error(op, EW_CLOSED, 0, "%s: %s", request->type->name, closed);
     ew_method function = request->function;
     check_kind(request, op);
+    ewi_handle_check_gap(op);
     if (op->code == EW_OK && request->method && request->method->vtable)
         function = find_method(request, op);
     if (op->code == EW_OK && !function)
@@ -126,6 +127,11 @@ static void run(const call *request, ew_op *op, ew_cancel *cancel)
 static ew_op *start(const call *request, const void *args, ew_cancel *cancel)
 {
     ew_op *op = ewi_op_new(request->runtime, request->type);
+    if (!op && request->method && request->method->writes == EWI_WRITES_PART && request->handle) {
+        ew_runtime_lock(request->runtime);
+        ewi_handle_lose_write(request->handle);
+        ew_runtime_unlock(request->runtime);
+    }
     if (!op)
         return NULL;
     op->method = request->method;

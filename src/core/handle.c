@@ -2,7 +2,10 @@
 #include "core/op.h"
 #include "core/world.h"
 
+#include <execworld/fs_change.h>
+
 #include <stdlib.h>
+#include <string.h>
 
 static void close_self(const ew_handle_vtable *vtable, void *self)
 {
@@ -40,10 +43,26 @@ const char *ewi_kind_name(ewi_kind kind)
     return names[kind];
 }
 
+/* The handle of a streamed file is followed by copies of its path and cwd. */
+static ew_handle *new_handle(const ew_op *op, ew_slot slot)
+{
+    bool file = slot == EW_SLOT_STREAM && op->method && op->method->writes == EWI_WRITES_PATHS;
+    const ew_write_args *args = file ? op->args : NULL;
+    const char *cwd = args && args->cwd ? args->cwd : "";
+    ew_handle *handle =
+        calloc(1, sizeof *handle + (args ? strlen(args->path) + strlen(cwd) + 2 : 0));
+    if (handle && args) {
+        char *after = stpcpy((char *)(handle + 1), args->path) + 1;
+        handle->path = (char *)(handle + 1);
+        handle->cwd = memcpy(after, cwd, strlen(cwd) + 1);
+    }
+    return handle;
+}
+
 ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, void *self)
 {
     bool usable = op->world && !ew_op_settled(op) && slot < EW_SLOT_LIMIT && !op->slots[slot];
-    ew_handle *handle = usable ? malloc(sizeof *handle) : NULL;
+    ew_handle *handle = usable ? new_handle(op, slot) : NULL;
     if (!handle) {
         ew_code code = usable ? EW_NO_MEMORY : EW_INVALID;
         ew_op_set_error(op, code, 0, "%s: %s", ew_op_name(op),
@@ -54,6 +73,8 @@ ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, v
     *handle = (ew_handle){.world = ewi_world_retain(op->world),
                           .vtable = vtable,
                           .self = self,
+                          .path = handle->path,
+                          .cwd = handle->cwd,
                           .kind = kind_in(op, slot),
                           .owned = true};
     ewi_list_init(&handle->link);
@@ -61,6 +82,45 @@ ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, v
     op->world->unclosed_handles++;
     op->slots[slot] = handle;
     return EW_OK;
+}
+
+static bool writes_file(const ew_op *op)
+{
+    return op->handle && op->handle->path && op->method && op->method->writes;
+}
+
+void ewi_handle_lose_write(ew_handle *handle)
+{
+    if (handle->path && !handle->refusal)
+        handle->refusal = EW_CLOSED;
+}
+
+void ewi_handle_note_outcome(ew_op *op)
+{
+    if (op->effect == EW_EFFECT_DONE || !writes_file(op) || op->method->writes != EWI_WRITES_PART)
+        return;
+    ew_handle *handle = op->handle;
+    if (!handle->refusal && handle->state == EWI_HANDLE_OPEN)
+        handle->refusal = op->code == EW_DISCONNECTED || op->code == EW_OUTCOME_UNKNOWN
+                              ? EW_DISCONNECTED
+                              : EW_CLOSED;
+    /* What follows an op that was stopped here has been stopped with it. */
+    for (ewi_list *link = op->handle_link.next; link != &handle->ops; link = link->next) {
+        ew_op *later = EWI_OWNER(link, ew_op, handle_link);
+        if (later->stop == EW_CLOSED && !ew_op_settled(later))
+            break;
+        ew_op_stop(later, EW_CLOSED);
+    }
+}
+
+ew_code ewi_handle_check_gap(ew_op *op)
+{
+    ew_code code = writes_file(op) ? (ew_code)op->handle->refusal : EW_OK;
+    if (code == EW_OK)
+        return EW_OK;
+    return ew_op_set_error(op, code, 0,
+                           "%s is left as it was: an earlier write to the stream failed",
+                           op->handle->path);
 }
 
 void ewi_handle_enrol(ew_handle *handle)

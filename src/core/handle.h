@@ -8,6 +8,8 @@
 
 #include <execworld/provider.h>
 
+#include <stdatomic.h>
+
 enum {
     EWI_CHANNEL_COUNT = EW_SLOT_CONTROL + 1
 };
@@ -29,7 +31,20 @@ struct ew_handle {
     ew_handle *streams[EWI_CHANNEL_COUNT]; /* a process's, until they are taken */
     ewi_handle_state state;
     bool owned;
+
+    /* For a stream that writes a file. */
+    const char *path; /* as given; else NULL */
+    const char *cwd;
+    atomic_int refusal; /* once a write has failed, the ew_code for all that follows; else EW_OK */
 };
+
+/* A file must never be published with a gap. So when an op settles that is a failed write to one,
+ * this stops the writes and the end that are queued behind it. */
+void ewi_handle_note_outcome(ew_op *op);
+
+/* If `op` is such a write or end, or one issued later, records that and returns the code. Worker.
+ */
+ew_code ewi_handle_check_gap(ew_op *op);
 
 /* Its op has settled, so from now on a shutdown may close it. */
 void ewi_handle_enrol(ew_handle *handle);

@@ -29,6 +29,14 @@ typedef enum ewi_vtable {
     EWI_VTABLE_HANDLE
 } ewi_vtable;
 
+/* How a method changes files. It decides which ops keep their order. */
+typedef enum ewi_writes {
+    EWI_WRITES_NOTHING,
+    EWI_WRITES_PATHS, /* those in its arguments' `path`, `from` and `to`, also inside lists */
+    EWI_WRITES_PART,  /* a part of a stream, which may be a file */
+    EWI_WRITES_END    /* the end of such a stream */
+} ewi_writes;
+
 typedef struct ewi_method {
     ew_op_type type;
     const char *description;
@@ -36,6 +44,7 @@ typedef struct ewi_method {
     ewi_kind on;
     ewi_kind publishes; /* on success. A process comes with the streams that were asked for */
     bool consumes;      /* it takes over the world that it acts on */
+    ewi_writes writes;
 
     /* A provider's method is in a vtable, and a tool's is a function. Its `self` is the world, or
      * what the handle was published with. */
@@ -69,6 +78,10 @@ ew_handle *ewi_op_handle(const ew_op *op);
 ew_handle *ewi_op_take_object(ew_op *op, ewi_kind kind);
 
 ewi_kind ewi_handle_kind(const ew_handle *handle);
+
+/* Says that a write to a stream was lost before it became an op. If the stream is a file, the
+ * writes and the end that are issued from now on fail, so that it is not published with a gap. */
+void ewi_handle_lose_write(ew_handle *handle);
 
 /* Such as "process". Static. */
 const char *ewi_kind_name(ewi_kind kind);

@@ -146,6 +146,7 @@ void ew_op_settle(ew_op *op)
         return;
     if (!op->effect_set)
         op->effect = op->code == EW_OK ? EW_EFFECT_DONE : EW_EFFECT_NONE;
+    ewi_handle_note_outcome(op);
     op->hook = NULL;
     ewi_timer_clear(&runtime->timers, &op->timer);
     ewi_timer_clear(&runtime->timers, &op->deadline);

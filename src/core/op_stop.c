@@ -1,5 +1,6 @@
 /* Asking an op to stop: by its token, its deadline, its handle's close, or directly. */
 #include "core/op.h"
+#include "core/handle.h"
 
 static void run_hook(ewi_task *task)
 {
@@ -62,6 +63,8 @@ ew_code ew_op_check_stop(ew_op *op)
     const char *what = reason == EW_TIMED_OUT ? "the deadline passed"
                        : reason == EW_CLOSED  ? "its handle was closed"
                                               : "cancelled";
+    if (reason == EW_CLOSED)
+        ewi_handle_check_gap(op);
     if (reason != EW_OK)
         ew_op_set_error(op, reason, 0, "%s: %s", op->type->name, what);
     return reason;

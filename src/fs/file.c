@@ -27,6 +27,14 @@ ew_file_type ewi_file_type(mode_t mode)
     }
 }
 
+int64_t ewi_file_time_ns(struct timespec time)
+{
+    const int64_t second = 1000000000;
+    if (time.tv_sec >= INT64_MAX / second)
+        return INT64_MAX;
+    return time.tv_sec <= INT64_MIN / second ? INT64_MIN : time.tv_sec * second + time.tv_nsec;
+}
+
 ew_code ewi_file_require_regular(ew_op *op, const struct stat *status, const char *label)
 {
     static const char *const names[] = {[EW_FILE_DIRECTORY] = "directory",

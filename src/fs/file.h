@@ -13,6 +13,9 @@ enum {
 
 ew_file_type ewi_file_type(mode_t mode);
 
+/* Saturates: a file can claim a time that 64 bits of nanoseconds do not reach. */
+int64_t ewi_file_time_ns(struct timespec time);
+
 /* EW_OK for a regular file; else records what `label` is instead. */
 ew_code ewi_file_require_regular(ew_op *op, const struct stat *status, const char *label);
 

@@ -67,9 +67,10 @@ static void finish(ewi_job *job)
     if (job->after)
         job->after(job);
     release_claims(job, false);
+    /* First, since the failure of a write stops those behind it. */
+    ew_op_settle(job->op);
     for (ewi_list *link; (link = ewi_list_shift(&ready));)
         run(EWI_OWNER(link, ewi_job, order.link));
-    ew_op_settle(job->op);
 }
 
 static void on_stop_while_waiting(ew_op *op, void *user)

@@ -181,7 +181,8 @@ static void deliver(pager *p, uint64_t first, bool eof)
                                                 .count = count,
                                                 .first = first,
                                                 .version = content.version,
-                                                .encoding = content.encoding};
+                                                .encoding = content.encoding,
+                                                .path = content.path};
 }
 
 static void read_page(pager *p, const ewi_local *local, const ew_read_args *file,

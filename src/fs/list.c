@@ -140,6 +140,8 @@ static bool describe(int dir, const char *name, ew_entry *entry, char **text)
     if (seen) {
         entry->type = ewi_file_type(status.st_mode);
         entry->bytes = (uint64_t)status.st_size;
+        entry->mtime_ns = ewi_file_time_ns(status.st_mtim);
+        entry->mode = status.st_mode & ALLPERMS;
         entry->version = *text;
         ewi_stat_version(&status, *text);
         *text += EWI_STAT_VERSION_SIZE;

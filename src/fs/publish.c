@@ -237,12 +237,13 @@ ew_code ewi_publish_finish(ew_op *op, const ewi_place *place, const ewi_terms *t
 {
     /* All that can fail for want of memory or a descriptor comes before the switch. */
     char *version = ew_op_alloc(op, EWI_VERSION_SIZE);
-    if (!version)
+    const char *path = ew_op_copy(op, place->path, strlen(place->path));
+    if (!version || !path)
         return EW_NO_MEMORY;
     if (ewi_publish_flush(op, draft, place->label))
         return EW_IO;
     ewi_hash_version(&draft->hash, version);
-    ew_change change = {.size = sizeof change, .version = version};
+    ew_change change = {.size = sizeof change, .version = version, .path = path};
     if (place->exists) {
         bool owner_lost = false;
         ewi_metadata_advance(draft->fd, &place->status);
@@ -307,7 +308,8 @@ static ew_code overwrite(sink *to, const ewi_place *place, const ewi_terms *term
         return write_failed(op, place->label, errno);
     off_t size = (off_t)size_of(source);
     char *version = ew_op_alloc(op, EWI_VERSION_SIZE);
-    if (!version || write_failed(op, place->label, reserve(fd, &place->status, size)))
+    const char *path = ew_op_copy(op, place->path, strlen(place->path));
+    if (!version || !path || write_failed(op, place->label, reserve(fd, &place->status, size)))
         return EW_IO;
     ew_op_set_effect(op, EW_EFFECT_PARTIAL);
     ewi_hash_start(&to->draft->hash);
@@ -328,6 +330,7 @@ static ew_code overwrite(sink *to, const ewi_place *place, const ewi_terms *term
     ewi_hash_version(&to->draft->hash, version);
     ew_change *change = ew_op_result(op);
     change->version = version;
+    change->path = path;
     change->link_split = copied && place->status.st_nlink > 1;
     return EW_OK;
 }

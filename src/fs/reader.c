@@ -1,6 +1,7 @@
 #include "fs/reader.h"
 
 #include "fs/text.h"
+#include "machine/path.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -45,7 +46,12 @@ static ew_code start_text(ewi_reader *reader, ew_op *op, const char *encoding)
 ew_code ewi_reader_open(ewi_reader *reader, ew_op *op, const ewi_local *local,
                         const ew_read_args *args, ewi_hash *hash)
 {
-    *reader = (ewi_reader){.fd = -1, .label = args->path, .binary = args->binary, .hash = hash};
+    *reader = (ewi_reader){.fd = -1,
+                           .local = local,
+                           .cwd = args->cwd,
+                           .label = args->path,
+                           .binary = args->binary,
+                           .hash = hash};
     if (args->binary && args->encoding)
         return ew_op_set_error(op, EW_INVALID, 0, "a binary read takes no encoding");
     if (!args->binary && (args->offset || args->length))
@@ -141,6 +147,9 @@ void ewi_reader_describe(const ewi_reader *reader, ew_op *op, ew_content *conten
     content->version = ew_op_copy(op, version, strlen(version));
     content->encoding = reader->codec.name;
     content->bom = reader->codec.skip > 0;
+    char path[PATH_MAX];
+    if (!ewi_path_resolve(op, reader->local, reader->cwd, reader->label, true, path))
+        content->path = ew_op_copy(op, path, strlen(path));
 }
 
 ew_code ewi_reader_too_large(ew_op *op, const char *label, uint64_t max_bytes)

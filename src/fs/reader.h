@@ -14,6 +14,8 @@ enum {
 
 typedef struct ewi_reader {
     int fd;
+    const ewi_local *local;
+    const char *cwd;
     const char *label;
     struct stat status;
     bool binary;
@@ -40,7 +42,7 @@ void ewi_reader_close(ewi_reader *reader);
  * -1 with the failure recorded. Text before a fault is handed on first. */
 ssize_t ewi_reader_read(ewi_reader *reader, ew_op *op, char *out, size_t room);
 
-/* Sets the encoding, the BOM flag and the version that a stat gives. */
+/* Sets the encoding, the BOM flag, the path and the version that a stat gives. */
 void ewi_reader_describe(const ewi_reader *reader, ew_op *op, ew_content *content);
 
 /* Records that the content is over `max_bytes`. */

@@ -26,15 +26,6 @@ void ewi_fs_resolve_work(ew_op *op, void *local)
         ewi_path_name_result(op, path, &result->path, &result->uri);
 }
 
-/* Saturates: a file can claim a time that 64 bits of nanoseconds do not reach. */
-static int64_t nanoseconds(struct timespec time)
-{
-    const int64_t second = 1000000000;
-    if (time.tv_sec >= INT64_MAX / second)
-        return INT64_MAX;
-    return time.tv_sec <= INT64_MIN / second ? INT64_MIN : time.tv_sec * second + time.tv_nsec;
-}
-
 void ewi_fs_stat_work(ew_op *op, void *local)
 {
     const ew_path_args *args = ew_op_args(op);
@@ -56,7 +47,7 @@ void ewi_fs_stat_work(ew_op *op, void *local)
     result->version = ew_op_copy(op, version, strlen(version));
     result->type = ewi_file_type(status.st_mode);
     result->bytes = (uint64_t)status.st_size;
-    result->mtime_ns = nanoseconds(status.st_mtim);
+    result->mtime_ns = ewi_file_time_ns(status.st_mtim);
     result->mode = status.st_mode & ALLPERMS;
     result->links = (uint32_t)status.st_nlink;
 }

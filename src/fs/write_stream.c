@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +26,6 @@ typedef struct write_stream {
     bool replaces;   /* a file was there when the stream opened ... */
     mode_t old_mode; /* ... with this mode */
     bool ended;
-    atomic_bool spoiled; /* some write did not go in whole */
 } write_stream;
 
 static void *keep(write_stream *s, const void *data, size_t size)
@@ -73,10 +71,6 @@ static ew_code check_usable(write_stream *s, ew_op *op)
 {
     if (s->ended)
         return ew_op_set_error(op, EW_CLOSED, 0, "%s: the stream has ended", s->place.label);
-    if (atomic_load(&s->spoiled))
-        return ew_op_set_error(op, EW_CLOSED, 0,
-                               "%s is left as it was: an earlier write to the stream failed",
-                               s->place.label);
     return EW_OK;
 }
 
@@ -91,16 +85,6 @@ static void write_part(ewi_job *job)
     ((ew_written *)ew_op_result(job->op))->bytes = s->draft.size - before;
     if (code && s->draft.size > before)
         ew_op_set_effect(job->op, EW_EFFECT_PARTIAL);
-    job->succeeded = !code;
-}
-
-/* Writes and the end may be queued behind this one. Publishing them would give a file with a gap.
- */
-static void after_write(ewi_job *job)
-{
-    write_stream *s = job->self;
-    if (!job->succeeded)
-        atomic_store(&s->spoiled, true);
 }
 
 static void publish(ewi_job *job, write_stream *s, const ewi_place *place)
@@ -147,7 +131,7 @@ static void start(write_stream *s, ew_op *op, ewi_job_fn work, ewi_job_fn after)
 
 static void start_write(void *self, ew_op *op)
 {
-    start(self, op, write_part, after_write);
+    start(self, op, write_part, NULL);
 }
 
 static void start_end(void *self, ew_op *op)

@@ -63,14 +63,6 @@ static ew_code decode_args(ewi_wire_request *request, ew_op *scratch, void **arg
     return code == EW_OK && type ? vet(request->method, *args, scratch) : code;
 }
 
-static void call_handle(ewi_wire_request *request, ew_handle *handle, const void *args)
-{
-    ew_op *op = ewi_call(handle, request->method, args, NULL);
-    if (ew_op_code(op) == EW_NO_MEMORY)
-        ewi_lent_skip(request);
-    ewi_request_await(request, op, on_settled);
-}
-
 static void call_method(void *self, ew_op *scratch)
 {
     ewi_wire_request *request = self;
@@ -85,7 +77,7 @@ static void call_method(void *self, ew_op *scratch)
         ewi_request_await(request, ewi_call(request->server->world, method, args, NULL),
                           on_settled);
     else if (lent)
-        call_handle(request, lent->handle, args);
+        ewi_request_await(request, ewi_call(lent->handle, method, args, NULL), on_settled);
     else
         ew_op_set_error(scratch, EW_CLOSED, 0, "%s: the handle is closed", method->type.name);
     ew_op_settle(scratch);
@@ -98,8 +90,6 @@ void ewi_dispatch(ewi_wire_request *request)
     } else if (request->stop != EW_OK) {
         ewi_lent_skip(request);
         ewi_refuse(request, request->stop, "stopped before it began");
-    } else if (ewi_lent_follows_gap(request)) {
-        ewi_refuse(request, EW_CLOSED, EWI_WIRE_SPOILED);
     } else {
         ewi_request_decode(request, call_method);
     }

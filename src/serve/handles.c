@@ -3,7 +3,6 @@
 #include "serve/server.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static ewi_list *bucket_of(ewi_server *server, uint64_t id)
 {
@@ -36,7 +35,6 @@ bool ewi_lend(ewi_wire_request *request, ew_op *op, ewi_handle_ids *ids)
             return false;
         }
         *lent = (ewi_lent){.id = ++server->last_handle, .origin = request->id, .handle = handle};
-        lent->file = slot == EW_SLOT_STREAM;
         ewi_list_init(&lent->turns);
         ewi_list_append(bucket_of(server, lent->id), &lent->link);
         ids->ids[slot] = lent->id;
@@ -44,18 +42,17 @@ bool ewi_lend(ewi_wire_request *request, ew_op *op, ewi_handle_ids *ids)
     return true;
 }
 
+/* A write's loss counts only for what comes after it, so it waits for those ahead to start. */
 void ewi_lent_skip(const ewi_wire_request *request)
 {
     ewi_lent *lent = ewi_lent_find(request->server, request->handle);
-    bool writes = request->method && strcmp(request->method->type.name, "stream.write") == 0;
-    if (writes && lent && lent->file && (!lent->gap || request->id < lent->gap))
-        lent->gap = request->id;
-}
-
-bool ewi_lent_follows_gap(const ewi_wire_request *request)
-{
-    const ewi_lent *lent = ewi_lent_find(request->server, request->handle);
-    return lent && lent->gap && request->id > lent->gap;
+    bool writes = request->method && request->method->writes == EWI_WRITES_PART;
+    if (!lent || !(writes || request->gap_follows))
+        return;
+    if (ewi_list_empty(&request->turn) || request->turn.prev == &lent->turns)
+        ewi_handle_lose_write(lent->handle);
+    else
+        EWI_OWNER(request->turn.prev, ewi_wire_request, turn)->gap_follows = true;
 }
 
 /* Starting a request can send, and so close other streams, and so close this handle. */
@@ -66,7 +63,10 @@ void ewi_lent_advance(ewi_server *server, uint64_t id)
         if (!first->whole)
             return;
         ewi_list_remove(&first->turn);
+        bool gap_follows = first->gap_follows;
         ewi_request_start(first);
+        if (gap_follows && (lent = ewi_lent_find(server, id)))
+            ewi_handle_lose_write(lent->handle);
     }
 }
 

@@ -111,8 +111,10 @@ void ewi_request_decode(ewi_wire_request *request, ew_method method)
     static const ew_op_type type = EW_OP_TYPE("remote.serve", NULL, NULL);
     ew_op *scratch =
         ew_runtime_call(ew_op_runtime(request->server->op), &type, method, request, NULL, NULL);
-    if (ew_op_code(scratch) != EW_OK)
+    if (ew_op_code(scratch) != EW_OK) {
+        ewi_lent_skip(request);
         ewi_reply_with_outcome(request, scratch);
+    }
     ew_op_release(scratch);
 }
 

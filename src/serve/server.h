@@ -31,9 +31,10 @@ typedef struct ewi_wire_request {
     const ewi_method *method; /* NULL if the path names none */
     uint64_t handle;
     ewi_incoming body;
-    bool headed;  /* its headers have come */
-    bool whole;   /* the client has sent all of it */
-    ew_code stop; /* a cancel that came before it started */
+    bool headed;      /* its headers have come */
+    bool whole;       /* the client has sent all of it */
+    bool gap_follows; /* the write that was next on its handle has been reset */
+    ew_code stop;     /* a cancel that came before it started */
     ew_op *pending;
     ew_op *settled; /* retained while its bytes are being sent */
     ewi_outgoing reply;
@@ -48,8 +49,6 @@ typedef struct ewi_lent {
     int32_t origin; /* the request that published it */
     ew_handle *handle;
     ewi_list turns;
-    bool file;   /* a streamed file, which must never be published with a gap */
-    int32_t gap; /* the first write to it that did not reach the world; 0 for none */
 } ewi_lent;
 
 struct ewi_server {
@@ -114,9 +113,8 @@ ewi_lent *ewi_lent_find(ewi_server *server, uint64_t id);
 /* Takes all the handles of the request's settled op, or none if memory runs out. */
 bool ewi_lend(ewi_wire_request *request, ew_op *op, ewi_handle_ids *ids);
 
-/* Notes that a request will never reach the world; and whether an earlier one bars it so. */
+/* Notes that a request will never reach the world. */
 void ewi_lent_skip(const ewi_wire_request *request);
-bool ewi_lent_follows_gap(const ewi_wire_request *request);
 
 /* Starts the requests at the front of a handle's queue that are whole. */
 void ewi_lent_advance(ewi_server *server, uint64_t id);

@@ -2,7 +2,7 @@
 #ifndef EWI_PROVIDERS_DELAYED_DELAYED_H
 #define EWI_PROVIDERS_DELAYED_DELAYED_H
 
-#include "util/list.h"
+#include "util/turns.h"
 
 #include <execworld/delayed.h>
 #include <execworld/provider.h>
@@ -11,12 +11,13 @@ typedef struct ewi_delayed {
     ew_world *inner;
     const ew_handle_vtable *handle_vtable;
     ew_delayed_args settings;
-    uint64_t issued;  /* the id of the latest op */
-    ewi_list relays;  /* every pending op, in the order issued */
-    ewi_list rules;   /* of ew_delayed_hold, the latest last */
-    ewi_list faults;  /* of ew_delayed_inject */
-    ewi_list queries; /* of ew_delayed_held */
-    ew_op *shutdown;  /* while it waits for the relays to end */
+    uint64_t issued;   /* the id of the latest op */
+    ewi_list relays;   /* every pending op, in the order issued */
+    ewi_list rules;    /* of ew_delayed_hold, the latest last */
+    ewi_list faults;   /* of ew_delayed_inject */
+    ewi_list queries;  /* of ew_delayed_held */
+    ew_op *shutdown;   /* while it waits for the relays to end */
+    ewi_turns changes; /* to files, until they are sent */
     bool disconnected;
 } ewi_delayed;
 
@@ -25,8 +26,6 @@ typedef struct ewi_delayed_handle {
     ew_handle *inner;
     ewi_list relays; /* its pending ops, in the order issued */
     bool terminal;
-    bool file;    /* a streamed file, which must never be published with a gap */
-    uint64_t gap; /* the first write to it that the inner world did not get whole; 0 for none */
 } ewi_delayed_handle;
 
 /* As much of what an op is as decides its order and how it is passed on. */
@@ -59,6 +58,7 @@ typedef enum ewi_delayed_stage {
 typedef struct ewi_relay {
     ewi_list in_world;
     ewi_list in_handle;
+    ewi_turn turn;
     ewi_delayed *world;
     ewi_delayed_handle *handle; /* NULL for an op on the world */
     ew_op *op;
@@ -107,6 +107,9 @@ void ewi_relay_start(ewi_delayed *world, ewi_delayed_handle *handle, ewi_role ro
 /* Ends its wait, and leaves the next step to ewi_relay_proceed. */
 void ewi_relay_let_go(ewi_relay *relay);
 
+/* Stops holding up later changes to its paths. */
+void ewi_relay_give_way(ewi_relay *relay);
+
 /* Sends and delivers whatever may go now, on the relay's handle. */
 void ewi_relay_proceed(ewi_relay *relay);
 void ewi_delayed_release_all(ewi_delayed *world);
@@ -116,10 +119,6 @@ uint64_t ewi_relay_delay(const ewi_relay *relay, ew_hold point);
 
 void ewi_relay_deliver(ewi_relay *relay);
 void ewi_relay_lose(ewi_relay *relay);
-bool ewi_relay_follows_gap(const ewi_relay *relay);
-
-/* Says that the inner world will not get the write with that number whole. */
-void ewi_delayed_note_gap(ewi_delayed_handle *handle, uint64_t id);
 
 /* Goes on with a shutdown, if the last relay has ended. */
 void ewi_delayed_relay_ended(ewi_delayed *world);

@@ -37,6 +37,7 @@ static void settle(ewi_relay *relay)
     relay->held = 0;
     ewi_list_remove(&relay->in_world);
     ewi_list_remove(&relay->in_handle);
+    ewi_relay_give_way(relay);
     ew_op_abandon(relay->pending);
     ew_process_close(relay->doomed);
     ew_op_release(relay->answer);
@@ -106,29 +107,12 @@ static void settle_when_clean(ewi_relay *relay)
         on_cleaned(NULL, relay);
 }
 
-void ewi_delayed_note_gap(ewi_delayed_handle *handle, uint64_t id)
-{
-    if (handle->file && (!handle->gap || id < handle->gap))
-        handle->gap = id;
-}
-
-bool ewi_relay_follows_gap(const ewi_relay *relay)
-{
-    return (relay->role == EWI_ROLE_WRITE || relay->role == EWI_ROLE_END) && relay->handle->gap &&
-           relay->id > relay->handle->gap;
-}
-
 /* It stopped short of its effect, or of its next piece. */
 static void deliver_unsent(ewi_relay *relay)
 {
     if (relay->fault_point == EW_HOLD_BEFORE)
         record_fault(relay);
     ew_op_check_stop(relay->op);
-    if (ewi_relay_follows_gap(relay))
-        ew_op_set_error(relay->op, EW_CLOSED, 0,
-                        "the file is left as it was: an earlier write to the stream failed");
-    else if (relay->role == EWI_ROLE_WRITE)
-        ewi_delayed_note_gap(relay->handle, relay->id);
     if (is_write(relay))
         report_written(relay);
     settle(relay);
@@ -160,7 +144,6 @@ static void publish(ewi_relay *relay, ew_slot slot, ew_handle *inner)
     }
     *handle = (ewi_delayed_handle){
         .world = relay->world, .inner = inner, .terminal = relay->role == EWI_ROLE_TERMINAL_OPEN};
-    handle->file = slot == EW_SLOT_STREAM;
     ewi_list_init(&handle->relays);
     ew_op_publish(relay->op, slot, relay->world->handle_vtable, handle);
 }

@@ -1,13 +1,15 @@
 /* Moves an op through its stages: the two points at which it waits, the inner world, and its turn
- * among the ops of its handle. This is all the order that is kept:
+ * among other ops. This is all the order that is kept:
  *
  *   reads, and a watch's results    take effect and are delivered in the order issued
  *   writes and the end of a stream  the same
  *   operations on a terminal        take effect in the order issued
+ *   changes that share a path       the same, but for those that a test holds by hand
  *
  * The inner world keeps the order of what it was sent, so an op waits only until those ahead of it
  * are sent, not until they settle.
  */
+#include "catalog/order.h"
 #include "delayed.h"
 
 #include <execworld/stream.h>
@@ -58,6 +60,25 @@ static void on_waited(ew_op *op, void *relay)
     ewi_relay_proceed(relay);
 }
 
+static void on_turn(ew_op *op, void *relay)
+{
+    (void)op;
+    ewi_relay_proceed(relay);
+}
+
+/* The others go on from a timer, as this may be called while a handle's relays are gone through. */
+void ewi_relay_give_way(ewi_relay *relay)
+{
+    ewi_list ready;
+    ewi_list_init(&ready);
+    ewi_turn_leave(&relay->turn, &ready);
+    for (ewi_list *link; (link = ewi_list_shift(&ready));) {
+        ewi_relay *next = EWI_OWNER(link, ewi_relay, turn.link);
+        if (next->stage == EWI_STAGE_READY)
+            ew_op_set_timer(next->op, 0, on_turn, next);
+    }
+}
+
 static bool stop_ends_wait(const ewi_relay *relay, uint32_t holds)
 {
     ew_code reason = ew_op_stop_reason(relay->op);
@@ -74,6 +95,7 @@ static void reach(ewi_relay *relay, ew_hold point)
     bool passes = relay->rushed || relay->fault_point == point || stop_ends_wait(relay, holds);
     if (!passes && (holds & point)) {
         relay->held = holds & (point | EW_HOLD_PAST_CANCEL);
+        ewi_relay_give_way(relay);
         ewi_delayed_answer_queries(relay->world);
     } else if (!passes && delay) {
         ew_op_set_timer(relay->op, delay, on_waited, relay);
@@ -175,9 +197,7 @@ static void send_inner(ewi_relay *relay)
     relay->sent = true;
     relay->stage = EWI_STAGE_INNER;
     relay->pending = start_inner(relay);
-    /* Without the memory for it, the inner provider never learns of this write. */
-    if (relay->role == EWI_ROLE_WRITE && ew_op_code(relay->pending) == EW_NO_MEMORY)
-        ewi_delayed_note_gap(relay->handle, relay->id);
+    ewi_relay_give_way(relay);
     if (ew_op_continue(relay->pending, on_answer, relay) != EW_OK)
         take_answer(relay, NULL);
     else if (relay->pieces_left)
@@ -233,6 +253,8 @@ static void add_to_traffic(const ewi_relay *relay, traffic *ahead)
 
 static bool may_send(const ewi_relay *relay, const traffic *ahead)
 {
+    if (relay->turn.waiting)
+        return false;
     if (relay->role == EWI_ROLE_TERMINATE)
         return !ahead->unsent || ahead->blocked || ahead->held;
     return !ahead->unsent || (relay->role == EWI_ROLE_URGENT && ahead->blocked);
@@ -268,8 +290,7 @@ static bool may_deliver(ewi_relay *relay, const traffic *ahead, bool *progress)
 
 static bool never_goes(const ewi_relay *relay)
 {
-    return relay->fault_point == EW_HOLD_BEFORE || ew_op_stop_reason(relay->op) != EW_OK ||
-           ewi_relay_follows_gap(relay);
+    return relay->fault_point == EW_HOLD_BEFORE || ew_op_stop_reason(relay->op) != EW_OK;
 }
 
 static void take_turn(ewi_relay *relay, const traffic *ahead, bool *progress)
@@ -328,8 +349,6 @@ void ewi_relay_start(ewi_delayed *world, ewi_delayed_handle *handle, ewi_role ro
     }
     ewi_relay *relay = ew_op_alloc(op, sizeof *relay);
     if (!relay) {
-        if (role == EWI_ROLE_WRITE)
-            ewi_delayed_note_gap(handle, ++world->issued);
         ew_op_settle(op);
         return;
     }
@@ -339,6 +358,12 @@ void ewi_relay_start(ewi_delayed *world, ewi_delayed_handle *handle, ewi_role ro
     ewi_list_init(&relay->in_handle);
     if (handle)
         ewi_list_append(&handle->relays, &relay->in_handle);
+    ewi_turn_init(&relay->turn, &world->changes, op);
+    if (!ewi_turn_join_changed_paths(&relay->turn)) {
+        relay->stage = EWI_STAGE_READY;
+        ewi_relay_deliver(relay);
+        return;
+    }
     ewi_delayed_assign_fault(relay);
     ew_op_on_stop(op, on_stop, relay);
     reach(relay, EW_HOLD_BEFORE);

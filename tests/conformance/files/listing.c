@@ -56,7 +56,16 @@ static void only_a_directory_is_listed(void **state)
     ASSERT_REFUSED(t, FS_LIST(t, .path = ".", .cursor = "?"), EW_INVALID, "cursor");
 }
 
+static void an_entry_has_its_time_and_mode(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "touch -d @1000.5 f && chmod 641 f");
+    const ew_entry *entry = LISTING_OF(t, FS_LIST(t, .path = "."))->entries[0];
+    assert_int_equal(entry->mtime_ns, 1000500000000);
+    assert_int_equal(entry->mode, 0641);
+}
+
 EWT_GROUP(files_listing, EWT_TEST(entries_come_in_byte_order_with_their_metadata),
           EWT_TEST(a_cursor_goes_on_where_the_cap_stopped),
           EWT_TEST(removing_entries_between_pages_skips_no_other),
-          EWT_TEST(only_a_directory_is_listed));
+          EWT_TEST(only_a_directory_is_listed), EWT_TEST(an_entry_has_its_time_and_mode));

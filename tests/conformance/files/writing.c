@@ -221,6 +221,60 @@ static void a_streamed_write_checks_its_guards_at_its_end(void **state)
     assert_string_equal(ewt_names(t, "."), "f ");
 }
 
+static void a_stream_is_not_published_after_a_write_that_never_began(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "f", "old");
+    ew_cancel *expired = ewt_token(t, 0);
+    ew_cancel_request(expired);
+    for (int invalid = 0; invalid < 2; invalid++) {
+        ew_stream *stream = STREAM_OF(t, FS_OPEN_WRITE(t, .path = "f"));
+        ew_op *first = ewt_keep(t, ew_stream_write(stream, "AAA", 3, NULL));
+        ewt_fails(t, ew_stream_write(stream, invalid ? NULL : "BBB", 3, invalid ? NULL : expired),
+                  invalid ? EW_INVALID : EW_CANCELLED);
+        ewt_fails(t, ew_stream_write(stream, "CCC", 3, NULL), EW_CLOSED);
+        ASSERT_REFUSED(t, ew_stream_end(stream, NULL), EW_CLOSED, "an earlier write");
+        ewt_ok(t, first);
+        ASSERT_FILE(t, "f", "old");
+    }
+}
+
+static void a_stream_whose_queued_write_is_cancelled_is_whole_or_not_published(void **state)
+{
+    ewt *t = *state;
+    const size_t length = 1 << 20;
+    ewt_put(t, "f", "old");
+    ew_stream *stream = STREAM_OF(t, FS_OPEN_WRITE(t, .path = "f", .no_sync = 1));
+    const void *part = ewt_alloc(t, length);
+    ew_op *writes[3];
+    for (size_t i = 0; i < 3; i++)
+        writes[i] = ewt_keep(t, ew_stream_write(stream, part, length, NULL));
+    ew_op *end = ewt_keep(t, ew_stream_end(stream, NULL));
+    ew_op_cancel(writes[1]);
+    bool whole = ewt_wait(t, writes[1]) == EW_OK;
+    ewt_fails(t, end, whole ? EW_OK : EW_CLOSED);
+    assert_int_equal(ewt_lstat(t, "f")->bytes, whole ? 3 * length : 3);
+}
+
+static void reads_and_changes_give_the_canonical_path(void **state)
+{
+    ewt *t = *state;
+    const char *path = ewt_put(t, "d/f", "old");
+    ewt_link(t, "link", "d/../d/f");
+    assert_string_equal(CONTENT_OF(t, FS_READ(t, .path = "link"))->path, path);
+    assert_string_equal(CONTENT_OF(t, FS_OPEN_READ(t, .path = "link"))->path, path);
+    assert_string_equal(PAGE_OF(t, FS_LINES(t, .path = "link"))->path, path);
+    assert_string_equal(CHANGE_OF(t, FS_WRITE(t, .path = "link", .text = "a"))->path, path);
+    assert_string_equal(
+        CHANGE_OF(t, FS_EDIT(t, .path = "link", .old_text = "a", .new_text = "b", .in_place = 1))
+            ->path,
+        path);
+    assert_string_equal(CHANGE_OF(t, FS_COPY(t, .from = "link", .to = "./g"))->path,
+                        ewt_path(t, "g"));
+    ew_stream *stream = STREAM_OF(t, FS_OPEN_WRITE(t, .path = "link"));
+    assert_string_equal(CHANGE_OF(t, ew_stream_end(stream, NULL))->path, path);
+}
+
 EWT_GROUP(files_writing, EWT_TEST(a_write_creates_parents_and_says_what_it_did),
           EWT_TEST(a_name_of_the_greatest_length_can_be_replaced),
           EWT_TEST(text_is_stored_in_the_encoding_that_is_named),
@@ -234,4 +288,7 @@ EWT_GROUP(files_writing, EWT_TEST(a_write_creates_parents_and_says_what_it_did),
           EWT_TEST(a_cancelled_write_tells_the_truth_and_leaves_no_temporary_file),
           EWT_TEST(a_streamed_write_shows_only_at_its_end),
           EWT_TEST(a_streamed_write_that_is_closed_early_changes_nothing),
-          EWT_TEST(a_streamed_write_checks_its_guards_at_its_end));
+          EWT_TEST(a_streamed_write_checks_its_guards_at_its_end),
+          EWT_TEST(a_stream_is_not_published_after_a_write_that_never_began),
+          EWT_TEST(a_stream_whose_queued_write_is_cancelled_is_whole_or_not_published),
+          EWT_TEST(reads_and_changes_give_the_canonical_path));
