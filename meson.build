@@ -15,8 +15,20 @@ strict_warnings = cc.get_supported_arguments(
   '-Wformat=2', '-Wdouble-promotion')
 add_project_arguments('-D_GNU_SOURCE', strict_warnings, language: 'c')
 
+glibc = cc.get_define('__GLIBC__', prefix: '#include <features.h>') != ''
+if not glibc
+  # Its integer types differ from glibc's in setrlimit, sendmsg and ioctl.
+  add_project_arguments('-D_LARGEFILE64_SOURCE', '-Wno-conversion', '-Wno-sign-conversion',
+    '-include', meson.current_source_dir() / 'src/machine/linux/musl.h', language: 'c')
+  foreach name, header : {'statx': 'sys/stat.h', 'renameat2': 'stdio.h'}
+    if not cc.has_header_symbol(header, name, args: '-D_GNU_SOURCE')
+      add_project_arguments('-DEWI_LACKS_' + name.to_upper(), language: 'c')
+    endif
+  endforeach
+endif
+
 threads = dependency('threads')
-libuv = dependency('libuv', version: '>=1.44', include_type: 'system')
+libuv = dependency('libuv', version: '>=1.42', include_type: 'system')
 xxhash = dependency('libxxhash', include_type: 'system').partial_dependency(compile_args: true,
   includes: true)
 libtsm = dependency('libtsm', required: get_option('libtsm'), include_type: 'system')

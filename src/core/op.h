@@ -82,6 +82,9 @@ void ewi_op_drop_token(ew_op *op);
 /* op_error.c. For an error from a machine that may number them differently. */
 void ewi_op_set_errno_name(ew_op *op, const char *name);
 
+/* errno_linux.c: such as "ENOENT", or NULL. */
+const char *ewi_errno_name(int errnum);
+
 /* code.c */
 ew_code ewi_code_from_errno(int errnum);
 

@@ -35,10 +35,10 @@ record(ew_op *op, ew_code code, int errnum, const char *format, va_list argument
     if (op->code != EW_OK || ew_op_settled(op))
         return op->code;
     op->code = code != EW_OK ? code : ewi_code_from_errno(errnum);
-    char cause[128];
-    set_message(op, errnum ? strerror_r(errnum, cause, sizeof cause) : NULL, format, arguments);
+    /* strerror is safe on any thread in glibc and musl, whose strerror_r differ. */
+    set_message(op, errnum ? strerror(errnum) : NULL, format, arguments);
     if (errnum)
-        ewi_op_set_errno_name(op, strerrorname_np(errnum));
+        ewi_op_set_errno_name(op, ewi_errno_name(errnum));
     return op->code;
 }
 

@@ -35,12 +35,20 @@ static int plug_stdio(void)
 
 int ewi_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
+    /* musl gives a thread 128 KiB, which deeply nested JSON would overflow. */
+    const size_t least_stack = (size_t)2 << 20;
+    pthread_attr_t attributes;
+    size_t stack = 0;
+    pthread_attr_init(&attributes);
+    if (pthread_attr_getstacksize(&attributes, &stack) == 0 && stack < least_stack)
+        pthread_attr_setstacksize(&attributes, least_stack);
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(thread, NULL, run, argument);
+    int error = pthread_create(thread, &attributes, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
     return error;
 }
 

@@ -1,10 +1,10 @@
 #include "fs/codec.h"
 
+#include "fs/converter.h"
 #include "fs/file.h"
 #include "fs/text.h"
 #include "util/utf8.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
@@ -53,20 +53,12 @@ static const form *choose_form(const char *name, const char *head, size_t length
     return fallback;
 }
 
-static ew_code open_iconv(ew_op *op, const char *name, bool decoding, iconv_t *out)
+static ew_code open_iconv(ew_op *op, const char *name, bool decoding, ewi_converter **out)
 {
     /* "" would mean the host's locale, and "//IGNORE" would drop characters without a word. */
     if (!name[0] || strpbrk(name, "/,"))
         return ew_op_set_error(op, EW_INVALID, 0, "\"%s\" is not the name of an encoding", name);
-    iconv_t converter = decoding ? iconv_open("UTF-8", name) : iconv_open(name, "UTF-8");
-    if ((intptr_t)converter != -1) {
-        *out = converter;
-        return EW_OK;
-    }
-    if (errno != EINVAL)
-        return ew_op_set_error(op, EW_OK, errno, "encoding %s", name);
-    return ew_op_set_error(op, EW_UNSUPPORTED, 0,
-                           "unknown encoding \"%s\"; iconv --list shows the names", name);
+    return ewi_converter_open(op, name, decoding, out);
 }
 
 ew_code ewi_codec_open(ewi_codec *codec, ew_op *op, const char *name, const char *head,
@@ -90,34 +82,14 @@ ew_code ewi_codec_open(ewi_codec *codec, ew_op *op, const char *name, const char
 void ewi_codec_close(ewi_codec *codec)
 {
     if (codec->decoder)
-        iconv_close(codec->decoder);
+        ewi_converter_close(codec->decoder);
     codec->decoder = NULL;
 }
 
 void ewi_codec_rewind(ewi_codec *codec)
 {
     if (codec->decoder)
-        iconv(codec->decoder, NULL, NULL, NULL, NULL);
-}
-
-static ewi_decoded run_iconv(iconv_t converter, ewi_conversion *step, bool last)
-{
-    /* iconv does not write to its input, whatever its prototype says. */
-    union {
-        const char **given;
-        char **taken;
-    } in = {&step->in};
-    size_t result = 0;
-    if (step->in_left)
-        result = iconv(converter, in.taken, &step->in_left, &step->out, &step->out_left);
-    if (result == 0 && last)
-        result = iconv(converter, NULL, NULL, &step->out, &step->out_left);
-    if (result == 0)
-        return EWI_DECODED_ALL;
-    /* A positive result counts characters that were replaced. */
-    if (result != SIZE_MAX || errno == EILSEQ)
-        return EWI_DECODED_INVALID;
-    return errno == E2BIG ? EWI_DECODED_FULL : EWI_DECODED_INCOMPLETE;
+        ewi_converter_reset(codec->decoder);
 }
 
 /* Every way to change a decoder's state starts with a byte that gives no character by itself, and
@@ -129,7 +101,7 @@ bool ewi_codec_is_stateless(ewi_codec *codec)
         char out[16];
         ewi_conversion step = {&(char){(char)byte}, 1, out, sizeof out};
         ewi_codec_rewind(codec);
-        ewi_decoded outcome = run_iconv(codec->decoder, &step, false);
+        ewi_decoded outcome = ewi_converter_run(codec->decoder, &step, false);
         stateless = step.out > out || (outcome != EWI_DECODED_ALL && byte >= 0x80);
     }
     return stateless;
@@ -172,7 +144,7 @@ ewi_decoded ewi_codec_decode(ewi_codec *codec, ewi_conversion *step, bool last)
 {
     if (codec->kind != EWI_CODEC_ICONV)
         return decode_utf16(codec, step);
-    return run_iconv(codec->decoder, step, last);
+    return ewi_converter_run(codec->decoder, step, last);
 }
 
 static void put_unit(ewi_buffer *out, uint32_t unit, bool big)
@@ -203,7 +175,7 @@ static bool encode_utf16(bool big, const char *text, size_t length, ewi_buffer *
 static ew_code encode_iconv(const ewi_codec *codec, ew_op *op, const char *label,
                             ewi_conversion *step, ewi_buffer *out)
 {
-    iconv_t encoder = NULL;
+    ewi_converter *encoder = NULL;
     ew_code code = open_iconv(op, codec->name, false, &encoder);
     if (code)
         return code;
@@ -211,11 +183,11 @@ static ew_code encode_iconv(const ewi_codec *codec, ew_op *op, const char *label
     while (outcome == EWI_DECODED_FULL && ewi_buffer_reserve(out, step->in_left + 64)) {
         step->out = out->data + out->length;
         step->out_left = out->capacity - out->length - 1;
-        outcome = run_iconv(encoder, step, true);
+        outcome = ewi_converter_run(encoder, step, true);
         out->length = (size_t)(step->out - out->data);
         out->data[out->length] = '\0';
     }
-    iconv_close(encoder);
+    ewi_converter_close(encoder);
     if (outcome == EWI_DECODED_ALL)
         return EW_OK;
     if (outcome == EWI_DECODED_FULL)

@@ -6,8 +6,6 @@
 
 #include <execworld/provider.h>
 
-#include <iconv.h>
-
 enum {
     EWI_BOM_MAX = 4
 };
@@ -19,6 +17,8 @@ typedef enum ewi_codec_kind {
     EWI_CODEC_ICONV
 } ewi_codec_kind;
 
+typedef struct ewi_converter ewi_converter;
+
 /* Zeroed, it can be closed. */
 typedef struct ewi_codec {
     ewi_codec_kind kind;
@@ -28,7 +28,7 @@ typedef struct ewi_codec {
     size_t skip;       /* the length of the BOM that the content starts with, or 0 */
     bool needs_bom;    /* the name leaves the byte order open */
     bool named;        /* the caller vouches that this is text, so NUL is a character */
-    iconv_t decoder;
+    ewi_converter *decoder;
 } ewi_codec;
 
 /* Takes the encoding from `name`, or with NULL from the BOM in `head`, the content's first bytes.

@@ -55,9 +55,25 @@ static void a_bom_and_utf16_survive_an_edit(void **state)
     ASSERT_FILE(t, "f", "\xef\xbb\xbfy");
 }
 
+/* musl has only plain Shift JIS. It reads 0x5c as a backslash, which glibc does only in CP932. */
+static bool lacks_cp932(ewt *t)
+{
+    ewt_put(t, "probe", "");
+    ew_op *read = FS_READ(t, .path = "probe", .encoding = "CP932");
+    ew_code code = ewt_wait(t, read);
+    ew_op_release(read);
+    return code == EW_UNSUPPORTED;
+}
+
 static void a_legacy_encoding_is_matched_by_character_and_kept_by_byte(void **state)
 {
     ewt *t = *state;
+    if (lacks_cp932(t)) {
+        ewt_put(t, "f", "\x95\x5c\\");
+        ewt_ok(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .encoding = "SJIS"));
+        ASSERT_FILE(t, "f", "\x95\x5c/");
+        return;
+    }
     /* 0x95 0x5c ends in a backslash's byte, and 0xed 0x40 would be encoded again as 0xfa 0x5c. */
     ewt_put(t, "f", "\x95\x5c\xed\x40\\");
     ewt_ok(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .encoding = "CP932"));
@@ -187,7 +203,8 @@ static void an_ascii_edit_does_not_cut_a_double_byte_character(void **state)
     ASSERT_REFUSED(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .all = 1),
                    EW_NOT_TEXT, "offset 0; name its encoding");
     ewt_ok(t, EDIT(t, "1", "2"));
-    ewt_ok(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .encoding = "CP932"));
+    const char *name = lacks_cp932(t) ? "SJIS" : "CP932";
+    ewt_ok(t, FS_EDIT(t, .path = "f", .old_text = "\\", .new_text = "/", .encoding = name));
     ASSERT_FILE(t, "f", "\x95\\\x8e\xa6 a/b n=2");
     ewt_put(t, "f", "gr\xfcn");
     ewt_ok(t, EDIT(t, "n", "ne"));

@@ -44,8 +44,9 @@ static void run_group(const ewt_group *group, const char *pattern, tally *total)
         return;
     }
     size_t count = 0;
+    bool except = pattern[0] == '!';
     for (size_t i = 0; i < group->count; i++)
-        if (fnmatch(pattern, group->tests[i].name, 0) == 0)
+        if ((fnmatch(pattern + except, group->tests[i].name, 0) == 0) != except)
             tests[count++] = group->tests[i];
     if (count) {
         print_message("%s, %s\n", group->name, ewt_the_plan.threaded ? "threaded" : "attached");
@@ -74,7 +75,7 @@ static void warm_up(void)
 
 static int usage(const ewt_group *const *groups)
 {
-    fputs("No test matches. The arguments are [attached|threaded] [GROUP [TEST]]; the groups:\n",
+    fputs("No test matches. The arguments are [attached|threaded] [GROUP [[!]TEST]]; the groups:\n",
           stderr);
     for (; *groups; groups++)
         fprintf(stderr, "  %s\n", (*groups)->name);

@@ -33,6 +33,7 @@ void ewt_show_descriptors(void)
 /* NOLINTNEXTLINE(readability-redundant-declaration): defined only by a sanitizer's runtime */
 size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
 
+#ifdef __GLIBC__
 /* glibc counts the small blocks in a thread's cache as in use. A full cache is a constant. */
 static void fill_thread_cache(void)
 {
@@ -59,6 +60,16 @@ static size_t heap_bytes(void)
     struct mallinfo2 heap = mallinfo2();
     return heap.uordblks + heap.hblkhd;
 }
+#else
+static size_t heap_bytes(void)
+{
+    if (__sanitizer_get_current_allocated_bytes)
+        return __sanitizer_get_current_allocated_bytes();
+    print_message("This C library does not tell how much of its heap is in use.\n");
+    skip();
+    return 0;
+}
+#endif
 
 void ewt_assert_no_leak(void (*test)(void **state))
 {
