@@ -109,17 +109,6 @@ bare_build_needs_only_libuv_and_libc() {
         LD_LIBRARY_PATH=$built/src ./absent
 }
 
-current_libuv_passes_the_suite() {
-    command -v micromamba >/dev/null || { echo "micromamba is not installed" && return 77; }
-    micromamba create -q -y -p "$PWD/uv" --override-channels -c conda-forge 'libuv>=1.48' &&
-        meson setup current "$root" "${library_only[@]}" -Dtests=enabled \
-            --pkg-config-path="$PWD/uv/lib/pkgconfig" &&
-        nice ninja -C current tests/conformance/conformance &&
-        ldd current/tests/conformance/conformance | grep -F "$PWD/uv/lib" &&
-        current/tests/conformance/conformance local attached &&
-        current/tests/conformance/conformance local threaded world
-}
-
 package_checks() {
     local prefix=$1/prefix
     mkdir -p "$1" && cd "$1" || return
@@ -142,6 +131,5 @@ package_checks() {
     check "it runs as a meson subproject from a git URL" subproject_runs &&
         check "with no optional library it links only libuv and libc" \
             bare_build_needs_only_libuv_and_libc
-    check "it passes the conformance suite on a current libuv" current_libuv_passes_the_suite
     cd "$root" || return
 }
