@@ -150,7 +150,7 @@ static void use_terminal_and_shut_down(play *p)
 
 const scenario delayed_scenario = {.open = open_delayed, .act = use_terminal_and_shut_down};
 
-/* The end is queued behind the write, so it is the world that must hold it back. */
+/* The end is queued behind the write, even one that had no memory for its op. */
 static void write_and_end_at_once(play *p)
 {
     const ew_write_args *args = EW_ARGS(ew_write_args, .path = "file", .no_sync = 1);
@@ -158,10 +158,6 @@ static void write_and_end_at_once(play *p)
     if (!p->stream)
         return;
     ew_op *write = ew_stream_write(p->stream, "1\r\n2\r\n", 6, NULL);
-    if (!write) {
-        step(p, write);
-        return;
-    }
     step(p, ew_stream_end(p->stream, NULL));
     step(p, write);
 }

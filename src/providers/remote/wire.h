@@ -10,7 +10,6 @@
 #define EWI_WIRE_FLOW "stream.flow"
 #define EWI_WIRE_HANDLE_HEADER "handle"
 #define EWI_WIRE_OUTCOME_TRAILER "outcome"
-#define EWI_WIRE_SPOILED "the file is left as it was: an earlier write to the stream failed"
 
 enum {
     EWI_WIRE_VERSION = 1,

@@ -1,3 +1,4 @@
-foreach name : ['paths', 'reading', 'listing', 'watching', 'writing', 'editing', 'entries']
+foreach name : ['paths', 'reading', 'listing', 'watching', 'writing', 'editing', 'entries',
+                'order']
   conformance_groups += {'files_' + name: files(name + '.c')}
 endforeach

@@ -1,6 +1,7 @@
 /* An op as one request and one response. It is the same for every method. */
 #include "providers/remote/client/client.h"
 
+#include "catalog/order.h"
 #include "core/method.h"
 
 #include <inttypes.h>
@@ -27,6 +28,7 @@ typedef struct call {
     ewi_class kind;
     ewi_priority priority;
     int32_t origin; /* the stream of the method's own request */
+    ewi_turn turn;
     ewi_outgoing request;
     ewi_incoming response;
     uint64_t mark; /* where the request's last frame starts in the link's output */
@@ -38,15 +40,45 @@ static const ewi_exchange_kind call_kind;
 
 /* ---- Sending ---- */
 
+/* The server starts an op when its request is whole, and a short one would overtake a long one. So
+ * the body of a change to files waits until those that share a path with it have gone. */
+static bool join_changes(call *self, const ewi_proxy *proxy)
+{
+    bool streamed = proxy && proxy->file && ewi_op_method(self->op)->writes;
+    return (!streamed || ewi_turn_join(&self->turn, proxy->id)) &&
+           ewi_turn_join_changed_paths(&self->turn);
+}
+
+static void resume(const call *self)
+{
+    ewi_link *link = self->exchange.client->link;
+    int result = link ? nghttp2_session_resume_data(ewi_link_session(link), self->exchange.id) : 0;
+    if (nghttp2_is_fatal(result))
+        ewi_link_fail(link, EW_NO_MEMORY, "out of memory");
+}
+
+/* Flush the link afterwards. */
+static void give_way(call *self)
+{
+    ewi_list ready;
+    ewi_list_init(&ready);
+    ewi_turn_leave(&self->turn, &ready);
+    for (ewi_list *link; (link = ewi_list_shift(&ready));)
+        resume(EWI_OWNER(link, call, turn.link));
+}
+
 static ssize_t send_request(nghttp2_session *session, int32_t id, uint8_t *out, size_t capacity,
                             uint32_t *flags, nghttp2_data_source *source, void *link)
 {
     (void)session, (void)id;
     call *self = source->ptr;
-    size_t length = ewi_outgoing_take(&self->request, out, capacity);
+    if (self->turn.waiting)
+        return NGHTTP2_ERR_DEFERRED;
+    size_t length = self->request.line.data ? ewi_outgoing_take(&self->request, out, capacity) : 0;
     if (ewi_outgoing_done(&self->request)) {
         *flags |= NGHTTP2_DATA_FLAG_EOF;
         self->mark = ewi_link_mark(link);
+        give_way(self);
     }
     return (ssize_t)length;
 }
@@ -84,6 +116,7 @@ static call *new_call(ewi_client *client, ew_op *op, ewi_class kind)
     }
     *self = (call){.exchange = {.kind = &call_kind, .client = client}, .op = op, .kind = kind};
     ewi_list_init(&self->sibling);
+    ewi_turn_init(&self->turn, &client->changes, op);
     client->calls[kind]++;
     return self;
 }
@@ -92,6 +125,7 @@ static void finish(call *self)
 {
     ewi_client *client = self->exchange.client;
     ewi_list_remove(&self->sibling);
+    give_way(self);
     ewi_outgoing_free(&self->request);
     ewi_incoming_free(&self->response);
     ewi_notices_unreserve(client, NOTICES_PER_CALL);
@@ -109,7 +143,13 @@ static void cancel_if_stopped(call *self)
     if (reason == EW_OK || self->cancelled)
         return;
     self->cancelled = true;
-    self->withdrawn = ewi_outgoing_cut(&self->request);
+    self->withdrawn = self->turn.waiting || ewi_outgoing_cut(&self->request);
+    if (self->turn.waiting) {
+        /* None of it has gone, and the server refuses an empty body. */
+        ewi_outgoing_free(&self->request);
+        give_way(self);
+        resume(self);
+    }
     if (!self->withdrawn)
         ewi_notice(self->exchange.client, "cancel", (uint64_t)self->exchange.id, reason);
 }
@@ -158,7 +198,8 @@ bool ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class k
         return false;
     }
     self->priority = priority;
-    if (!submit(self, type->name, type->args, proxy ? proxy->id : 0)) {
+    if (!join_changes(self, proxy) ||
+        !submit(self, type->name, type->args, proxy ? proxy->id : 0)) {
         finish(self);
         return false;
     }

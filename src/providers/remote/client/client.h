@@ -9,7 +9,7 @@
 #include "providers/remote/message.h"
 #include "providers/remote/pulse.h"
 #include "providers/remote/wire.h"
-#include "util/list.h"
+#include "util/turns.h"
 
 #include <execworld/remote.h>
 
@@ -62,8 +62,7 @@ typedef struct ewi_proxy {
     ewi_list calls; /* in the order issued */
     ewi_list reads;
     ewi_flow *flow;
-    bool file;    /* a streamed file, which must never be published with a gap ... */
-    bool spoiled; /* ... such as a write leaves that was refused here */
+    bool file; /* a streamed file */
 } ewi_proxy;
 
 /* From ew_remote_args, with the defaults filled in. */
@@ -99,6 +98,7 @@ struct ewi_client {
     ewi_buffer notices; /* what is still to be sent on the session's stream */
     size_t notice_rooms;
 
+    ewi_turns changes; /* to files, until their requests have been sent */
     ewi_list exchanges;
     size_t exchange_count;
     size_t calls[EWI_CLASS_COUNT];

@@ -38,27 +38,6 @@ static void urgently(void *self, ew_op *op)
     ewi_call_start(proxy->client, proxy, op, EWI_CLASS_URGENT);
 }
 
-static bool start_on_stream(ewi_proxy *proxy, ew_op *op)
-{
-    if (proxy->spoiled && proxy->client->link) {
-        ew_op_fail(op, EW_CLOSED, 0, EWI_WIRE_SPOILED);
-        return false;
-    }
-    return ewi_call_start(proxy->client, proxy, op, EWI_CLASS_HANDLE);
-}
-
-static void on_write(void *self, ew_op *op)
-{
-    ewi_proxy *proxy = self;
-    if (!start_on_stream(proxy, op))
-        proxy->spoiled = proxy->file;
-}
-
-static void on_end(void *self, ew_op *op)
-{
-    start_on_stream(self, op);
-}
-
 static void close_proxy(void *self)
 {
     ewi_proxy *proxy = self;
@@ -72,8 +51,6 @@ static void close_proxy(void *self)
 static const ew_handle_vtable proxy_vtable = {.size = sizeof proxy_vtable,
                                               .close = close_proxy,
                                               .read = ewi_flow_read,
-                                              .write = on_write,
-                                              .end = on_end,
                                               .terminate = urgently,
                                               .signal = urgently,
                                               .terminal_signal = urgently,
