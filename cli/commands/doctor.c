@@ -1,11 +1,11 @@
 /* execworld doctor: tries each capability, using nothing in the world but /bin/sh and its tools. */
 #include "cli.h"
+#include "util/system.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 
 enum {
     CHECK_MS = 20000
@@ -302,7 +302,7 @@ static int run_doctor(cli_context *cli)
     const ew_info *info = ew_world_info(cli->world);
     ewi_buffer scratch = {0};
     uint64_t nonce = 0;
-    if (getrandom(&nonce, sizeof nonce, 0) != sizeof nonce ||
+    if (!ewi_random(&nonce, sizeof nonce) ||
         !ewi_buffer_printf(&scratch, "%s/execworld-doctor-%016" PRIx64, info->temp, nonce))
         return cli_fail_errno(cli, errno, "cannot name a scratch file");
     cli_json json = {0};

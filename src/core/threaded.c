@@ -1,6 +1,7 @@
 /* The threaded runtime. Its thread sleeps on the loop's backend descriptor with no lock held, then
  * runs one turn under the lock that every public call takes. */
 #include "core/runtime.h"
+#include "util/system.h"
 
 #include <poll.h>
 #include <sched.h>
@@ -98,11 +99,8 @@ static bool stack_has_room_for_a_turn(void)
         size_t size;
         bool asked;
     } stack;
-    pthread_attr_t attributes;
-    if (!stack.asked && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstack(&attributes, &stack.low, &stack.size);
-        pthread_attr_destroy(&attributes);
-    }
+    if (!stack.asked)
+        ewi_stack_bounds(&stack.low, &stack.size);
     stack.asked = true;
     uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)stack.low;
     return room >= TURN_STACK && room <= stack.size;

@@ -1,5 +1,6 @@
 #include "core/worker.h"
 #include "core/op.h"
+#include "util/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -141,7 +142,7 @@ bool ewi_tree_helper_start(const ew_op *op, pthread_t *thread, void *(*run)(void
     ewi_pool *pool = &workers->trees;
     pthread_mutex_lock(&pool->lock);
     if (!workers->processors)
-        workers->processors = uv_available_parallelism();
+        workers->processors = ewi_processor_count();
     bool started = pool->started - pool->idle + pool->helpers < workers->processors &&
                    ewi_thread_start(thread, run, argument) == 0;
     pool->helpers += started;

@@ -2,6 +2,8 @@
 
 #include "fs/file.h"
 #include "fs/place.h"
+#include "machine/system.h"
+#include "util/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,9 +19,7 @@ enum {
 
 static int link_as(const ewi_draft *draft, int dir, const char *name)
 {
-    char path[EWI_FD_PATH_SIZE];
-    ewi_fd_path(draft->fd, path);
-    return linkat(AT_FDCWD, path, dir, name, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+    return ewi_link_descriptor(draft->fd, dir, name) == 0 ? 0 : errno;
 }
 
 static int create_as(ewi_draft *draft, mode_t mode)
@@ -37,7 +37,7 @@ static int take_name(ewi_draft *draft, mode_t mode)
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
         snprintf(draft->name, sizeof draft->name, EWI_DRAFT_PREFIX "%016" PRIx64,
-                 ewi_hash_key(&now, sizeof now, (uint64_t)gettid() << 8 | (uint64_t)attempt));
+                 ewi_hash_key(&now, sizeof now, ewi_thread_number() << 8 | (uint64_t)attempt));
         error = draft->fd < 0 ? create_as(draft, mode) : link_as(draft, draft->dir, draft->name);
     }
     if (error)
@@ -55,7 +55,7 @@ int ewi_draft_open(ewi_draft *draft, int dir, mode_t mode, bool nameless)
     draft->lent = EWI_DRAFT_PRIVATE & ~mode;
     mode |= EWI_DRAFT_PRIVATE;
     if (nameless) {
-        draft->fd = openat(dir, ".", O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+        draft->fd = ewi_open_nameless(dir, mode);
         if (draft->fd >= 0 || errno != EOPNOTSUPP)
             return draft->fd < 0 ? errno : 0;
     }
@@ -71,7 +71,7 @@ int ewi_draft_append(ewi_draft *draft, const void *data, size_t length)
     off_t from = (off_t)(draft->size - draft->size % WRITEBACK_STEP);
     draft->size += length;
     if (draft->will_sync && (off_t)draft->size - from >= WRITEBACK_STEP)
-        sync_file_range(draft->fd, from, WRITEBACK_STEP, SYNC_FILE_RANGE_WRITE);
+        ewi_start_writeback(draft->fd, from, WRITEBACK_STEP);
     return 0;
 }
 

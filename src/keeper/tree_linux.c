@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -257,5 +258,15 @@ int ewi_tree_walk(pid_t top, ewi_tree_slot *slots, size_t capacity, ewi_tree_vis
 
 int ewi_tree_signal(const ewi_tree_member *member, int signal)
 {
-    return syscall(SYS_pidfd_send_signal, member->directory, signal, NULL, 0) < 0 ? errno : 0;
+    if (syscall(SYS_pidfd_send_signal, member->directory, signal, NULL, 0) == 0)
+        return 0;
+    if (errno == ESRCH)
+        return ESRCH;
+    /* gVisor and some seccomp profiles lack that call. While the directory can be read the pid is
+     * still this process's, and to be reused by the next call, all pids would have to go round. */
+    ewi_tree_member now = *member;
+    int error = read_stat(&now);
+    if (error == ENOENT || error == ESRCH || (!error && now.started != member->started))
+        return ESRCH;
+    return kill(member->pid, signal) < 0 ? errno : 0;
 }

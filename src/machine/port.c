@@ -1,6 +1,7 @@
 #include "machine/port.h"
 
 #include "machine/quiet.h"
+#include "machine/system.h"
 #include "machine/unshared.h"
 
 #include <errno.h>
@@ -163,8 +164,8 @@ void ewi_port_await(ewi_port *port, ewi_direction direction, ewi_port_fn callbac
  * pipe that has proved bulky gets more. */
 static void widen(const ewi_port *port)
 {
-    if (port->kind == EWI_PORT_PIPE && fcntl(port->fd, F_GETPIPE_SZ) < WIDE_PIPE)
-        (void)fcntl(port->fd, F_SETPIPE_SZ, WIDE_PIPE);
+    if (port->kind == EWI_PORT_PIPE)
+        ewi_widen_pipe(port->fd, WIDE_PIPE);
 }
 
 ssize_t ewi_port_read(ewi_port *port, void *buffer, size_t capacity)

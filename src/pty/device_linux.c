@@ -14,10 +14,20 @@
 #include <unistd.h>
 #include <uv.h>
 
-/* By way of the master, so that it does not matter what is mounted on /dev/pts. */
+/* By way of the master, so that it does not matter what is mounted on /dev/pts. Older versions of
+ * gVisor can open it only by name. */
 static int open_slave(const ewi_pty *pty)
 {
-    return ewi_unshared(ioctl(pty->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC));
+    const int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+    int slave = ioctl(pty->master, TIOCGPTPEER, flags);
+    if (slave >= 0 || (errno != ENOTTY && errno != EINVAL && errno != ENOSYS))
+        return ewi_unshared(slave);
+    char name[32];
+    int error = ptsname_r(pty->master, name, sizeof name);
+    if (!error)
+        return ewi_unshared(open(name, flags | O_NOFOLLOW));
+    errno = error;
+    return -1;
 }
 
 int ewi_pty_open(ewi_pty *pty)

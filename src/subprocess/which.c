@@ -1,5 +1,6 @@
 #include "keeper/lookup.h"
 #include "machine/path.h"
+#include "machine/system.h"
 #include "subprocess/environment.h"
 #include "subprocess/failure.h"
 #include "subprocess/subprocess.h"
@@ -42,7 +43,7 @@ static void give_path(ew_op *op, const char *cwd, const char *found)
 static void look_from(ew_op *op, const char *cwd, const char *const *env)
 {
     const ew_which_args *args = ew_op_args(op);
-    int directory = open(cwd, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int directory = ewi_open_reference(AT_FDCWD, cwd, O_DIRECTORY);
     if (directory < 0) {
         ewi_fail_cwd(op, cwd, errno);
         return;

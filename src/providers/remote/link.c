@@ -1,6 +1,7 @@
 #include "providers/remote/link.h"
 
 #include "machine/port.h"
+#include "machine/system.h"
 #include "providers/remote/wire.h"
 
 #include <errno.h>
@@ -349,9 +350,9 @@ static ewi_port *open_port(ew_op *op, int fd)
     ewi_port *port = NULL;
     if (copy >= 0) {
         bool is_pipe = S_ISFIFO(status.st_mode);
-        /* A pipe that holds a whole batch saves wake-ups. It is no matter if this is refused. */
+        /* A pipe that holds a whole batch saves wake-ups. */
         if (is_pipe)
-            (void)fcntl(copy, F_SETPIPE_SZ, BATCH);
+            ewi_widen_pipe(copy, BATCH);
         port = ewi_port_new(ew_op_runtime(op), copy, is_pipe ? EWI_PORT_PIPE : EWI_PORT_SOCKET);
     }
     if (!port)

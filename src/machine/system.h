@@ -1,0 +1,44 @@
+/* The calls on files and pipes that POSIX lacks. A port supplies these in a folder beside linux/.
+ * Like system calls, they fail with -1 and errno. */
+#ifndef EWI_MACHINE_SYSTEM_H
+#define EWI_MACHINE_SYSTEM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+/* A descriptor that only stands for a file, in fstat and as the start of other paths. Opening it
+ * takes no permission on the file itself. `flags` may hold O_DIRECTORY and O_NOFOLLOW. */
+int ewi_open_reference(int dir, const char *path, int flags);
+
+/* A new file in `dir` that has no name. EOPNOTSUPP where there can be no such file. */
+int ewi_open_nameless(int dir, mode_t mode);
+
+/* Gives an open file a name, or a further one. */
+int ewi_link_descriptor(int fd, int dir, const char *name);
+bool ewi_can_link_descriptors(void);
+
+/* As renameat, but EEXIST if `to` exists. EINVAL where the filesystem cannot promise that. */
+int ewi_rename_no_replace(int from_dir, const char *from, int to_dir, const char *to);
+
+/* As fstatat on a symlink itself, and it mounts nothing on demand. */
+int ewi_stat_entry(int dir, const char *name, struct stat *status);
+
+typedef struct ewi_identity {
+    dev_t device;
+    ino_t inode;
+    bool mount_point;
+} ewi_identity;
+
+int ewi_identify(int fd, ewi_identity *identity);
+
+/* Takes the space for `size` bytes, and leaves the file's length as it is. */
+int ewi_reserve_space(int fd, off_t size);
+
+/* These three only make things faster, so they cannot fail. */
+void ewi_start_writeback(int fd, off_t from, off_t length);
+void ewi_widen_pipe(int fd, int capacity);
+void ewi_prefer_huge_pages(void *memory, size_t length);
+
+#endif
