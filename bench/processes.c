@@ -143,8 +143,10 @@ static void compare_with_all(const char *name, size_t peer_count)
             1.3);
     compare(name, "uv_spawn", (contest){world, true_with_spawn, bench_true_with_libuv, peer_count},
             0);
+#ifdef BENCH_HAS_GLIB
     compare(name, "GSubprocess",
             (contest){world, true_with_spawn, bench_true_with_glib, peer_count}, 0);
+#endif
 }
 
 static void measure_spawning(void)

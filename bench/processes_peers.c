@@ -2,8 +2,11 @@
 
 #include "bench.h"
 
-#include <gio/gio.h>
 #include <uv.h>
+
+#ifdef BENCH_HAS_GLIB
+#include <gio/gio.h>
+#endif
 
 static void on_closed(uv_handle_t *handle)
 {
@@ -57,6 +60,7 @@ void bench_true_with_libuv(void *unused)
         uv_run(loop, UV_RUN_ONCE);
 }
 
+#ifdef BENCH_HAS_GLIB
 void bench_true_with_glib(void *unused)
 {
     (void)unused;
@@ -70,3 +74,4 @@ void bench_true_with_glib(void *unused)
     g_bytes_unref(err);
     g_object_unref(process);
 }
+#endif

@@ -4,6 +4,11 @@
 #define BENCH_PROCESSES_PEERS_H
 
 void bench_true_with_libuv(void *unused);
+
+/* The static build has no GLib. */
+#if __has_include(<gio/gio.h>)
+#define BENCH_HAS_GLIB
 void bench_true_with_glib(void *unused);
+#endif
 
 #endif
