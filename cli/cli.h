@@ -9,6 +9,7 @@
 
 #include "util/buffer.h"
 #include "util/json_text.h"
+#include "util/json_writer.h"
 
 #include <execworld/execworld.h>
 
@@ -234,22 +235,14 @@ int cli_print_escaped(cli_context *cli, const char *prefix, const char *text);
 
 /* ---- A JSON object, built member by member (json.c) ---- */
 
-/* Zeroed is empty. Running out of memory is remembered, and reported by cli_json_print. */
-typedef struct cli_json {
-    ewi_buffer text;
-    bool failed;
-} cli_json;
-
-/* Where the bytes are not UTF-8, `key` shows U+FFFD and `key`_bytes holds them percent-encoded.
- * NULL is null. */
-void cli_json_bytes(cli_json *json, const char *key, const char *data, size_t length);
-void cli_json_text(cli_json *json, const char *key, const char *text);
-void cli_json_number(cli_json *json, const char *key, int64_t number);
-void cli_json_flag(cli_json *json, const char *key, bool flag);
-
-/* Opens an object ('{') or an array ('['). Inside an array, every `key` is NULL. */
-void cli_json_open(cli_json *json, const char *key, char bracket);
-void cli_json_close(cli_json *json, char bracket);
+/* The command's names for the writer of util/json_writer.h. cli_json_print reports its failure. */
+typedef ewi_json cli_json;
+#define cli_json_bytes ewi_json_bytes
+#define cli_json_text ewi_json_text
+#define cli_json_number ewi_json_number
+#define cli_json_flag ewi_json_flag
+#define cli_json_open ewi_json_open
+#define cli_json_close ewi_json_close
 
 /* Adds the members of a settled op's result. `renames` is NULL, or pairs of a field's name and the
  * name to give it, at any depth, and then NULL. A new name of "" leaves the field out. */

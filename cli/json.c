@@ -1,11 +1,9 @@
-/* Writes JSON as text, so that a listing of any length costs no more than its line. */
+/* The command's JSON output: an op's result under the command's own names, and printing it. */
 #include "cli.h"
 
 #include "util/json_text.h"
-#include "util/percent.h"
 #include "util/utf8.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -15,78 +13,6 @@ enum {
 static void note(cli_json *json, bool ok)
 {
     json->failed |= !ok;
-}
-
-static void begin_item(cli_json *json)
-{
-    if (!json->text.length)
-        note(json, ewi_buffer_append_text(&json->text, "{"));
-    else if (!strchr("{[", json->text.data[json->text.length - 1]))
-        note(json, ewi_buffer_append_text(&json->text, ","));
-}
-
-/* Keys are this program's own words, and need no escapes. */
-static void begin_member(cli_json *json, const char *key, const char *suffix)
-{
-    begin_item(json);
-    if (key)
-        note(json, ewi_buffer_printf(&json->text, "\"%s%s\":", key, suffix));
-}
-
-static bool stands_for_itself(unsigned char byte)
-{
-    return byte >= ' ' && byte < 0x7F && !strchr("%\"\\", byte);
-}
-
-static bool append_exact(ewi_buffer *out, const char *data, size_t length)
-{
-    size_t encoded = ewi_percent_encode(data, length, stands_for_itself, NULL, 0);
-    if (!ewi_buffer_reserve(out, encoded))
-        return false;
-    out->length +=
-        ewi_percent_encode(data, length, stands_for_itself, out->data + out->length, encoded + 1);
-    return true;
-}
-
-void cli_json_bytes(cli_json *json, const char *key, const char *data, size_t length)
-{
-    begin_member(json, key, "");
-    note(json, data ? ewi_jtext_quote(&json->text, data, length)
-                    : ewi_buffer_append_text(&json->text, "null"));
-    if (key && data && ewi_utf8_valid(data, length) != length) {
-        begin_member(json, key, "_bytes");
-        cli_json_close(json, '"');
-        note(json, append_exact(&json->text, data, length));
-        cli_json_close(json, '"');
-    }
-}
-
-void cli_json_text(cli_json *json, const char *key, const char *text)
-{
-    cli_json_bytes(json, key, text, text ? strlen(text) : 0);
-}
-
-void cli_json_number(cli_json *json, const char *key, int64_t number)
-{
-    begin_member(json, key, "");
-    note(json, ewi_buffer_printf(&json->text, "%" PRId64, number));
-}
-
-void cli_json_flag(cli_json *json, const char *key, bool flag)
-{
-    begin_member(json, key, "");
-    note(json, ewi_buffer_append_text(&json->text, flag ? "true" : "false"));
-}
-
-void cli_json_open(cli_json *json, const char *key, char bracket)
-{
-    begin_member(json, key, "");
-    cli_json_close(json, bracket);
-}
-
-void cli_json_close(cli_json *json, char bracket)
-{
-    note(json, ewi_buffer_append(&json->text, &bracket, 1));
 }
 
 /* Starts the member under its new name, which its _bytes twin shares. False to leave it out. */
@@ -101,10 +27,12 @@ static bool begin_renamed(cli_json *json, ewi_jtext key, const char *const *rena
         if (!is_twin && key.length != length + 2)
             continue;
         if (*renames[1])
-            begin_member(json, renames[1], is_twin ? "_bytes" : "");
+            ewi_json_begin(json, renames[1], is_twin ? "_bytes" : "");
         return *renames[1];
     }
-    begin_item(json);
+    if (!json->text.length)
+        ewi_json_close(json, '{');
+    ewi_json_begin(json, NULL, "");
     if (key.data)
         note(json, ewi_buffer_printf(&json->text, "%.*s:", (int)key.length, key.data));
     return true;
@@ -172,11 +100,11 @@ static int print_string(cli_context *cli, cli_json *json, encoder encode, const 
 int cli_json_print_bytes(cli_context *cli, cli_json *json, const char *key, const char *data,
                          size_t length)
 {
-    begin_member(json, key, "");
+    ewi_json_begin(json, key, "");
     int status = print_string(cli, json, ewi_jtext_escape, data, length);
     if (status == CLI_OK && ewi_utf8_valid(data, length) != length) {
-        begin_member(json, key, "_bytes");
-        status = print_string(cli, json, append_exact, data, length);
+        ewi_json_begin(json, key, "_bytes");
+        status = print_string(cli, json, ewi_json_percent_encode, data, length);
     }
     if (status != CLI_OK)
         ewi_buffer_free(&json->text);

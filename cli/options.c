@@ -245,8 +245,6 @@ static bool conclude(const parser *p)
         cli->status = cli_print_version(cli);
     else if (*cli->refusal)
         cli->status = cli_bad_usage(cli, "%s", cli->refusal);
-    else if (cli->json && !CLI_HAS_JSON)
-        cli->status = cli_fail(cli, EW_UNSUPPORTED, "--json: this build has no jansson");
     else
         return true;
     return false;

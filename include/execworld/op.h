@@ -71,8 +71,7 @@ EW_API const char *ew_op_name(const ew_op *op);
 
 /* The result as a JSON object on one line, with the result struct's field names, owned by the op.
  * It is always valid UTF-8: where a field `x` is not, `x` shows U+FFFD and `x_bytes` holds the
- * exact bytes, percent-encoded. NULL while pending, out of memory, or in a build without jansson.
- */
+ * exact bytes, percent-encoded. NULL while pending, or out of memory. */
 EW_API const char *ew_op_json(ew_op *op);
 
 #endif

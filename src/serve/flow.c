@@ -2,8 +2,6 @@
  * that takes the client's credit, so a reader that stops holds the writer back. */
 #include "serve/server.h"
 
-#include "catalog/json/codec.h"
-
 #include <execworld/stream.h>
 
 #include <stdio.h>
@@ -54,8 +52,7 @@ static ssize_t send_outcome(nghttp2_session *session, ewi_wire_request *request,
         outcome.message = message;
     }
     ewi_outgoing trailer = {0};
-    if (ewi_outgoing_build(&trailer, ewi_json_to_wire(&ewi_outcome_type, &outcome), NULL, NULL,
-                           NULL, EWI_WIRE_LEAST_MESSAGE) != EW_OK)
+    if (ewi_outgoing_build(&trailer, &outcome, NULL, NULL, EWI_WIRE_LEAST_MESSAGE) != EW_OK)
         return NGHTTP2_ERR_TEMPORAL_CALLBACK_FAILURE;
     trailer.line.data[trailer.line.length - 1] = '\0';
     nghttp2_nv field = ewi_link_header(EWI_WIRE_OUTCOME_TRAILER, trailer.line.data);

@@ -1,8 +1,6 @@
 /* Answering a request with one message. */
 #include "serve/server.h"
 
-#include "catalog/json/codec.h"
-
 /* The session's stream stays open after its answer. */
 static ssize_t send_reply(nghttp2_session *session, int32_t id, uint8_t *out, size_t capacity,
                           uint32_t *flags, nghttp2_data_source *source, void *link)
@@ -30,8 +28,8 @@ void ewi_respond(ewi_wire_request *request, nghttp2_data_source_read_callback bo
 static ew_code build(ewi_wire_request *request, const ewi_outcome *outcome, const ew_type *type,
                      const void *result)
 {
-    return ewi_outgoing_build(&request->reply, ewi_json_to_wire(&ewi_outcome_type, outcome),
-                              "result", type, result, request->server->max_message_bytes);
+    return ewi_outgoing_build(&request->reply, outcome, type, result,
+                              request->server->max_message_bytes);
 }
 
 /* The effect stands although the result cannot be sent. */

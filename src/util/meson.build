@@ -1,1 +1,2 @@
-library_sources += files('buffer.c', 'json_text.c', 'percent.c', 'turns.c', 'utf8.c')
+library_sources += files('base64.c', 'buffer.c', 'json_text.c', 'json_writer.c',
+  'percent.c', 'turns.c', 'utf8.c')

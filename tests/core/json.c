@@ -1,4 +1,5 @@
-#include "catalog/json/codec.h"
+#include "catalog/json/decode.h"
+#include "catalog/json/encode.h"
 #include "catalog/methods.h"
 #include "support.h"
 
@@ -21,14 +22,14 @@ static void printed_json_is_valid_and_loses_no_byte(void **state)
 
 typedef struct decoding {
     json_t *json;
-    ewi_unknown unknown;
+    ewi_source source;
     ew_spawn_args args;
 } decoding;
 
 static void decode(void *self, ew_op *op)
 {
     decoding *job = self;
-    ewi_json_from_wire(op, &ewi_spawn_args_type, job->json, &job->args, job->unknown);
+    ewi_json_decode(op, &ewi_spawn_args_type, job->json, &job->args, job->source);
     json_decref(job->json);
     ew_op_settle(op);
 }
@@ -41,7 +42,10 @@ static void arguments_cross_the_wire_unchanged(void **state)
     const ew_spawn_args *args = EW_ARGS(ew_spawn_args, .argv = (const char *[]){bytes, "", NULL},
                                         .grace_ms = EW_NONE, .timeout_ms = UINT64_MAX,
                                         .policy = EW_ARGS(ew_policy, .mode = EW_SANDBOX_READ_ONLY));
-    decoding job = {.json = ewi_json_to_wire(&ewi_spawn_args_type, args)};
+    ewi_json sent = {.form = EWI_JSON_WIRE};
+    ewi_json_struct(&sent, NULL, &ewi_spawn_args_type, args, NULL);
+    decoding job = {.json = json_loads(sent.text.data, 0, NULL)};
+    ewi_buffer_free(&sent.text);
     ew_op *op = rig_call(*state, decode, &job, NULL);
     assert_int_equal(ew_op_wait(op), EW_OK);
     assert_string_equal(job.args.argv[0], bytes);
@@ -56,22 +60,22 @@ static void malformed_or_unknown_wire_fields_are_refused(void **state)
 {
     static const struct {
         const char *text;
-        ewi_unknown unknown;
+        ewi_source source;
         ew_code code;
     } cases[] = {
-        {"[]", EWI_UNKNOWN_SKIP, EW_PROTOCOL},
-        {"{\"cwd\":\"a%00b\"}", EWI_UNKNOWN_SKIP, EW_PROTOCOL},
-        {"{\"cwd\":\"a%4\"}", EWI_UNKNOWN_SKIP, EW_PROTOCOL},
-        {"{\"argv\":[1]}", EWI_UNKNOWN_SKIP, EW_PROTOCOL},
-        {"{\"rows\":4294967296}", EWI_UNKNOWN_SKIP, EW_PROTOCOL},
-        {"{\"rows\":4294967295}", EWI_UNKNOWN_REFUSE, EW_OK},
-        {"{\"policy\":{\"no_secrets\":true}}", EWI_UNKNOWN_REFUSE, EW_UNSUPPORTED},
-        {"{\"policy\":{\"no_secrets\":false}}", EWI_UNKNOWN_REFUSE, EW_OK},
-        {"{\"policy\":{\"mode\":\"sealed\"}}", EWI_UNKNOWN_REFUSE, EW_UNSUPPORTED},
-        {"{\"policy\":{\"no_secrets\":true}}", EWI_UNKNOWN_SKIP, EW_OK},
+        {"[]", EWI_SOURCE_SERVER, EW_PROTOCOL},
+        {"{\"cwd\":\"a%00b\"}", EWI_SOURCE_SERVER, EW_PROTOCOL},
+        {"{\"cwd\":\"a%4\"}", EWI_SOURCE_SERVER, EW_PROTOCOL},
+        {"{\"argv\":[1]}", EWI_SOURCE_SERVER, EW_PROTOCOL},
+        {"{\"rows\":4294967296}", EWI_SOURCE_SERVER, EW_PROTOCOL},
+        {"{\"rows\":4294967295}", EWI_SOURCE_CLIENT, EW_OK},
+        {"{\"policy\":{\"no_secrets\":true}}", EWI_SOURCE_CLIENT, EW_UNSUPPORTED},
+        {"{\"policy\":{\"no_secrets\":false}}", EWI_SOURCE_CLIENT, EW_OK},
+        {"{\"policy\":{\"mode\":\"sealed\"}}", EWI_SOURCE_CLIENT, EW_UNSUPPORTED},
+        {"{\"policy\":{\"no_secrets\":true}}", EWI_SOURCE_SERVER, EW_OK},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        decoding job = {.json = json_loads(cases[i].text, 0, NULL), .unknown = cases[i].unknown};
+        decoding job = {.json = json_loads(cases[i].text, 0, NULL), .source = cases[i].source};
         assert_int_equal(rig_finish(*state, rig_call(*state, decode, &job, NULL)), cases[i].code);
     }
 }

@@ -5,7 +5,7 @@
 
 static int differs(ew_op *op, ew_code expected)
 {
-    int wrong = ew_op_wait(op) != expected || ew_op_json(op);
+    int wrong = ew_op_wait(op) != expected || !ew_op_json(op);
     if (wrong)
         fprintf(stderr, "%s: %s\n", ew_op_name(op), ew_code_name(ew_op_code(op)));
     ew_op_release(op);

@@ -84,6 +84,9 @@ static void a_result_that_would_mislead_its_reader_is_protocol(void **state)
     ew_process *process = ewt_own(t, ew_op_take_process(ewt_ok(t, ew_spawn(puppet, args, NULL))));
     prompt(t, puppet, RESULT("\"gap\":1"));
     assert_refused(t, ew_process_output(process, NULL, NULL));
+    prompt(t, puppet, OK(",\"handles\":{\"stream\":1}}\n"));
+    ew_op *opened = ewt_ok(t, ew_fs_open_write(puppet, EW_ARGS(ew_write_args, .path = "a"), NULL));
+    assert_refused(t, ew_stream_end(ewt_own(t, ew_op_take_stream(opened)), NULL));
     prompt(t, puppet, RESULT("\"bytes\":2"));
     assert_refused(t, ew_terminal_write(process, "a", 1, NULL));
 }

@@ -1,1 +1,4 @@
-library_sources += jansson.found() ? files('decode.c', 'encode.c') : files('absent.c')
+library_sources += files('encode.c')
+if jansson.found()
+  library_sources += files('decode.c', 'load.c')
+endif

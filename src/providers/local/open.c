@@ -5,6 +5,7 @@
 #include "machine/state.h"
 #include "providers/local/cwd.h"
 #include "providers/local/local.h"
+#include "providers/methods.h"
 #include "sandbox/part.h"
 #include "subprocess/part.h"
 
@@ -14,18 +15,27 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const ew_type args_type =
-    EW_TYPE(ew_local_args, EW_FIELD(ew_local_args, keeper_pool, .kind = EW_FIELD_I32),
-            EW_FIELD(ew_local_args, cwd, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_local_args, policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type),
-            EW_FIELD(ew_local_args, env, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_local_args, env_drop, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_local_args, env_keep, .kind = EW_FIELD_STRINGS),
-            EW_FIELD(ew_local_args, proxy, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_local_args, keeper_path, .kind = EW_FIELD_STRING),
-            EW_FIELD(ew_local_args, spill_bytes, .kind = EW_FIELD_U64));
+static const ew_type args_type = EW_TYPE(
+    ew_local_args,
+    EWI_NUMBER(ew_local_args, keeper_pool,
+               "How many idle keepers to hold for reuse, or -1 for none.", .default_value = 4),
+    EWI_STRING(ew_local_args, cwd,
+               "The world's directory. By default the policy's workspace, else the host's cwd."),
+    EWI_STRUCT(ew_local_args, policy, &ewi_policy_type,
+               "The ceiling for everything in the world. By default full."),
+    EWI_STRINGS(ew_local_args, env,
+                "The world's whole environment, each as NAME=value. By default the host's."),
+    EWI_ENV_DROP(ew_local_args), EWI_ENV_KEEP(ew_local_args), EWI_PROXY(ew_local_args),
+    EWI_STRING(ew_local_args, keeper_path, "A keeper to run in place of the embedded one."),
+    EWI_SPILL_SPACE(ew_local_args));
 
-static const ew_op_type open_type = EW_OP_TYPE("local.open", &args_type, NULL);
+static void open_local(void *unused, ew_op *op);
+
+static const ewi_method open_method = {
+    EWI_METHOD("local.open", &args_type, NULL, "Opens a world on this machine."),
+    .on = EWI_KIND_RUNTIME, .function = open_local, .publishes = EWI_KIND_WORLD};
+
+const ewi_method *const ewi_local_methods[] = {&open_method, NULL};
 
 static const char *copy_text(ew_op *op, const char *text)
 {
@@ -154,7 +164,7 @@ static void open_local(void *unused, ew_op *op)
     }
     local->runtime = ew_op_runtime(op);
     ew_op *origin =
-        ew_runtime_call(local->runtime, &open_type, assemble, local, ew_op_args(op), NULL);
+        ew_runtime_call(local->runtime, &open_method.type, assemble, local, ew_op_args(op), NULL);
     local->origin = origin;
     if (ew_op_code(origin) != EW_OK) {
         ew_op_set_outcome(op, origin);
@@ -167,7 +177,7 @@ static void open_local(void *unused, ew_op *op)
 
 ew_op *ew_local_open(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel)
 {
-    return ew_runtime_call(runtime, &open_type, open_local, NULL, args, cancel);
+    return ewi_call(runtime, &open_method, args, cancel);
 }
 
 const ew_local_args *ewi_local_args(const ew_world *world)

@@ -1,70 +1,49 @@
 #include "providers/remote/message.h"
 
-#include "catalog/json/codec.h"
+#include "catalog/json/decode.h"
+#include "catalog/json/encode.h"
 #include "core/schema.h"
 
 #include <execworld/provider.h>
 
-#include <errno.h>
 #include <string.h>
-
-/* A parsed value takes about this much memory, however few bytes spell it. */
-enum {
-    BYTES_PER_VALUE = 64
-};
 
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
-static bool too_many_values(const ewi_buffer *line, uint64_t limit)
-{
-    uint64_t most = limit / BYTES_PER_VALUE;
-    if (line->length <= most)
-        return false;
-    uint64_t count = 0;
-    bool quoted = false;
-    for (size_t i = 0; i < line->length; i++) {
-        char byte = line->data[i];
-        if (byte == '\\')
-            i++;
-        else if (byte == '"')
-            quoted = !quoted;
-        else if (!quoted && (byte == ',' || byte == '{' || byte == '['))
-            count++;
-    }
-    return count > most;
-}
-
 /* ---- Sending ---- */
 
-static bool add_value(ewi_outgoing *message, json_t *head, const char *key, const ew_type *type,
+static void add_value(ewi_outgoing *message, ewi_json *head, const char *key, const ew_type *type,
                       const void *value)
 {
-    if (json_object_set_new(head, key, ewi_json_to_wire(type, value)) != 0)
-        return false;
     const ew_field *field = ewi_type_content(type);
-    const char *content = field ? ewi_field_pointer(field, value) : NULL;
-    if (!content)
-        return true;
-    size_t length = ewi_field_length(field, value);
-    message->content = content;
-    message->content_length = length;
-    return json_object_set_new(head, "content", json_integer((json_int_t)length)) == 0;
+    ewi_json_struct(head, key, type, value, field);
+    message->content = field ? ewi_field_pointer(field, value) : NULL;
+    if (!message->content)
+        return;
+    message->content_length = ewi_field_length(field, value);
+    ewi_json_number(head, "content", (int64_t)message->content_length);
 }
 
-ew_code ewi_outgoing_build(ewi_outgoing *message, json_t *head, const char *key,
-                           const ew_type *type, const void *value, uint64_t limit)
+ew_code ewi_outgoing_build(ewi_outgoing *message, const ewi_outcome *outcome, const ew_type *type,
+                           const void *value, uint64_t limit)
 {
-    ewi_buffer *line = &message->line;
-    bool built = head && (!type || add_value(message, head, key, type, value)) &&
-                 ewi_json_dump(head, line) && ewi_buffer_append(line, "\n", 1);
-    json_decref(head);
-    if (built && line->length + message->content_length <= limit && !too_many_values(line, limit))
+    ewi_json head = {.form = EWI_JSON_WIRE};
+    ewi_json_open(&head, NULL, '{');
+    if (outcome)
+        ewi_json_fields(&head, &ewi_outcome_type, outcome, NULL);
+    if (type)
+        add_value(message, &head, outcome ? "result" : "args", type, value);
+    ewi_json_close(&head, '}');
+    ewi_json_close(&head, '\n');
+    message->line = head.text;
+    if (!head.failed && head.text.length + message->content_length <= limit &&
+        !ewi_json_too_many_values(head.text.data, head.text.length, limit))
         return EW_OK;
     ewi_outgoing_free(message);
-    return built ? EW_TOO_LARGE : EW_NO_MEMORY;
+    return head.failed ? EW_NO_MEMORY : EW_TOO_LARGE;
 }
 
 size_t ewi_outgoing_take(ewi_outgoing *message, uint8_t *out, size_t capacity)
@@ -139,38 +118,16 @@ static void expect_content(ewi_incoming *message, uint64_t room)
     }
 }
 
-typedef struct source {
-    const ewi_buffer *line;
-    size_t taken;
-    bool starved;
-} source;
-
-/* When jansson 2.14 cannot grow a token it drops the byte and goes on, which would alter a path.
- * The only trace is errno, which parsing a number clears, so that is looked at after each byte. */
-static size_t give_byte(void *out, size_t capacity, void *user)
-{
-    (void)capacity;
-    source *from = user;
-    from->starved |= errno == ENOMEM;
-    if (from->starved || from->taken == from->line->length)
-        return 0;
-    *(char *)out = from->line->data[from->taken++];
-    return 1;
-}
-
 static void parse_head(ewi_incoming *message, uint64_t limit)
 {
     size_t length = message->line.length;
-    if (too_many_values(&message->line, limit)) {
+    if (ewi_json_too_many_values(message->line.data, length, limit)) {
         refuse_size(message);
         return;
     }
-    source from = {.line = &message->line};
-    errno = 0;
-    message->head = json_load_callback(give_byte, &from, JSON_REJECT_DUPLICATES, NULL);
-    from.starved |= errno == ENOMEM;
+    ew_code code = ewi_json_load(message->line.data, length, 0, &message->head, NULL);
     ewi_buffer_free(&message->line);
-    if (from.starved)
+    if (code == EW_NO_MEMORY)
         refuse_memory(message);
     else if (json_is_object(message->head))
         expect_content(message, limit - length);
@@ -246,8 +203,8 @@ ew_code ewi_incoming_decode(ewi_incoming *message, ew_op *op, const char *key, c
     json_t *member = json_object_get(message->head, key);
     ew_code code = EW_OK;
     if (member && type)
-        code = ewi_json_from_wire(op, type, member, value,
-                                  strict ? EWI_UNKNOWN_REFUSE : EWI_UNKNOWN_SKIP);
+        code = ewi_json_decode(op, type, member, value,
+                               strict ? EWI_SOURCE_CLIENT : EWI_SOURCE_SERVER);
     else if (strict && json_object_size(member) > 0)
         code = ew_op_set_error(op, EW_UNSUPPORTED, 0, "this op takes no arguments");
     return code == EW_OK && message->has_content ? decode_content(message, op, type, value) : code;

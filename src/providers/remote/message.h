@@ -3,6 +3,7 @@
 #ifndef EWI_PROVIDERS_REMOTE_MESSAGE_H
 #define EWI_PROVIDERS_REMOTE_MESSAGE_H
 
+#include "providers/remote/wire.h"
 #include "util/buffer.h"
 
 #include <execworld/schema.h>
@@ -17,11 +18,11 @@ typedef struct ewi_outgoing {
     size_t taken;
 } ewi_outgoing;
 
-/* Makes a message of `head`, which it consumes, with `value` under `key` unless `type` is NULL.
- * `value` must outlive the message. Returns EW_NO_MEMORY (for a NULL head too), or EW_TOO_LARGE if
- * a receiver with this `limit` would refuse it; the message is then empty. */
-ew_code ewi_outgoing_build(ewi_outgoing *message, json_t *head, const char *key,
-                           const ew_type *type, const void *value, uint64_t limit);
+/* Makes a request, or with an `outcome` an answer, that holds `value` unless `type` is NULL.
+ * `value` must outlive the message. Returns EW_NO_MEMORY, or EW_TOO_LARGE if a receiver with this
+ * `limit` would refuse it; the message is then empty. */
+ew_code ewi_outgoing_build(ewi_outgoing *message, const ewi_outcome *outcome, const ew_type *type,
+                           const void *value, uint64_t limit);
 
 /* Copies out the next bytes, and returns how many. */
 size_t ewi_outgoing_take(ewi_outgoing *message, uint8_t *out, size_t capacity);

@@ -86,8 +86,7 @@ static ssize_t send_request(nghttp2_session *session, int32_t id, uint8_t *out, 
 static bool build_request(call *self, const char *name, const ew_type *type)
 {
     uint64_t limit = self->exchange.client->limits.max_message_bytes;
-    ew_code code = ewi_outgoing_build(&self->request, json_object(), "args", type,
-                                      ew_op_args(self->op), limit);
+    ew_code code = ewi_outgoing_build(&self->request, NULL, type, ew_op_args(self->op), limit);
     if (code == EW_TOO_LARGE)
         ew_op_set_error(self->op, code, 0,
                         "%s: the arguments are over this world's max_message_bytes (%" PRIu64

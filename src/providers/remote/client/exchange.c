@@ -1,7 +1,7 @@
 /* The client's HTTP/2 streams, whatever they carry. */
 #include "providers/remote/client/client.h"
 
-#include "catalog/json/codec.h"
+#include "catalog/json/decode.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -99,7 +99,7 @@ bool ewi_answer_decode(ew_op *op, const ewi_incoming *answer, ewi_ending ending,
         return false;
     }
     if (ewi_incoming_check(answer, op) != EW_OK ||
-        ewi_json_from_wire(op, &ewi_outcome_type, answer->head, outcome, EWI_UNKNOWN_SKIP) != EW_OK)
+        ewi_json_decode(op, &ewi_outcome_type, answer->head, outcome, EWI_SOURCE_SERVER) != EW_OK)
         return false;
     if (!outcome->code)
         ew_op_set_error(op, EW_PROTOCOL, 0, "%s: the answer has no outcome", ew_op_name(op));

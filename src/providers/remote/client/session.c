@@ -47,8 +47,8 @@ static const ewi_exchange_kind session_kind = {
 bool ewi_session_start(ewi_client *client, ew_op *op, const ewi_hello *hello)
 {
     ewi_outgoing message = {0};
-    ew_code code = ewi_outgoing_build(&message, json_object(), "args", &ewi_hello_type, hello,
-                                      EWI_WIRE_LEAST_MESSAGE);
+    ew_code code =
+        ewi_outgoing_build(&message, NULL, &ewi_hello_type, hello, EWI_WIRE_LEAST_MESSAGE);
     if (code != EW_OK) {
         ew_op_set_error(op, code, 0, "remote: the world's settings cannot be sent");
         return false;
