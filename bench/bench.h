@@ -67,5 +67,6 @@ void bench_terminals(void);
 void bench_shell(void);
 void bench_sampling(void);
 void bench_remote(void);
+void bench_rpc(void);
 
 #endif

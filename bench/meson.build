@@ -6,6 +6,7 @@ bench_sources = files(
   'processes.c',
   'processes_peers.c',
   'remote.c',
+  'rpc.c',
   'sampling.c',
   'shell.c',
   'stage.c',

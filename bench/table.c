@@ -21,6 +21,7 @@ static const struct {
     {"terminals", bench_terminals},
     {"remote", bench_remote},
     {"shell", bench_shell},
+    {"rpc", bench_rpc},
     {"sampling", bench_sampling},
 };
 

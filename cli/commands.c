@@ -20,6 +20,8 @@ extern const cli_command cli_ln_command;
 extern const cli_command cli_lsp_command;
 extern const cli_command cli_info_command;
 extern const cli_command cli_serve_command;
+extern const cli_command cli_rpc_command;
+extern const cli_command cli_schema_command;
 extern const cli_command cli_doctor_command;
 
 // clang-format off
@@ -43,6 +45,8 @@ const cli_command *const cli_commands[] = {
     &cli_lsp_command,
     &cli_info_command,
     &cli_serve_command,
+    &cli_rpc_command,
+    &cli_schema_command,
     &cli_doctor_command,
     NULL,
 };

@@ -10,10 +10,10 @@ cli_sources = files(
   'world.c',
 )
 subdir('commands')
+subdir('rpc')
 
 # Static, so that the one file can be copied to a far machine.
 execworld_cli = executable('execworld', cli_sources,
-  c_args: '-DCLI_HAS_JSON=@0@'.format(jansson.found().to_int()),
   include_directories: private_includes,
   dependencies: execworld_static_dep,
   install: true)

@@ -3,6 +3,6 @@
 fuzz_targets = {}
 
 foreach area : ['conformance', 'core', 'keeper', 'walk', 'files', 'processes', 'terminals', 'sandbox',
-                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'faults', 'fuzz']
+                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'rpc', 'faults', 'fuzz']
   subdir(area)
 endforeach

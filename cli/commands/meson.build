@@ -8,6 +8,7 @@ cli_sources += files(
   'pump.c',
   'read.c',
   'run.c',
+  'schema.c',
   'serve.c',
   'shell.c',
   'shell_json.c',

@@ -1,1 +1,2 @@
-library_sources += files('methods.c')
+library_sources += files('answer.c', 'builtin.c', 'call.c', 'caller.c', 'methods.c', 'schema.c',
+  'table.c', jansson.found() ? 'params.c' : 'params_none.c')

@@ -4,6 +4,8 @@
 
 #include "catalog/methods.h"
 
+extern const ewi_method *const ewi_builtin_methods[];
+
 /* NULL if there is none of that name. */
 const ewi_method *ewi_any_method_find(const char *name);
 

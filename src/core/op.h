@@ -56,6 +56,7 @@ struct ew_op {
     ew_world *opened;
     ew_op *source; /* owns what `result` points to */
     const char *json;
+    struct ewi_numbering *numbering; /* of the handles that a call by name took from it */
 
     ew_code code;
     ew_effect effect;

@@ -1,6 +1,7 @@
-replay_sources = files('confined.c', 'lsp.c', 'remote.c', 'replay.c', 'scenarios.c')
+replay_sources = files('call.c', 'confined.c', 'lsp.c', 'remote.c', 'replay.c', 'scenarios.c')
 replayed = ['run', 'terminal', 'edit', 'streams', 'confined', 'delayed', 'pipelined', 'lsp']
 replayed += libtsm.found() ? ['shell'] : []
+replayed += jansson.found() ? ['call'] : []
 replayed += have_remote ? ['remote', 'upload'] : []
 
 wraps = []
@@ -15,7 +16,7 @@ exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
 foreach name : replayed
   test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
     suite: 'faults', timeout: 300)
-  if name not in ['delayed', 'pipelined', 'lsp', 'upload']
+  if name not in ['call', 'delayed', 'pipelined', 'lsp', 'upload']
     test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)
   endif

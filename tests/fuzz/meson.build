@@ -3,10 +3,10 @@ foreach name, sources : fuzz_targets
   if get_option('fuzz')
     executable('fuzz-' + name, sources,
       c_args: '-fsanitize=fuzzer', link_args: '-fsanitize=fuzzer',
-      dependencies: execworld_internal_dep)
+      include_directories: '../../cli', dependencies: execworld_internal_dep)
   else
     test('replay-' + name,
-      executable('replay-' + name, sources, 'replay.c', dependencies: execworld_internal_dep),
+      executable('replay-' + name, sources, 'replay.c', include_directories: '../../cli', dependencies: execworld_internal_dep),
       args: meson.current_source_dir() / 'corpus' / name,
       suite: 'fuzz', timeout: 300)
   endif
