@@ -45,7 +45,9 @@ double bench_live_begin(void)
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
+#ifdef __GLIBC__
     malloc_trim(0); /* or memory that earlier rows freed would hide the growth */
+#endif
     return bench_rss();
 }
 
