@@ -3,6 +3,7 @@
 fuzz_targets = {}
 
 foreach area : ['conformance', 'core', 'keeper', 'walk', 'files', 'processes', 'terminals', 'sandbox',
-                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'rpc', 'faults', 'fuzz']
+                'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'rpc', 'faults', 'platforms',
+                'fuzz']
   subdir(area)
 endforeach

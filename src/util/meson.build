@@ -1,2 +1,3 @@
 library_sources += files('base64.c', 'buffer.c', 'json_text.c', 'json_writer.c',
-  'percent.c', 'turns.c', 'utf8.c')
+  'percent.c', 'system_linux.c',
+  'turns.c', 'utf8.c')

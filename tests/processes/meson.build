@@ -6,10 +6,10 @@ awkward_host = executable('host', 'host.c',
   c_args: ['-DKEEPER_PROGRAM="@0@"'.format(keeper.full_path()),
            '-DKEEPER_INSTALLED="@0@"'.format(keeper_installed)],
   dependencies: [execworld_dep, threads])
-test('processes-hosts',
-  executable('hosts', 'hosts.c',
-    c_args: '-DHOST_PROGRAM="@0@"'.format(awkward_host.full_path()),
-    dependencies: process_tests_dep),
+host_tests = executable('hosts', 'hosts.c',
+  c_args: '-DHOST_PROGRAM="@0@"'.format(awkward_host.full_path()),
+  dependencies: process_tests_dep)
+test('processes-hosts', host_tests,
   args: 'attached', depends: awkward_host, suite: 'processes', timeout: 300)
 
 foreach name : ['local', 'stress']
