@@ -54,6 +54,7 @@ typedef struct ew_terminal_state {
     uint64_t output_bytes;
     uint32_t output_behind; /* some of that was still unread, so there may be more: ask again */
     uint32_t reserved;
+    const char *waiter; /* the name of the program that waits, such as a pager; NULL if not seen */
 } ew_terminal_state;
 
 /* Result: ew_op_terminal_state. */

@@ -19,7 +19,9 @@ static const ew_type terminal_state_type = EW_TYPE(
     EWI_NUMBER(ew_terminal_state, output_bytes,
                "How much output there had been. Read that far to have the prompt."),
     EWI_FLAG(ew_terminal_state, output_behind,
-             "Some of that was still unread, so there may be more."));
+             "Some of that was still unread, so there may be more."),
+    EWI_STRING(ew_terminal_state, waiter, "The name of the program that waits, if one was seen.",
+               .since = 2));
 
 static bool check_state(void *result, const void *args)
 {

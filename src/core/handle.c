@@ -199,6 +199,21 @@ ew_handle *ew_op_take(ew_op *op, ew_slot slot)
     return move_out(op->runtime, &op->slots[slot]);
 }
 
+/* A handle joins its world's list when the op that holds it settles. One that a shutdown has
+ * already closed stays with the source. */
+void ewi_op_move_handles(ew_op *op, ew_op *source)
+{
+    for (size_t slot = 0; ew_op_code(source) == EW_OK && slot < EW_SLOT_LIMIT; slot++) {
+        ew_handle *handle = source->slots[slot];
+        if (handle && handle->state != EWI_HANDLE_OPEN) {
+            ew_op_set_error(op, EW_CLOSED, 0, "%s: the world has shut down", ew_op_name(op));
+        } else if (handle) {
+            ewi_list_remove(&handle->link);
+            op->slots[slot] = move_out(op->runtime, &source->slots[slot]);
+        }
+    }
+}
+
 ew_handle *ewi_op_take_object(ew_op *op, ewi_kind kind)
 {
     return op && kind_in(op, EW_SLOT_OBJECT) == kind ? ew_op_take(op, EW_SLOT_OBJECT) : NULL;

@@ -74,6 +74,10 @@ const ewi_method *ewi_op_method(const ew_op *op);
 /* The handle that a pending op acts on; else NULL. */
 ew_handle *ewi_op_handle(const ew_op *op);
 
+/* Moves the handles of settled `source` to a pending op on the same world, which has none yet.
+ * Takes a source that has failed, or NULL. */
+void ewi_op_move_handles(ew_op *op, ew_op *source);
+
 /* Moves a tool's handle out of a settled op, if it is of that kind. */
 ew_handle *ewi_op_take_object(ew_op *op, ewi_kind kind);
 

@@ -15,7 +15,8 @@ enum {
 };
 
 /* `group` is in the range of `keeper`. The answer is newer than the input only if
- * ewi_pty_has_input has just said that there is none. */
-unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group);
+ * ewi_pty_has_input has just said that there is none. `waiter`, unless it is NULL, is set to the
+ * process that reads, or else to the last that polls, or else to 0. */
+unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group, pid_t *waiter);
 
 #endif

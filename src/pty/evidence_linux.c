@@ -274,7 +274,7 @@ static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread)
     return seen | look.trouble;
 }
 
-static unsigned process_evidence(const ewi_pty *pty, pid_t pid)
+static unsigned process_evidence(const ewi_pty *pty, pid_t pid, pid_t *waiter)
 {
     ewi_pids tids = {0};
     int error = ewi_proc_threads(pid, &tids);
@@ -284,13 +284,17 @@ static unsigned process_evidence(const ewi_pty *pty, pid_t pid)
     for (size_t i = 0; i < ewi_pids_count(&tids) && !(seen & EWI_SEEN_READ); i++)
         seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)});
     ewi_pids_free(&tids);
+    if (waiter && (seen & (EWI_SEEN_READ | EWI_SEEN_POLL)))
+        *waiter = pid;
     return seen;
 }
 
-unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group)
+unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group, pid_t *waiter)
 {
+    if (waiter)
+        *waiter = 0;
     /* The reader is as a rule the leader, and then the range need not be walked. */
-    unsigned seen = getpgid(group) == group ? process_evidence(pty, group) : 0;
+    unsigned seen = getpgid(group) == group ? process_evidence(pty, group, waiter) : 0;
     if (seen & EWI_SEEN_READ)
         return seen;
 
@@ -300,7 +304,7 @@ unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group)
         seen |= EWI_SEEN_UNSURE | trouble_of(error);
     for (size_t i = 0; i < ewi_pids_count(&members) && !(seen & EWI_SEEN_READ); i++) {
         if (ewi_pids_at(&members, i) != group)
-            seen |= process_evidence(pty, ewi_pids_at(&members, i));
+            seen |= process_evidence(pty, ewi_pids_at(&members, i), waiter);
     }
     ewi_pids_free(&members);
     return seen;

@@ -33,7 +33,8 @@ static void judge(ew_terminal_state *state, unsigned seen, bool no_poll)
 
 /* The order matters. Pending input comes first, so that no thread is seen in a read that an earlier
  * write is about to end. The modes come last, so that they are the ones set for the read seen. */
-static int look(ewi_terminal *terminal, bool writing, bool no_poll, ew_terminal_state *state)
+static int look(ewi_terminal *terminal, bool writing, bool no_poll, ew_terminal_state *state,
+                pid_t *waiter)
 {
     ewi_pty *pty = &terminal->pty;
     unsigned seen = 0;
@@ -41,7 +42,7 @@ static int look(ewi_terminal *terminal, bool writing, bool no_poll, ew_terminal_
     pid_t group = tcgetpgrp(pty->master);
     for (unsigned i = 0; i < LOOKS && !pending && group > 0; i++) {
         pid_t looked_at = group;
-        seen = ewi_evidence_gather(pty, terminal->keeper, group);
+        seen = ewi_evidence_gather(pty, terminal->keeper, group, waiter);
         group = tcgetpgrp(pty->master);
         if (group == looked_at)
             break;
@@ -86,7 +87,8 @@ static void name_group(const ewi_terminal *terminal, pid_t group, char name[EWI_
 }
 
 /* Adds what is not worth finding out for each sample, and makes it the result. */
-static void report(ewi_terminal *terminal, ew_op *op, ew_terminal_state state, int error)
+static void report(ewi_terminal *terminal, ew_op *op, ew_terminal_state state, pid_t waiter,
+                   int error)
 {
     struct winsize size = {0};
     if (error || ioctl(terminal->pty.master, TIOCGWINSZ, &size) != 0) {
@@ -103,6 +105,8 @@ static void report(ewi_terminal *terminal, ew_op *op, ew_terminal_state state, i
     char name[EWI_PROC_NAME_MAX];
     name_group(terminal, state.group, name);
     state.program = ew_op_copy(op, name, strlen(name));
+    if (state.input_wait == EW_INPUT_YES && waiter && read_name(waiter, name))
+        state.waiter = ew_op_copy(op, name, strlen(name));
     if (state.program)
         *(ew_terminal_state *)ew_op_result(op) = state;
 }
@@ -111,8 +115,9 @@ static bool inspect_step(ewi_terminal *terminal, ew_op *op)
 {
     bool overtook = EWI_OWNER(terminal->queue.next, ewi_terminal_request, link)->op != op;
     ew_terminal_state state = {.size = sizeof state};
-    int error = look(terminal, overtook, false, &state);
-    report(terminal, op, state, error);
+    pid_t waiter = 0;
+    int error = look(terminal, overtook, false, &state, &waiter);
+    report(terminal, op, state, waiter, error);
     return true;
 }
 
@@ -132,9 +137,10 @@ static void take_sample(ewi_sample *sample)
     }
 
     ew_terminal_state state = {.size = sizeof state};
-    int error = look(terminal, !ewi_list_empty(&terminal->queue), args->no_poll, &state);
+    pid_t waiter = 0;
+    int error = look(terminal, !ewi_list_empty(&terminal->queue), args->no_poll, &state, &waiter);
     if (error || state.input_wait == EW_INPUT_YES) {
-        report(terminal, request->op, state, error);
+        report(terminal, request->op, state, waiter, error);
         ewi_request_settle(request);
         return;
     }

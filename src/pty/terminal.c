@@ -97,7 +97,8 @@ static void remind_reader(ewi_sample *reminder)
 {
     ewi_terminal *terminal = EWI_OWNER(reminder, ewi_terminal, reminder);
     pid_t group = tcgetpgrp(terminal->pty.master);
-    unsigned seen = group > 0 ? ewi_evidence_gather(&terminal->pty, terminal->keeper, group) : 0;
+    unsigned seen =
+        group > 0 ? ewi_evidence_gather(&terminal->pty, terminal->keeper, group, NULL) : 0;
     if (seen & (EWI_SEEN_READ | EWI_SEEN_POLL))
         ewi_pty_signal(&terminal->pty, group, SIGHUP);
     else

@@ -91,7 +91,7 @@ static bool read_mode(typing *rest)
 static bool may_have_reader(ewi_terminal *terminal)
 {
     pid_t group = tcgetpgrp(terminal->pty.master);
-    return group > 0 && ewi_evidence_gather(&terminal->pty, terminal->keeper, group) != 0;
+    return group > 0 && ewi_evidence_gather(&terminal->pty, terminal->keeper, group, NULL) != 0;
 }
 
 static progress pass_full_line(typing *rest)
