@@ -109,11 +109,14 @@ typedef struct ew_lsp_document_args {
     const char *cwd;
     const char *language; /* its languageId; default by the file's extension */
     const char *encoding; /* as in ew_read_args */
+    /* Unsaved text, in UTF-8, to use in place of the file's. The file need not exist, and is not
+     * looked at until the document is opened again without this. */
+    const char *text;
 } ew_lsp_document_args;
 
 typedef struct ew_lsp_document {
     uint32_t size;
-    int32_t version; /* as the server knows it; it rises with each change */
+    int32_t version; /* as the server knows it; it rises whenever the text is sent */
     const char *path;
     const char *uri;  /* ASCII that needs no escapes in JSON */
     const char *text; /* as of that version; followed by a NUL that `length` does not count */
@@ -129,6 +132,41 @@ EW_API const ew_lsp_document *ew_op_lsp_document(const ew_op *op);
 /* EW_NOT_FOUND if it is not open. */
 EW_API ew_op *ew_lsp_close_document(ew_lsp *lsp, const ew_lsp_document_args *args,
                                     ew_cancel *cancel);
+
+typedef struct ew_lsp_diagnostics_args {
+    uint32_t size;
+    uint32_t reserved;
+    const char *path;
+    const char *cwd;
+    const char *language; /* these two are for a document that is not open yet */
+    const char *encoding;
+    uint64_t quiet_ms;   /* see EW_LSP_QUIET; default 2,000 */
+    uint64_t timeout_ms; /* default 60,000 */
+} ew_lsp_diagnostics_args;
+
+/* What shows that diagnostics are current. With each, the work that the server announced has ended.
+ */
+typedef enum ew_lsp_basis {
+    EW_LSP_PULLED = 0,    /* the server was asked, and this is its answer */
+    EW_LSP_VERSIONED = 1, /* it published them for this version of the text */
+    /* It published them after it was sent this text, and nothing newer for `quiet_ms`. This is no
+     * proof: a server that is slower than that may have more to say. */
+    EW_LSP_QUIET = 2
+} ew_lsp_basis;
+
+typedef struct ew_lsp_diagnosis {
+    uint32_t size;
+    uint32_t basis;                  /* ew_lsp_basis */
+    const char *diagnostics;         /* a JSON array of the protocol's Diagnostic objects */
+    const ew_lsp_document *document; /* the text that they are about */
+} ew_lsp_diagnosis;
+
+/* A file's diagnostics, after every change that was made before the call. It opens the document if
+ * need be, and leaves it open. It holds up no other call, and takes no event away. No answer is
+ * EW_TIMED_OUT, never an empty list. Result: ew_op_lsp_diagnosis. */
+EW_API ew_op *ew_lsp_diagnostics(ew_lsp *lsp, const ew_lsp_diagnostics_args *args,
+                                 ew_cancel *cancel);
+EW_API const ew_lsp_diagnosis *ew_op_lsp_diagnosis(const ew_op *op);
 
 /* Converts a column on a line of UTF-8 `text`; both count from 0. A column inside a character means
  * its start, one past the line's end means the end, and a line past the last has only column 0. */

@@ -17,13 +17,29 @@ static bool follow_a_change(play *p, ew_lsp *lsp)
     return step(p, ew_lsp_close_document(lsp, file, NULL));
 }
 
+static bool diagnose_unsaved_text(play *p, ew_lsp *lsp)
+{
+    const ew_lsp_document_args *file = EW_ARGS(ew_lsp_document_args, .path = "new", .text = "x");
+    if (!step(p, ew_lsp_open_document(lsp, file, NULL)))
+        return false;
+    const ew_lsp_diagnosis *diagnosis = ew_op_lsp_diagnosis(
+        step(p, ew_lsp_diagnostics(lsp, EW_ARGS(ew_lsp_diagnostics_args, .path = "new"), NULL)));
+    if (diagnosis)
+        assert_string_equal(diagnosis->diagnostics, "[1]");
+    return diagnosis;
+}
+
 static void talk(play *p)
 {
+    const ew_spawn_args *spawn =
+        EW_ARGS(ew_spawn_args,
+                .env = EWT_LIST("FAKE_INITIALIZE={\"capabilities\":{\"diagnosticProvider\":{}}}",
+                                "FAKE_RESULT={\"items\":[1]}"));
     const ew_lsp_args *args = EW_ARGS(ew_lsp_args, .argv = EWT_LIST(FAKE_SERVER, "noisy"),
-                                      .handled = EWT_LIST("workspace/applyEdit"));
+                                      .spawn = spawn, .handled = EWT_LIST("workspace/applyEdit"));
     const char *question = "{\"id\":1,\"method\":\"workspace/configuration\"}";
     ew_lsp *lsp = ew_op_take_lsp(step(p, ew_lsp_open(p->world, args, NULL)));
-    if (lsp && follow_a_change(p, lsp) &&
+    if (lsp && follow_a_change(p, lsp) && diagnose_unsaved_text(p, lsp) &&
         step(p, ew_lsp_request(lsp, "test/emit", question, NULL)) &&
         step(p, ew_lsp_notify(lsp, "test/note", "[]", NULL)) && step(p, ew_lsp_next(lsp, NULL)))
         step(p, ew_lsp_shutdown(lsp, NULL));

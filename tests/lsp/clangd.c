@@ -105,6 +105,32 @@ static void clangd_sees_edits_made_through_the_world(void **state)
     ewt_assert_contains(query(&s, "hover", 2, 31), "int twice(long m)");
 }
 
+static void clangd_finds_what_a_change_to_a_header_broke(void **state)
+{
+    ewt *t = *state;
+    session s = start(t, NULL);
+    for (int round = 0; round < 2; round++) { /* with nothing new, clangd would say nothing */
+        const ew_lsp_diagnosis *clean = diagnose(t, s.lsp, FOLDER "/main.c");
+        assert_string_equal(clean->diagnostics, "[]");
+        assert_int_equal(clean->basis, EW_LSP_VERSIONED);
+        ewt_put(t, FOLDER "/notes.txt", "");
+    }
+    ewt_put(t, FOLDER "/limit.h", "#define RENAMED 21\n");
+    ewt_assert_contains(diagnose(t, s.lsp, FOLDER "/main.c")->diagnostics, "identifier 'LIMIT'");
+}
+
+static void clangd_answers_about_unsaved_text(void **state)
+{
+    ewt *t = *state;
+    session s = start(t, NULL);
+    give_text(t, s.lsp, FOLDER "/main.c", "int a = missing;\n");
+    ewt_assert_contains(diagnose(t, s.lsp, FOLDER "/main.c")->diagnostics, "identifier 'missing'");
+    open_document(t, s.lsp, FOLDER "/main.c");
+    assert_string_equal(diagnose(t, s.lsp, FOLDER "/main.c")->diagnostics, "[]");
+}
+
 EWT_GROUP(clangd, EWT_TEST(clangd_gives_definition_references_and_hover),
           EWT_TEST(clangd_is_followed_when_it_counts_bytes),
-          EWT_TEST(clangd_sees_edits_made_through_the_world));
+          EWT_TEST(clangd_sees_edits_made_through_the_world),
+          EWT_TEST(clangd_finds_what_a_change_to_a_header_broke),
+          EWT_TEST(clangd_answers_about_unsaved_text));

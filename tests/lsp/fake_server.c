@@ -1,6 +1,6 @@
 /* A language server that does what a test tells it to. Its argument picks how it starts and ends,
  * and requests for test/... methods pick the rest. Any textDocument request is answered with
- * $FAKE_RESULT. */
+ * $FAKE_RESULT, or without that is passed back as test/asked, for the test to answer. */
 #include "util/json_text.h"
 
 #include <signal.h>
@@ -144,11 +144,24 @@ static void serve_test(ewi_jtext id, ewi_jtext method, ewi_jtext params)
 static void search_while_indexing(ewi_jtext id)
 {
     static int searches;
+    searches += searches == 0 && is_mode("loading"); /* this one owns up at once */
     if (++searches == 2)
         EMIT(PROGRESS, "begin");
     reply(id, searches <= 2 ? "[]" : getenv("FAKE_RESULT"));
     if (searches == 2 && !is_mode("indexing-for-ever"))
         EMIT(PROGRESS, "end");
+}
+
+#define PUBLISH                                                                                    \
+    "{\"method\":\"textDocument/"                                                                  \
+    "publishDiagnostics\",\"params\":{\"uri\":%.*s,\"diagnostics\":%s}}"
+
+/* As typescript-language-server does, it first publishes that it has found nothing so far. */
+static void publish_hastily(ewi_jtext uri)
+{
+    EMIT(PUBLISH, SPAN(uri), "[]");
+    usleep(50000);
+    EMIT(PUBLISH, SPAN(uri), getenv("FAKE_RESULT"));
 }
 
 static void serve(ewi_jtext message)
@@ -170,10 +183,14 @@ static void serve(ewi_jtext message)
     } else if (method.data && !strncmp(method.data, "\"textDocument/", 14)) {
         if (!id.data)
             EMIT("{\"method\":\"test/saw\",\"params\":%.*s}", SPAN(message));
-        else if (is_mode("indexing") || is_mode("indexing-for-ever"))
+        else if (is_mode("indexing") || is_mode("loading") || is_mode("indexing-for-ever"))
             search_while_indexing(id);
         else if (getenv("FAKE_RESULT"))
             reply(id, getenv("FAKE_RESULT"));
+        else
+            EMIT("{\"method\":\"test/asked\",\"params\":%.*s}", SPAN(message));
+        if (is_mode("hasty") && ewi_jtext_is(method, "textDocument/didOpen"))
+            publish_hastily(ewi_jtext_get(ewi_jtext_get(params, "textDocument"), "uri"));
     } else if (id.data) {
         serve_test(id, method, params);
     }

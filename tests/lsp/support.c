@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,4 +63,44 @@ const ew_lsp_document *open_document(ewt *t, ew_lsp *lsp, const char *name)
 {
     const ew_lsp_document_args *args = EW_ARGS(ew_lsp_document_args, .path = name, .cwd = t->dir);
     return ew_op_lsp_document(ewt_ok(t, ew_lsp_open_document(lsp, args, NULL)));
+}
+
+ew_op *start_diagnosing(ewt *t, ew_lsp *lsp, const char *name, const ew_lsp_diagnostics_args *args)
+{
+    ew_lsp_diagnostics_args full = args ? *args : *EW_ARGS(ew_lsp_diagnostics_args, .path = NULL);
+    full.path = ewt_path(t, name);
+    return ewt_keep(t, ew_lsp_diagnostics(lsp, &full, NULL));
+}
+
+const ew_lsp_diagnosis *diagnose(ewt *t, ew_lsp *lsp, const char *name)
+{
+    return ew_op_lsp_diagnosis(ewt_ok(t, start_diagnosing(t, lsp, name, NULL)));
+}
+
+const ew_lsp_document *give_text(ewt *t, ew_lsp *lsp, const char *name, const char *text)
+{
+    const ew_lsp_document_args *args =
+        EW_ARGS(ew_lsp_document_args, .path = name, .cwd = t->dir, .text = text);
+    return ew_op_lsp_document(ewt_ok(t, ew_lsp_open_document(lsp, args, NULL)));
+}
+
+const char *json(ewt *t, const char *format, ...)
+{
+    enum {
+        ROOM = 8192
+    };
+    char *text = ewt_alloc(t, ROOM);
+    va_list values;
+    va_start(values, format);
+    int length = vsnprintf(text, ROOM, format, values);
+    va_end(values);
+    assert_in_range(length, 0, ROOM - 1);
+    for (char *at = text; (at = strchr(at, '\''));)
+        *at = '"';
+    return text;
+}
+
+void emit(ewt *t, ew_lsp *lsp, const char *message)
+{
+    ask(t, lsp, "test/emit", message);
 }

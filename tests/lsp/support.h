@@ -23,6 +23,18 @@ const char *await_notification(ewt *t, ew_lsp *lsp, const char *method, const ch
 
 const ew_lsp_document *open_document(ewt *t, ew_lsp *lsp, const char *name);
 
+/* These start and await ew_lsp_diagnostics. `args` may be NULL, and needs no path. */
+ew_op *start_diagnosing(ewt *t, ew_lsp *lsp, const char *name, const ew_lsp_diagnostics_args *args);
+const ew_lsp_diagnosis *diagnose(ewt *t, ew_lsp *lsp, const char *name);
+
+const ew_lsp_document *give_text(ewt *t, ew_lsp *lsp, const char *name, const char *text);
+
+/* JSON from a format that has ' for ". */
+const char *json(ewt *t, const char *format, ...) EWT_PRINTF(2);
+
+/* Has the fake server send a message, and returns once that has been read. */
+void emit(ewt *t, ew_lsp *lsp, const char *message);
+
 #define assert_lacks(text, part) assert_null(strstr(text, part))
 
 #endif

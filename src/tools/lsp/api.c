@@ -43,7 +43,21 @@ static const ew_type document_args = EW_TYPE(
     ew_lsp_document_args, EWI_STRING(ew_lsp_document_args, path, "The file.", .required = 1),
     EWI_CWD(ew_lsp_document_args),
     EWI_STRING(ew_lsp_document_args, language, "Its languageId. By default its extension decides."),
-    EWI_ENCODING(ew_lsp_document_args));
+    EWI_ENCODING(ew_lsp_document_args),
+    EWI_STRING(ew_lsp_document_args, text,
+               "Unsaved text to use in place of the file's, until it is opened again without any.",
+               .since = 2));
+
+static const ew_type diagnostics_args = EW_TYPE(
+    ew_lsp_diagnostics_args, EWI_STRING(ew_lsp_diagnostics_args, path, "The file.", .required = 1),
+    EWI_CWD(ew_lsp_diagnostics_args),
+    EWI_STRING(ew_lsp_diagnostics_args, language, "Its languageId, if it is not open yet."),
+    EWI_ENCODING(ew_lsp_diagnostics_args),
+    EWI_NUMBER(ew_lsp_diagnostics_args, quiet_ms,
+               "How long to wait for more from a server that gives no better sign.",
+               .default_value = 2000),
+    EWI_NUMBER(ew_lsp_diagnostics_args, timeout_ms, "Give up after this time.",
+               .default_value = 60000));
 
 static const ew_type server_result =
     EW_TYPE(ew_lsp_server,
@@ -74,6 +88,16 @@ static const ew_type document_result = EW_TYPE(
     EWI_STRING(ew_lsp_document, path, "The canonical path.", .present = 1),
     EWI_STRING(ew_lsp_document, uri, "The URI to use in requests.", .present = 1),
     EWI_BYTES(ew_lsp_document, text, "The text of that version.", .present = 1));
+
+static const ew_type diagnosis_result =
+    EW_TYPE(ew_lsp_diagnosis,
+            EWI_ENUM(ew_lsp_diagnosis, basis, EW_NAMES("pulled", "versioned", "quiet"),
+                     "Why they count as current: the server was asked, named this version, or has "
+                     "merely been quiet since."),
+            JSON(ew_lsp_diagnosis, diagnostics, "An array of the protocol's Diagnostic objects.",
+                 .present = 1),
+            EWI_STRUCT(ew_lsp_diagnosis, document, &document_result,
+                       "The text that they are about.", .present = 1));
 
 static const ew_type ending_result =
     EW_TYPE(ew_lsp_ending,
@@ -106,14 +130,20 @@ static const ewi_method open_document_method = {
 static const ewi_method close_document_method = {
     EWI_METHOD("lsp.close_document", &document_args, NULL, "Closes a document on the server."),
     ON_LSP(ewi_lsp_close_document)};
+static const ewi_method diagnostics_method = {
+    EWI_METHOD("lsp.diagnostics", &diagnostics_args, &diagnosis_result,
+               "Gives a file's current diagnostics. No answer is a timeout, never an empty list."),
+    ON_LSP(ewi_lsp_diagnostics), .since = 2};
 static const ewi_method shutdown_method = {
     EWI_METHOD("lsp.shutdown", NULL, &ending_result,
                "Asks the server to leave, ends what is left, and waits until it is gone."),
     ON_LSP(ewi_lsp_shutdown)};
 
-const ewi_method *const ewi_lsp_methods[] = {
-    &open_method,          &request_method,        &notify_method,   &next_method, &respond_method,
-    &open_document_method, &close_document_method, &shutdown_method, NULL};
+const ewi_method *const ewi_lsp_methods[] = {&open_method,           &request_method,
+                                             &notify_method,         &next_method,
+                                             &respond_method,        &open_document_method,
+                                             &close_document_method, &diagnostics_method,
+                                             &shutdown_method,       NULL};
 
 ew_op *ew_lsp_open(ew_world *world, const ew_lsp_args *args, ew_cancel *cancel)
 {
@@ -178,6 +208,16 @@ const ew_lsp_document *ew_op_lsp_document(const ew_op *op)
 ew_op *ew_lsp_close_document(ew_lsp *lsp, const ew_lsp_document_args *args, ew_cancel *cancel)
 {
     return ewi_call(lsp, &close_document_method, args, cancel);
+}
+
+ew_op *ew_lsp_diagnostics(ew_lsp *lsp, const ew_lsp_diagnostics_args *args, ew_cancel *cancel)
+{
+    return ewi_call(lsp, &diagnostics_method, args, cancel);
+}
+
+const ew_lsp_diagnosis *ew_op_lsp_diagnosis(const ew_op *op)
+{
+    return ew_op_result_as(op, &diagnosis_result);
 }
 
 ew_op *ew_lsp_shutdown(ew_lsp *lsp, ew_cancel *cancel)

@@ -91,6 +91,10 @@ void ewi_lsp_enqueue(ewi_lsp_call *call, void (*step)(ewi_lsp_call *call))
 void ewi_lsp_advance(ewi_lsp *lsp)
 {
     while (lsp->phase < EWI_LSP_ENDING && !lsp->refreshing && lsp->outbox.length < FULL_OUTBOX) {
+        if (lsp->checks_due && lsp->phase == EWI_LSP_SERVING) {
+            ewi_lsp_prompt_checks(lsp);
+            continue;
+        }
         if (ewi_list_empty(&lsp->queued)) {
             if (lsp->phase == EWI_LSP_SERVING)
                 ewi_lsp_refresh(lsp, false);
@@ -176,7 +180,7 @@ static void request_answered(ewi_lsp_call *call, ewi_jtext result, ewi_jtext err
     ewi_lsp_settle(call);
 }
 
-/* An answer that nobody waits for belongs to a cancelled request. */
+/* An answer that nobody waits for belongs to a cancelled request, or to a pull for the events. */
 void ewi_lsp_on_response(ewi_lsp *lsp, ewi_jtext id, ewi_jtext result, ewi_jtext error)
 {
     int64_t number = 0;
@@ -191,24 +195,36 @@ void ewi_lsp_on_response(ewi_lsp *lsp, ewi_jtext id, ewi_jtext result, ewi_jtext
             return;
         }
     }
+    ewi_lsp_on_relayed(lsp, (uint64_t)number, result);
+}
+
+bool ewi_lsp_is_current(ewi_lsp_call *call)
+{
+    ewi_lsp *lsp = call->lsp;
+    if (call->number > lsp->refreshed_through) {
+        ewi_lsp_refresh(lsp, true);
+        return false;
+    }
+    if (lsp->refresh.code == EW_OK)
+        return true;
+    /* An answer about old text would be wrong. The next call looks again. */
+    lsp->refreshed_through = 0;
+    ewi_lsp_blame(call->op, &lsp->refresh);
+    ewi_lsp_settle(call);
+    return false;
 }
 
 static void request_step(ewi_lsp_call *call)
 {
-    ewi_lsp *lsp = call->lsp;
     const ewi_lsp_message_args *args = ew_op_args(call->op);
-    if (call->number > lsp->refreshed_through) {
-        ewi_lsp_refresh(lsp, true);
-    } else if (lsp->refresh.code != EW_OK) {
-        /* An answer about old text would be wrong. The next request looks again. */
-        lsp->refreshed_through = 0;
-        ewi_lsp_blame(call->op, &lsp->refresh);
-        ewi_lsp_settle(call);
-    } else {
-        call->answered = request_answered;
-        if (!ewi_lsp_ask(call, args->method, args->params))
-            fail_memory(call);
-    }
+    if (!ewi_lsp_is_current(call))
+        return;
+    ewi_lsp_prepare_answer(call->lsp, args->params);
+    if (call->lsp->phase >= EWI_LSP_ENDING)
+        return;
+    call->answered = request_answered;
+    if (!ewi_lsp_ask(call, args->method, args->params))
+        fail_memory(call);
 }
 
 static void await_writing(ewi_lsp_call *call, bool sent)

@@ -3,10 +3,10 @@
  * Before a request every document is looked at, because a watch may report a change only after the
  * request that follows it. Watches serve the quiet times: an edit brings new diagnostics unasked.
  */
-#include "state.h"
+#include "document.h"
+#include "util/utf8.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -17,24 +17,7 @@ enum {
     TIMESTAMP_STEP = 2
 };
 
-typedef struct document {
-    ewi_list link;
-    ewi_lsp *lsp;
-    char *path;
-    char *uri;
-    char *language;
-    char *encoding;
-    int32_t version;
-    ew_op *content; /* the read whose text the server holds; NULL while it holds none */
-    ew_op *stat;    /* taken before the latest read */
-    time_t stat_first_seen;
-    bool stat_suffices;
-    bool reported; /* by the watch */
-    bool wanted;   /* an ew_lsp_open_document is waiting to hear if it can be read */
-    ew_op *looking;
-    ew_op *watching;
-    ew_watch *watch;
-} document;
+typedef ewi_lsp_document document;
 
 static time_t now(void)
 {
@@ -57,7 +40,9 @@ static void forget(document *doc)
     ewi_lsp_abandon(&doc->looking);
     ewi_lsp_abandon(&doc->watching);
     ew_watch_close(doc->watch);
-    ew_op_release(doc->content);
+    ewi_buffer_free(&doc->text);
+    ewi_buffer_free(&doc->published);
+    free(doc->file_version);
     ew_op_release(doc->stat);
     free(doc->path);
     free(doc->uri);
@@ -72,81 +57,20 @@ void ewi_lsp_free_documents(ewi_lsp *lsp)
         forget(EWI_OWNER(link, document, link));
 }
 
-/* A CR by itself goes as LF. To the protocol they are the same, and no position moves, but clangd
- * would count the lines differently. */
-static bool quote_text(ewi_buffer *out, const ew_content *content)
+static bool set_text(char **field, const char *text)
 {
-    size_t start = out->length;
-    if (!ewi_jtext_quote(out, content->data, content->length))
-        return false;
-    for (char *at = out->data + start; (at = strchr(at, '\\')); at += 2)
-        if (at[1] == 'r' && strncmp(at + 2, "\\n", 2) != 0)
-            at[1] = 'n';
-    return true;
+    char *copy = text ? strdup(text) : NULL;
+    if (copy) {
+        free(*field);
+        *field = copy;
+    }
+    return copy || !text;
 }
 
-/* Sends `before`, the text if there is one, and `after`, following the document's URI. */
-static bool tell(document *doc, const char *method, const char *before, const ew_content *content,
-                 const char *after)
+static bool publish(document *doc, const ew_content *content)
 {
-    ewi_buffer params = {0};
-    bool ok =
-        ewi_buffer_append_text(&params, "{\"textDocument\":{\"uri\":") &&
-        ewi_jtext_quote(&params, doc->uri, strlen(doc->uri)) &&
-        ewi_buffer_append_text(&params, before) && (!content || quote_text(&params, content)) &&
-        ewi_buffer_append_text(&params, after) && ewi_lsp_send(doc->lsp, 0, method, params.data);
-    ewi_buffer_free(&params);
-    return ok;
-}
-
-static bool tell_text(document *doc, const ew_content *content)
-{
-    /* One count for all documents, so that a reopened one never repeats a version. */
-    int32_t version = doc->lsp->last_version = doc->lsp->last_version % INT32_MAX + 1;
-    ewi_buffer head = {0};
-    bool ok = ewi_buffer_printf(&head, ",\"version\":%" PRId32, version);
-    if (doc->content)
-        ok = ok && ewi_buffer_append_text(&head, "},\"contentChanges\":[{\"text\":") &&
-             tell(doc, "textDocument/didChange", head.data, content, "}]}");
-    else
-        ok = ok && ewi_buffer_append_text(&head, ",\"languageId\":") &&
-             ewi_jtext_quote(&head, doc->language, strlen(doc->language)) &&
-             ewi_buffer_append_text(&head, ",\"text\":") &&
-             tell(doc, "textDocument/didOpen", head.data, content, "}}");
-    ewi_buffer_free(&head);
-    if (ok)
-        doc->version = version;
-    return ok;
-}
-
-/* The change is already on disk, and many servers check dependent files only when told so. */
-static bool tell_saved(document *doc, const ew_content *content)
-{
-    bool with_text = doc->lsp->wants_saved_text;
-    return !doc->lsp->wants_saves ||
-           tell(doc, "textDocument/didSave", with_text ? "},\"text\":" : "}",
-                with_text ? content : NULL, "}");
-}
-
-static bool withdraw(document *doc)
-{
-    if (doc->content && !tell(doc, "textDocument/didClose", "}", NULL, "}"))
-        return false;
-    replace(&doc->content, NULL);
-    return true;
-}
-
-static bool publish(document *doc, ew_op *read)
-{
-    const ew_content *old = doc->content ? ew_op_content(doc->content) : NULL;
-    const ew_content *new = ew_op_content(read);
-    if (old && old->length == new->length && !memcmp(old->data, new->data, new->length))
-        return true;
-    if (!tell_text(doc, new))
-        return false;
-    bool changed = old;
-    replace(&doc->content, read);
-    return !changed || tell_saved(doc, new);
+    return set_text(&doc->file_version, content->version) &&
+           ewi_lsp_send_text(doc, content->data, content->length, false);
 }
 
 /* As against the trouble of the moment, which says nothing about the file. */
@@ -164,9 +88,10 @@ static void look_failed(document *doc, const ew_op *op)
     doc->stat_suffices = false;
     if (doc->wanted || !lasting)
         ewi_lsp_note(&lsp->refresh, op);
-    if (!lasting || !doc->content)
+    if (!lasting || !doc->on_server || doc->unsaved)
         return;
-    if (withdraw(doc))
+    ewi_lsp_note_change(lsp, doc->path, EWI_LSP_CHANGE_OF_SOURCE);
+    if (ewi_lsp_withdraw(doc))
         ewi_lsp_report(lsp, EW_LSP_WITHDRAWN, ew_op_message(op), strlen(ew_op_message(op)));
     else
         ewi_lsp_note(&lsp->refresh, NULL);
@@ -208,7 +133,7 @@ static void on_read(ew_op *op, void *user)
     end_look(doc);
     if (ew_op_code(op) != EW_OK)
         look_failed(doc, op);
-    else if (!publish(doc, op))
+    else if (!publish(doc, ew_op_content(op)))
         look_failed(doc, NULL);
     /* A document that was never opened is not kept, whether or not its call still waits. */
     if (!doc->version)
@@ -260,18 +185,20 @@ static void clear_failure(ewi_lsp *lsp)
 void ewi_lsp_refresh(ewi_lsp *lsp, bool all)
 {
     clear_failure(lsp);
-    if (all)
+    if (all) {
         lsp->refreshed_through = lsp->issued;
+        ewi_lsp_note_change(lsp, NULL, EWI_LSP_CHANGE_OF_OTHER);
+    }
     EWI_LIST_EACH (link, &lsp->documents) {
         document *doc = EWI_OWNER(link, document, link);
-        if (!all && !doc->reported)
+        if (doc->unsaved || (!all && !doc->reported))
             continue;
         doc->reported = doc->wanted = false;
         look(doc, ew_fs_stat(lsp->world, EW_ARGS(ew_path_args, .path = doc->path), NULL), on_stat);
     }
 }
 
-static document *find(ewi_lsp *lsp, const char *path)
+document *ewi_lsp_find(ewi_lsp *lsp, const char *path)
 {
     EWI_LIST_EACH (link, &lsp->documents) {
         document *doc = EWI_OWNER(link, document, link);
@@ -281,21 +208,32 @@ static document *find(ewi_lsp *lsp, const char *path)
     return NULL;
 }
 
-static bool set_text(char **field, const char *text)
+document *ewi_lsp_find_uri(ewi_lsp *lsp, ewi_jtext uri)
 {
-    char *copy = text ? strdup(text) : NULL;
-    if (copy) {
-        free(*field);
-        *field = copy;
-    }
-    return copy || !text;
+    ewi_buffer path = {0};
+    document *doc = NULL;
+    if (!ewi_lsp_path_of(uri, &path))
+        ewi_lsp_fail_memory(lsp);
+    else if (path.length)
+        doc = ewi_lsp_find(lsp, path.data);
+    ewi_buffer_free(&path);
+    return doc;
+}
+
+bool ewi_lsp_path_of(ewi_jtext uri, ewi_buffer *path)
+{
+    ewi_buffer text = {0};
+    bool ok = ewi_jtext_decode(uri, &text) && ewi_buffer_reserve(path, text.length);
+    path->length = ok ? ew_uri_to_path(text.data, path->data, path->capacity) : 0;
+    ewi_buffer_free(&text);
+    return ok;
 }
 
 /* The open document, or a new one. NULL when out of memory. */
 static document *obtain(ewi_lsp_call *call, document *doc)
 {
     ewi_lsp *lsp = call->lsp;
-    const ew_lsp_document_args *args = ew_op_args(call->op);
+    const ew_lsp_document_args *args = call->file;
     if (doc)
         return set_text(&doc->encoding, args->encoding) ? doc : NULL;
     if (!(doc = calloc(1, sizeof *doc)))
@@ -312,29 +250,33 @@ static document *obtain(ewi_lsp_call *call, document *doc)
     return doc;
 }
 
-static void describe(ewi_lsp_call *call, const document *doc)
+bool ewi_lsp_describe(ewi_lsp_call *call, const document *doc, ew_lsp_document *result)
 {
-    const ew_content *content = ew_op_content(doc->content);
-    ew_lsp_document *result = ew_op_result(call->op);
-    result->text = ew_op_copy(call->op, content->data, content->length);
+    const char *text = ew_op_copy(call->op, doc->text.data, doc->text.length);
+    if (text)
+        *result = *EW_ARGS(ew_lsp_document, .version = doc->version, .path = call->path,
+                           .uri = call->uri, .text = text, .length = doc->text.length);
+    return text;
+}
+
+static void conclude_opening(ewi_lsp_call *call, document *doc)
+{
     ew_op_set_effect(call->op, EW_EFFECT_DONE);
-    if (!result->text)
-        return;
-    result->length = content->length;
-    result->version = doc->version;
-    result->path = call->path;
-    result->uri = call->uri;
+    ewi_lsp_describe(call, doc, ew_op_result(call->op));
+    ewi_lsp_settle(call);
 }
 
 static void opened_step(ewi_lsp_call *call)
 {
-    const document *doc = find(call->lsp, call->path);
-    if (doc && call->lsp->refresh.code == EW_OK)
-        describe(call, doc);
-    else
-        ewi_lsp_blame(call->op, &call->lsp->refresh);
-    clear_failure(call->lsp);
-    ewi_lsp_settle(call);
+    ewi_lsp *lsp = call->lsp;
+    document *doc = ewi_lsp_find(lsp, call->path);
+    if (doc && lsp->refresh.code == EW_OK) {
+        call->opened(call, doc);
+    } else {
+        ewi_lsp_blame(call->op, &lsp->refresh);
+        ewi_lsp_settle(call);
+    }
+    clear_failure(lsp);
 }
 
 static void refuse(ewi_lsp_call *call, ew_code code, const char *why)
@@ -343,10 +285,17 @@ static void refuse(ewi_lsp_call *call, ew_code code, const char *why)
     ewi_lsp_settle(call);
 }
 
-static void open_step(ewi_lsp_call *call)
+static void take_unsaved(document *doc, const char *text)
+{
+    doc->stat_suffices = false;
+    if (!ewi_lsp_send_text(doc, text, strlen(text), true))
+        ewi_lsp_note(&doc->lsp->refresh, NULL);
+}
+
+void ewi_lsp_open_step(ewi_lsp_call *call)
 {
     ewi_lsp *lsp = call->lsp;
-    document *doc = find(lsp, call->path);
+    document *doc = ewi_lsp_find(lsp, call->path);
     if (!doc && lsp->document_count >= lsp->limits.max_documents) {
         refuse(call, EW_LIMIT, "max_documents are already open");
         return;
@@ -358,10 +307,13 @@ static void open_step(ewi_lsp_call *call)
     clear_failure(lsp);
     call->step = opened_step;
     call->sent = doc->wanted = true;
-    read_file(doc);
+    if (call->file->text)
+        take_unsaved(doc, call->file->text);
+    else
+        read_file(doc);
     if (!doc->looking && !doc->version)
         forget(doc);
-    else if (!doc->watch && !doc->watching && ew_world_can(lsp->world, "watch"))
+    else if (doc->looking && !doc->watch && !doc->watching && ew_world_can(lsp->world, "watch"))
         ewi_lsp_await(&doc->watching,
                       ew_fs_watch(lsp->world, EW_ARGS(ew_watch_args, .path = doc->path), NULL),
                       on_watch, doc);
@@ -369,15 +321,20 @@ static void open_step(ewi_lsp_call *call)
 
 static void close_step(ewi_lsp_call *call)
 {
-    document *doc = find(call->lsp, call->path);
+    ewi_lsp *lsp = call->lsp;
+    document *doc = ewi_lsp_find(lsp, call->path);
     if (!doc) {
         refuse(call, EW_NOT_FOUND, "it is not an open document");
-    } else if (!withdraw(doc)) {
-        refuse(call, EW_NO_MEMORY, "out of memory");
-    } else {
-        forget(doc);
-        ewi_lsp_settle(call);
+        return;
     }
+    if (doc->unsaved)
+        ewi_lsp_note_change(lsp, doc->path, EWI_LSP_CHANGE_OF_OTHER);
+    if (!ewi_lsp_withdraw(doc)) {
+        refuse(call, EW_NO_MEMORY, "out of memory");
+        return;
+    }
+    forget(doc);
+    ewi_lsp_settle(call);
 }
 
 static void on_resolved(ew_op *op, void *user)
@@ -395,27 +352,48 @@ static void on_resolved(ew_op *op, void *user)
     ewi_lsp_advance(lsp);
 }
 
-static void resolve(ewi_lsp *lsp, ew_op *op, void (*step)(ewi_lsp_call *call))
+void ewi_lsp_resolve(ewi_lsp_call *call, const ew_lsp_document_args *file,
+                     void (*step)(ewi_lsp_call *call))
 {
-    const ew_lsp_document_args *args = ew_op_args(op);
-    ewi_lsp_call *call = ewi_lsp_admit(lsp, op);
-    if (!call)
-        return;
-    const ew_path_args *path = EW_ARGS(ew_path_args, .path = args->path, .cwd = args->cwd);
-    if (ewi_lsp_await(&call->inner, ew_fs_resolve(lsp->world, path, NULL), on_resolved, call)) {
+    const ew_path_args *path = EW_ARGS(ew_path_args, .path = file->path, .cwd = file->cwd);
+    call->file = file;
+    if (ewi_lsp_await(&call->inner, ew_fs_resolve(call->lsp->world, path, NULL), on_resolved,
+                      call)) {
         ewi_lsp_enqueue(call, step);
         return;
     }
-    ew_op_set_error(op, EW_NO_MEMORY, ENOMEM, "%s", args->path);
+    ew_op_set_error(call->op, EW_NO_MEMORY, ENOMEM, "%s", file->path);
     ewi_lsp_settle(call);
+}
+
+static bool check_unsaved(const ewi_lsp *lsp, ew_op *op, const ew_lsp_document_args *args)
+{
+    size_t length = strlen(args->text);
+    size_t valid = ewi_utf8_valid(args->text, length);
+    if (length > lsp->limits.max_message_bytes)
+        ew_op_fail(op, EW_TOO_LARGE, 0, "%s: its text is longer than max_message_bytes",
+                   args->path);
+    else if (valid < length)
+        ew_op_fail(op, EW_NOT_TEXT, 0, "%s: its text is not UTF-8 at byte %zu", args->path, valid);
+    else
+        return true;
+    return false;
 }
 
 void ewi_lsp_open_document(void *self, ew_op *op)
 {
-    resolve(self, op, open_step);
+    const ew_lsp_document_args *args = ew_op_args(op);
+    ewi_lsp_call *call =
+        !args->text || check_unsaved(self, op, args) ? ewi_lsp_admit(self, op) : NULL;
+    if (!call)
+        return;
+    call->opened = conclude_opening;
+    ewi_lsp_resolve(call, args, ewi_lsp_open_step);
 }
 
 void ewi_lsp_close_document(void *self, ew_op *op)
 {
-    resolve(self, op, close_step);
+    ewi_lsp_call *call = ewi_lsp_admit(self, op);
+    if (call)
+        ewi_lsp_resolve(call, ew_op_args(op), close_step);
 }

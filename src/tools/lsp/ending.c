@@ -41,8 +41,9 @@ void ewi_lsp_destroy(void *self)
     ew_stream_close(lsp->output);
     ew_process_close(lsp->process);
     ewi_lsp_framer_free(&lsp->framer);
-    ewi_buffer *buffers[] = {&lsp->outbox,          &lsp->folders,       &lsp->handled,
-                             &lsp->refresh.message, &lsp->cause.message, &lsp->cleanup.message};
+    ewi_buffer *buffers[] = {
+        &lsp->outbox,        &lsp->folders,         &lsp->handled, &lsp->refresh.message,
+        &lsp->cause.message, &lsp->cleanup.message, &lsp->work};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
         ewi_buffer_free(buffers[i]);
     free(lsp);
@@ -88,8 +89,8 @@ static void conclude(ewi_lsp_call *call)
 
 static void bury(ewi_lsp *lsp)
 {
-    ewi_list *lists[] = {&lsp->asked, &lsp->unwritten, &lsp->queued, &lsp->listeners,
-                         &lsp->shutdown_waiters};
+    ewi_list *lists[] = {&lsp->asked,     &lsp->unwritten, &lsp->queued,
+                         &lsp->listeners, &lsp->inquiring, &lsp->shutdown_waiters};
     lsp->phase = EWI_LSP_GONE;
     if (lsp->cleanup.message.data)
         ewi_buffer_printf(&lsp->cause.message, "; it may still be running: %s",

@@ -136,13 +136,24 @@ void ewi_lsp_report(ewi_lsp *lsp, ew_lsp_event_kind kind, const char *text, size
     push(lsp, kind, (ewi_jtext[4]){[3] = {text, length}});
 }
 
-/* While it starts, the host has no handle to answer with. */
-static bool host_answers(const ewi_lsp *lsp, const char *method)
+void ewi_lsp_report_notification(ewi_lsp *lsp, const char *method, const char *params)
+{
+    push(lsp, EW_LSP_NOTIFICATION,
+         (ewi_jtext[4]){{method, strlen(method)}, {params, strlen(params)}});
+}
+
+bool ewi_lsp_is_handled(const ewi_lsp *lsp, const char *method)
 {
     for (size_t at = 0; at < lsp->handled.length; at += strlen(lsp->handled.data + at) + 1)
         if (!strcmp(lsp->handled.data + at, method))
-            return lsp->phase != EWI_LSP_STARTING;
+            return true;
     return false;
+}
+
+/* While it starts, the host has no handle to answer with. */
+static bool host_answers(const ewi_lsp *lsp, const char *method)
+{
+    return lsp->phase != EWI_LSP_STARTING && ewi_lsp_is_handled(lsp, method);
 }
 
 void ewi_lsp_on_call(ewi_lsp *lsp, ewi_jtext id, ewi_jtext method, ewi_jtext params)
@@ -150,11 +161,14 @@ void ewi_lsp_on_call(ewi_lsp *lsp, ewi_jtext id, ewi_jtext method, ewi_jtext par
     ewi_buffer name = {0};
     if (ewi_jtext_kind(id) == 'n')
         id = (ewi_jtext){0};
-    if (!ewi_jtext_decode(method, &name))
+    if (!ewi_jtext_decode(method, &name)) {
         ewi_lsp_fail_memory(lsp);
-    else if (id.data && !host_answers(lsp, name.data))
+        return;
+    }
+    bool for_host = ewi_lsp_observe(lsp, name.data, params);
+    if (id.data && !host_answers(lsp, name.data))
         answer_for_host(lsp, id, name.data, params);
-    else
+    else if (for_host)
         push(lsp, id.data ? EW_LSP_REQUEST : EW_LSP_NOTIFICATION,
              (ewi_jtext[4]){
                  {name.data, name.length}, params.data ? params : (ewi_jtext){"null", 4}, id});

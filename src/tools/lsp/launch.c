@@ -12,14 +12,6 @@ enum {
     STDERR_TAIL_BYTES = 2048
 };
 
-static const char default_capabilities[] =
-    "{\"general\":{\"positionEncodings\":[\"utf-8\",\"utf-32\",\"utf-16\"]},"
-    "\"workspace\":{\"workspaceFolders\":true,\"configuration\":true},"
-    "\"window\":{\"workDoneProgress\":true},"
-    "\"textDocument\":{\"synchronization\":{\"didSave\":true},"
-    "\"hover\":{\"contentFormat\":[\"plaintext\",\"markdown\"]},"
-    "\"publishDiagnostics\":{\"versionSupport\":true}}}";
-
 static const ew_handle_vtable vtable = {.size = sizeof vtable, .close = ewi_lsp_destroy};
 
 static uint64_t or_default(uint64_t given, uint64_t usual)
@@ -32,8 +24,8 @@ static ewi_lsp *create(ew_world *world, const ew_lsp_args *args)
     ewi_lsp *lsp = calloc(1, sizeof *lsp);
     if (!lsp)
         return NULL;
-    ewi_list *lists[] = {&lsp->queued,           &lsp->unwritten, &lsp->asked,    &lsp->listeners,
-                         &lsp->shutdown_waiters, &lsp->events,    &lsp->documents};
+    ewi_list *lists[] = {&lsp->queued,           &lsp->unwritten, &lsp->asked,     &lsp->listeners,
+                         &lsp->shutdown_waiters, &lsp->events,    &lsp->documents, &lsp->inquiring};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         ewi_list_init(lists[i]);
     lsp->world = world;
@@ -70,16 +62,6 @@ static bool read_unit(ewi_jtext result, uint32_t *unit)
     return false;
 }
 
-static void read_wishes(ewi_lsp *lsp, ewi_jtext result)
-{
-    ewi_jtext sync = ewi_jtext_get(ewi_jtext_get(result, "capabilities"), "textDocumentSync");
-    ewi_jtext save = ewi_jtext_get(sync, "save");
-    int64_t kind = 0;
-    lsp->wants_saves = ewi_jtext_kind(save) == 't' || ewi_jtext_kind(save) == '{' ||
-                       (ewi_jtext_integer(sync, &kind) && kind);
-    lsp->wants_saved_text = ewi_jtext_kind(ewi_jtext_get(save, "includeText")) == 't';
-}
-
 static void refused(ewi_lsp *lsp, ewi_jtext error)
 {
     ewi_buffer text = {0};
@@ -109,7 +91,7 @@ static void initialised(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error)
     ewi_lsp *lsp = call->lsp;
     ew_lsp_server *server = ew_op_result(call->op);
     ewi_lsp_move(call, &lsp->shutdown_waiters);
-    read_wishes(lsp, result);
+    ewi_lsp_read_capabilities(lsp, ew_op_args(call->op), ewi_jtext_get(result, "capabilities"));
     if (error.data)
         refused(lsp, error);
     else if (!read_unit(result, &server->unit))
@@ -141,20 +123,22 @@ static bool initialise(ewi_lsp_call *call, const ew_path *root)
     const ew_lsp_args *args = ew_op_args(call->op);
     ew_lsp_server *server = ew_op_result(call->op);
     ewi_buffer params = {0};
+    ewi_buffer options = {0};
     call->answered = initialised;
     bool ok = (server->root_uri = ew_op_copy(call->op, root->uri, strlen(root->uri))) &&
-              name_folder(&lsp->folders, root) &&
+              name_folder(&lsp->folders, root) && ewi_lsp_typescript_options(args, &options) &&
               ewi_buffer_append_text(&params, "{\"processId\":null,\"rootUri\":") &&
               ewi_jtext_quote(&params, root->uri, strlen(root->uri)) &&
               ewi_buffer_printf(&params,
-                                ",\"workspaceFolders\":%s,\"capabilities\":%s%s%s,"
-                                "\"clientInfo\":{\"name\":\"libexecworld\",\"version\":\"%s\"}}",
-                                lsp->folders.data,
-                                args->capabilities ? args->capabilities : default_capabilities,
-                                args->options ? ",\"initializationOptions\":" : "",
-                                args->options ? args->options : "", ew_version()) &&
+                                ",\"workspaceFolders\":%s,\"capabilities\":", lsp->folders.data) &&
+              ewi_lsp_write_capabilities(lsp, args, &params) &&
+              ewi_buffer_printf(
+                  &params, "%s%s,\"clientInfo\":{\"name\":\"libexecworld\",\"version\":\"%s\"}}",
+                  options.data ? ",\"initializationOptions\":" : "",
+                  options.data ? options.data : "", ew_version()) &&
               ewi_lsp_ask(call, "initialize", params.data);
     ewi_buffer_free(&params);
+    ewi_buffer_free(&options);
     return ok;
 }
 

@@ -29,8 +29,16 @@ typedef struct ewi_lsp_message_args {
     const char *error;
 } ewi_lsp_message_args;
 
+/* How the server can be asked for diagnostics. */
+typedef enum ewi_lsp_pull {
+    EWI_LSP_PULL_NONE,
+    EWI_LSP_PULL_STANDARD,
+    EWI_LSP_PULL_TYPESCRIPT
+} ewi_lsp_pull;
+
 typedef struct ewi_lsp ewi_lsp;
 typedef struct ewi_lsp_call ewi_lsp_call;
+typedef struct ewi_lsp_document ewi_lsp_document;
 
 /* A pending op. It lives in that op's memory, and is in one list of its server. */
 struct ewi_lsp_call {
@@ -40,13 +48,15 @@ struct ewi_lsp_call {
     /* At the head of the queue: takes the next step, once `inner` has answered. */
     void (*step)(ewi_lsp_call *call);
     void (*answered)(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error);
-    ew_op *inner;     /* a document's path, being resolved */
-    const char *path; /* and resolved */
+    void (*opened)(ewi_lsp_call *call, ewi_lsp_document *doc);
+    ew_op *inner; /* what it waits for at the head of the queue */
+    const ew_lsp_document_args *file;
+    const char *path; /* of that file, resolved */
     const char *uri;
     uint64_t number;  /* in the order issued; also a request's id */
     uint64_t written; /* it is out once so many bytes are */
     bool sent;
-    bool refreshed;
+    struct ewi_lsp_inquiry *inquiry; /* of ew_lsp_diagnostics */
 };
 
 typedef struct ewi_lsp_outcome {
@@ -64,6 +74,12 @@ struct ewi_lsp {
     ewi_buffer handled; /* method names, each followed by a NUL */
     bool wants_saves;
     bool wants_saved_text;
+    ewi_lsp_pull pull;
+    bool relays_pulls;   /* we said that we pull, and the host may count on publishes */
+    bool publishes;      /* it has been seen to publish diagnostics ... */
+    bool names_versions; /* ... with the version that they are about */
+    ewi_buffer work;     /* the tokens of announced work, as JSON, each followed by a NUL */
+    uint64_t worked_at;  /* when work last began or ended */
 
     ew_process *process;
     ew_stream *input;
@@ -84,6 +100,7 @@ struct ewi_lsp {
     ewi_list unwritten;        /* notifications and responses on their way */
     ewi_list asked;            /* requests without an answer */
     ewi_list listeners;        /* ew_lsp_next */
+    ewi_list inquiring;        /* ew_lsp_diagnostics, out of the queue and not asking */
     ewi_list shutdown_waiters; /* ew_lsp_shutdown */
 
     ewi_list events;
@@ -96,6 +113,7 @@ struct ewi_lsp {
     size_t refreshing;          /* documents being looked at; the queue waits for them */
     uint64_t refreshed_through; /* calls up to this number were issued before the latest look */
     ewi_lsp_outcome refresh;    /* why that look failed */
+    bool checks_due;            /* some document needs one */
 
     bool agreed_to_leave;
     bool left_by_itself;
@@ -107,6 +125,12 @@ struct ewi_lsp {
 /* ---- launch.c ---- */
 
 void ewi_lsp_open(void *world, ew_op *op);
+
+/* ---- capabilities.c ---- */
+
+/* False when out of memory. */
+bool ewi_lsp_write_capabilities(const ewi_lsp *lsp, const ew_lsp_args *args, ewi_buffer *out);
+void ewi_lsp_read_capabilities(ewi_lsp *lsp, const ew_lsp_args *args, ewi_jtext capabilities);
 
 /* ---- ending.c ---- */
 
@@ -157,6 +181,10 @@ void ewi_lsp_settle(ewi_lsp_call *call);
 /* Sends a request now, for `call->answered`. False as for ewi_lsp_send. */
 bool ewi_lsp_ask(ewi_lsp_call *call, const char *method, const char *params);
 
+/* For a step: whether the server knows of every change that was made before the call. If not, a
+ * look has begun and the step will run again, or the look has failed and so has the call. */
+bool ewi_lsp_is_current(ewi_lsp_call *call);
+
 /* Works through the queue for as long as nothing has to be waited for. */
 void ewi_lsp_advance(ewi_lsp *lsp);
 
@@ -178,6 +206,8 @@ void ewi_lsp_respond(void *self, ew_op *op);
 /* A notification or, with an `id`, a request. */
 void ewi_lsp_on_call(ewi_lsp *lsp, ewi_jtext id, ewi_jtext method, ewi_jtext params);
 void ewi_lsp_report(ewi_lsp *lsp, ew_lsp_event_kind kind, const char *text, size_t length);
+void ewi_lsp_report_notification(ewi_lsp *lsp, const char *method, const char *params);
+bool ewi_lsp_is_handled(const ewi_lsp *lsp, const char *method);
 void ewi_lsp_next(void *self, ew_op *op);
 
 /* The newest event's text, if that is a stray line. */
@@ -191,6 +221,54 @@ void ewi_lsp_refresh(ewi_lsp *lsp, bool all);
 void ewi_lsp_open_document(void *self, ew_op *op);
 void ewi_lsp_close_document(void *self, ew_op *op);
 void ewi_lsp_free_documents(ewi_lsp *lsp);
+
+/* The path in a JSON string, or a length of 0 if that is no file: URI. False when out of memory. */
+bool ewi_lsp_path_of(ewi_jtext uri, ewi_buffer *path);
+
+/* ---- changes.c ---- */
+
+typedef enum ewi_lsp_change {
+    EWI_LSP_CHANGE_OF_OTHER, /* documents are checked again when their diagnostics are asked for */
+    EWI_LSP_CHANGE_OF_SOURCE /* at once */
+} ewi_lsp_change;
+
+/* A NULL path stands for any file. */
+void ewi_lsp_note_change(ewi_lsp *lsp, const char *path, ewi_lsp_change change);
+void ewi_lsp_prompt_checks(ewi_lsp *lsp);
+
+/* Before a request: sees to it that its document is not answered for from old dependencies. */
+void ewi_lsp_prepare_answer(ewi_lsp *lsp, const char *params);
+
+/* ---- published.c ---- */
+
+uint64_t ewi_lsp_now_ms(void);
+
+/* Takes note of a message from the server. False if the host should not see it. */
+bool ewi_lsp_observe(ewi_lsp *lsp, const char *method, ewi_jtext params);
+
+/* An answer that no call waits for. */
+void ewi_lsp_on_relayed(ewi_lsp *lsp, uint64_t id, ewi_jtext result);
+
+/* ---- diagnostics.c ---- */
+
+void ewi_lsp_diagnostics(void *self, ew_op *op);
+
+/* Has each pending call look again, from the loop. */
+void ewi_lsp_wake_diagnostics(ewi_lsp *lsp);
+
+/* ---- typescript.c. Those that write give false when out of memory ---- */
+
+enum {
+    EWI_LSP_TYPESCRIPT_PARTS = 3
+};
+
+/* The initializationOptions for any server: the host's, with what that one needs. Perhaps none. */
+bool ewi_lsp_typescript_options(const ew_lsp_args *args, ewi_buffer *options);
+bool ewi_lsp_typescript_can_pull(ewi_jtext capabilities);
+
+/* The parameters of a workspace/executeCommand, and its `body` added to an array that is open. */
+bool ewi_lsp_typescript_request(const char *uri, unsigned part, ewi_buffer *params);
+bool ewi_lsp_typescript_convert(ewi_jtext items, ewi_buffer *set);
 
 /* ---- languages.c ---- */
 

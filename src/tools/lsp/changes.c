@@ -1,0 +1,38 @@
+/* What a change to one file means for the documents that may depend on it. */
+#include "document.h"
+
+#include <string.h>
+
+void ewi_lsp_note_change(ewi_lsp *lsp, const char *path, ewi_lsp_change change)
+{
+    bool source = change == EWI_LSP_CHANGE_OF_SOURCE;
+    ewi_lsp_doubt doubt = source ? EWI_LSP_SOURCE_CHANGED : EWI_LSP_SOMETHING_CHANGED;
+    EWI_LIST_EACH (link, &lsp->documents) {
+        ewi_lsp_document *doc = EWI_OWNER(link, ewi_lsp_document, link);
+        if (path && !strcmp(doc->path, path))
+            continue;
+        doc->doubt = doc->doubt > doubt ? doc->doubt : doubt;
+        doc->needs_check |= source;
+        lsp->checks_due |= source;
+    }
+}
+
+void ewi_lsp_prompt_checks(ewi_lsp *lsp)
+{
+    lsp->checks_due = false;
+    EWI_LIST_EACH (link, &lsp->documents) {
+        ewi_lsp_document *doc = EWI_OWNER(link, ewi_lsp_document, link);
+        if (doc->needs_check && doc->on_server && !ewi_lsp_prompt(doc))
+            ewi_lsp_fail_memory(lsp);
+    }
+}
+
+void ewi_lsp_prepare_answer(ewi_lsp *lsp, const char *params)
+{
+    if (!params || !lsp->names_versions)
+        return;
+    ewi_jtext about = ewi_jtext_get(ewi_jtext_parse(params, strlen(params)), "textDocument");
+    ewi_lsp_document *doc = ewi_lsp_find_uri(lsp, ewi_jtext_get(about, "uri"));
+    if (doc && doc->on_server && doc->doubt == EWI_LSP_SOURCE_CHANGED && !ewi_lsp_check_afresh(doc))
+        ewi_lsp_fail_memory(lsp);
+}
