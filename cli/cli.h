@@ -41,6 +41,20 @@ typedef struct cli_texts {
     size_t count;
 } cli_texts;
 
+/* The sandbox's options, as they were given. */
+typedef struct cli_sandbox {
+    const char *mode;
+    const char *ceiling;
+    const char *network;
+    const char *protect_git;
+    const char *max_memory;
+    bool no_network;
+    cli_texts writable;
+    cli_texts hide;
+    cli_texts protect;
+    cli_texts hosts;
+} cli_sandbox;
+
 typedef struct cli_command {
     const char *name;
     const char *usage;   /* what follows the name, such as "[-r] PATH..." */
@@ -72,7 +86,8 @@ struct cli_context {
     bool no_upload;
     uint64_t delay_ms;
     ew_policy policy; /* --sandbox, --workspace, --no-network and so on */
-    cli_texts writable;
+    uint32_t ceiling; /* unless 0, `policy` is only the default, under a ceiling of this mode */
+    cli_sandbox sandbox;
 
     ew_cancel *cancel;   /* fires on Ctrl-C and its like: pass it to every op */
     ew_runtime *runtime; /* set by cli_world */
@@ -114,9 +129,6 @@ bool cli_parse_program(cli_context *cli, char **arguments);
 
 /* The index of `text` in `names`, which ends in NULL; or -1. */
 int cli_find_name(const char *text, const char *const *names);
-
-/* The mode as --sandbox spells it. `policy` may be NULL. */
-const char *cli_sandbox_name(const ew_policy *policy);
 
 /* Reads the digits at `*text`, at least one, and moves past them. False if over INT64_MAX. */
 bool cli_scan_number(const char **text, uint64_t *number);
@@ -215,6 +227,7 @@ int cli_fail_errno(cli_context *cli, int errnum, const char *what);
 int cli_fail_op(cli_context *cli, const ew_op *op);
 
 /* The same when an allocation has failed. */
+void cli_warn(cli_context *cli, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int cli_fail_memory(cli_context *cli);
 
 /* The same for bad usage, with a pointer to the help. */
@@ -289,5 +302,22 @@ int cli_exit_status(cli_context *cli, const ew_op *op);
 /* All of run --pty without --json, whether or not stdin is a terminal (terminal.c). `args` has the
  * argv, cwd, environment, limits, timeout and grace. Returns the status to exit with. */
 int cli_run_on_terminal(cli_context *cli, ew_spawn_args *args);
+
+/* ---- The sandbox (sandbox.c) ---- */
+
+/* Fills in `policy` and `ceiling` from the options so far. NULL, or what is wrong with `*value`. */
+const char *cli_sandbox_apply(cli_context *cli, const char **value);
+void cli_sandbox_free(cli_sandbox *given);
+
+/* The mode as --sandbox spells it. `policy` may be NULL. */
+const char *cli_sandbox_name(const ew_policy *policy);
+
+void cli_json_denial(cli_json *json, const char *key, const ew_denial *denial);
+
+/* Adds "cap" and "denials". */
+void cli_json_sandboxed(cli_json *json, const ew_status *status);
+
+/* Says on stderr what of these the program's own output may not explain. */
+void cli_tell_sandboxed(cli_context *cli, const ew_status *status);
 
 #endif

@@ -32,6 +32,6 @@ int main(int argc, char **argv)
         status = cli_fail_errno(&cli, errno, "cannot start");
     }
     ew_cancel_release(cli.cancel);
-    free(cli.writable.items);
+    cli_sandbox_free(&cli.sandbox);
     return status;
 }

@@ -6,6 +6,7 @@ cli_sources = files(
   'main.c',
   'options.c',
   'report.c',
+  'sandbox.c',
   'signals.c',
   'world.c',
 )

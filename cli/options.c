@@ -170,28 +170,10 @@ static void read_letters(parser *p, const cli_option *shared, const char *argume
     }
 }
 
-/* In the order of their modes, from EW_SANDBOX_FULL. */
-static const char *const sandbox_names[] = {"full", "workspace-write", "read-only", NULL};
-
-const char *cli_sandbox_name(const ew_policy *policy)
-{
-    bool named = policy && policy->mode >= EW_SANDBOX_FULL && policy->mode <= EW_SANDBOX_READ_ONLY;
-    return sandbox_names[named ? policy->mode - EW_SANDBOX_FULL : 0];
-}
-
-static void set_sandbox(cli_context *cli, const char *name)
-{
-    int index = cli_find_name(name, sandbox_names);
-    if (index < 0)
-        refuse(cli, "--sandbox needs read-only, workspace-write or full, not '%s'", name);
-    else
-        cli->policy.mode = EW_SANDBOX_FULL + (uint32_t)index;
-}
-
 static void read_option(parser *p, const char *argument)
 {
     cli_context *cli = p->cli;
-    const char *sandbox = NULL;
+    cli_sandbox *sandbox = &cli->sandbox;
     const cli_option shared[] = {
         {"ssh", &cli->ssh, CLI_TEXT, 0},
         {"ssh-config", &cli->ssh_config, CLI_TEXT, 0},
@@ -201,10 +183,20 @@ static void read_option(parser *p, const char *argument)
         {"no-upload", &cli->no_upload, CLI_FLAG, 0},
         {"upload-from", &cli->upload_from, CLI_TEXT, 0},
         {"delay", &cli->delay_ms, CLI_NUMBER, 0},
-        {"sandbox", &sandbox, CLI_TEXT, 0},
+        {"sandbox", &sandbox->mode, CLI_TEXT, 0},
         {"workspace", &cli->policy.workspace, CLI_TEXT, 0},
-        {"writable", &cli->writable, CLI_TEXTS, 0},
-        {"no-network", &cli->policy.no_network, CLI_SWITCH, 0},
+        {"writable", &sandbox->writable, CLI_TEXTS, 0},
+        {"writable-git", &cli->policy.writable_git, CLI_SWITCH, 0},
+        {"hide", &sandbox->hide, CLI_TEXTS, 0},
+        {"hide-credentials", &cli->policy.hide_credentials, CLI_SWITCH, 0},
+        {"protect", &sandbox->protect, CLI_TEXTS, 0},
+        {"protect-git", &sandbox->protect_git, CLI_TEXT, 0},
+        {"network", &sandbox->network, CLI_TEXT, 0},
+        {"allow-host", &sandbox->hosts, CLI_TEXTS, 0},
+        {"max-processes", &cli->policy.max_processes, CLI_NUMBER, 0},
+        {"max-memory", &sandbox->max_memory, CLI_TEXT, 0},
+        {"ceiling", &sandbox->ceiling, CLI_TEXT, 0},
+        {"no-network", &sandbox->no_network, CLI_FLAG, 0},
         {"allow-ptys", &cli->policy.allow_ptys, CLI_SWITCH, 0},
         {"json", &cli->json, CLI_FLAG, 0},
         {"help", &p->help, CLI_FLAG, 'h'},
@@ -215,9 +207,10 @@ static void read_option(parser *p, const char *argument)
         read_long(p, shared, argument + 2);
     else
         read_letters(p, shared, argument);
-    if (sandbox)
-        set_sandbox(cli, sandbox);
-    cli->policy.roots = cli->writable.items;
+    const char *value;
+    const char *problem = cli_sandbox_apply(cli, &value);
+    if (problem)
+        refuse(cli, "%s, not '%s'", problem, value);
 }
 
 /* Reads options up to the next operand, and returns that, or NULL at the end. */

@@ -35,12 +35,15 @@ bool cli_escape(ewi_buffer *out, const char *text)
     return ok;
 }
 
-static bool print_json_error(cli_context *cli, ew_code code, const char *message)
+static bool print_json_error(cli_context *cli, ew_code code, const char *message,
+                             const ew_denial *denial)
 {
     cli_json json = {0};
     cli_json_open(&json, "error", '{');
     cli_json_text(&json, "code", ew_code_name(code));
     cli_json_text(&json, "message", message);
+    if (denial)
+        cli_json_denial(&json, "denial", denial);
     cli_json_close(&json, '}');
     bool printed = !json.failed && ewi_buffer_append_text(&json.text, "}\n") &&
                    !cli_write(STDOUT_FILENO, json.text.data, json.text.length, cli->cancel);
@@ -66,10 +69,10 @@ static int failure_status(const cli_context *cli, int usual)
 }
 
 /* Whoever pressed Ctrl-C need not be told, but a reader of JSON is owed an answer. */
-static int report(cli_context *cli, ew_code code, const char *message)
+static int report(cli_context *cli, ew_code code, const char *message, const ew_denial *denial)
 {
     bool expected = code == EW_CANCELLED && cli_interrupted();
-    if (!(cli->json && print_json_error(cli, code, message)) && !expected)
+    if (!(cli->json && print_json_error(cli, code, message, denial)) && !expected)
         print_plain_error(cli, message);
     cli->failed = true;
     return failure_status(cli, CLI_FAILED);
@@ -83,7 +86,17 @@ __attribute__((format(printf, 1, 0))) static char *format_text(const char *forma
 
 int cli_fail_memory(cli_context *cli)
 {
-    return report(cli, EW_NO_MEMORY, "out of memory");
+    return report(cli, EW_NO_MEMORY, "out of memory", NULL);
+}
+
+void cli_warn(cli_context *cli, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    char *message = format_text(format, values);
+    va_end(values);
+    print_plain_error(cli, message ? message : "out of memory");
+    free(message);
 }
 
 int cli_fail(cli_context *cli, ew_code code, const char *format, ...)
@@ -92,7 +105,7 @@ int cli_fail(cli_context *cli, ew_code code, const char *format, ...)
     va_start(values, format);
     char *message = format_text(format, values);
     va_end(values);
-    int status = message ? report(cli, code, message) : cli_fail_memory(cli);
+    int status = message ? report(cli, code, message, NULL) : cli_fail_memory(cli);
     free(message);
     return status;
 }
@@ -125,7 +138,7 @@ int cli_fail_errno(cli_context *cli, int errnum, const char *what)
 
 int cli_fail_op(cli_context *cli, const ew_op *op)
 {
-    return report(cli, ew_op_code(op), ew_op_message(op));
+    return report(cli, ew_op_code(op), ew_op_message(op), ew_op_denial(op));
 }
 
 int cli_bad_usage(cli_context *cli, const char *format, ...)

@@ -23,17 +23,27 @@ static ew_op *open_base(cli_context *cli)
 {
     const char *cwd = cli->policy.workspace;
     const char *line = cli->via ? cli->via : cli->via_sh;
-    if (!cli->ssh && !line)
-        return ew_local_open(cli->runtime, EW_ARGS(ew_local_args, .policy = &cli->policy),
-                             cli->cancel);
-    const char *const carrier[] = {"/bin/sh", "-c", line, NULL};
-    /* The workspace follows the cwd, which only the far side can resolve. */
+    bool local = !cli->ssh && !line;
+    /* The workspace follows the cwd, which only the world itself can resolve. */
     ew_policy policy = cli->policy;
     policy.workspace = NULL;
+    /* What --writable names stays writable for a call that is given workspace-write. */
+    const ew_policy *ceiling =
+        EW_ARGS(ew_policy, .mode = cli->ceiling, .allow_ptys = policy.allow_ptys,
+                .roots = policy.roots, .writable_git = policy.writable_git);
+    const ew_policy *by_default = cli->ceiling ? &policy : NULL;
+    if (!cli->ceiling)
+        ceiling = &policy;
+    if (local)
+        return ew_local_open(
+            cli->runtime,
+            EW_ARGS(ew_local_args, .cwd = cwd, .policy = ceiling, .default_policy = by_default),
+            cli->cancel);
+    const char *const carrier[] = {"/bin/sh", "-c", line, NULL};
     ew_remote_args *args =
         EW_ARGS(ew_remote_args, .host = cli->ssh, .carrier = line ? carrier : NULL,
                 .ssh_config = cli->ssh_config, .remote_command = cli->remote_command, .cwd = cwd,
-                .policy = &policy);
+                .policy = ceiling, .default_policy = by_default);
     if (cli_may_upload(cli)) {
         args->upload = 1;
         args->upload_from = cli->upload_from ? cli->upload_from : "/proc/self/exe";

@@ -11,7 +11,7 @@ bench_needs=("${run_needs[@]}" libglib2.0-dev=pc:gio-2.0 openssh-server=file:/us
 test_needs=("${bench_needs[@]}" g++=c++ clang=clang clang-format=clang-format
     clang-tidy=clang-tidy clangd=clangd abigail-tools=abidiff git=git make=make nodejs=node
     python3=python3 'python3-venv=file:/usr/lib/python3*/ensurepip' gdb=gdb vim=vim less=less
-    procps=ps util-linux=unshare mount=mount attr=setfattr acl=setfacl man-db=man xz-utils=xz
+    curl=curl procps=ps util-linux=unshare mount=mount attr=setfattr acl=setfacl man-db=man xz-utils=xz
     python3-jsonschema=file:/usr/lib/python3/dist-packages/jsonschema flake8=file:/usr/bin/flake8
     mypy=file:/usr/bin/mypy busybox=busybox fish=fish tcsh=tcsh)
 static_needs=(meson=meson ninja-build=ninja pkg-config=pkg-config cmake=cmake dpkg-dev=dpkg-source

@@ -30,6 +30,7 @@ struct check {
     const char *script;  /* for try_script: it prints what is wrong, or nothing */
     uint32_t mode;
     uint32_t no_network;
+    uint32_t loopback;
 };
 
 static bool expect(trial *run, bool condition, const char *problem)
@@ -95,12 +96,41 @@ static const ew_run_result *run_script(trial *run, const char *script, const ew_
 
 static void try_script(trial *run, const check *what)
 {
-    const ew_policy *policy =
-        EW_ARGS(ew_policy, .mode = what->mode, .no_network = what->no_network);
+    const ew_policy *policy = EW_ARGS(ew_policy, .mode = what->mode, .no_network = what->no_network,
+                                      .loopback = what->loopback);
     const ew_run_result *result =
         run_script(run, what->script, EW_ARGS(ew_spawn_args, .policy = policy));
     if (result)
         expect(run, result->out->length == 0, result->out->data);
+}
+
+static void try_paths(trial *run, const check *what)
+{
+    const char *const paths[] = {run->scratch, NULL};
+    const ew_policy *policies[] = {EW_ARGS(ew_policy, .mode = what->mode, .hide = paths),
+                                   EW_ARGS(ew_policy, .protect = paths)};
+    if (!write_scratch(run))
+        return;
+    for (size_t i = 0; i < 2; i++) {
+        const char *argv[] = {"/bin/sh",    "-c", what->script, i ? "protect" : "hide",
+                              run->scratch, NULL};
+        const ew_run_args *args = EW_ARGS(ew_run_args, .argv = argv,
+                                          .spawn = EW_ARGS(ew_spawn_args, .policy = policies[i]));
+        const ew_run_result *result = ew_op_run(step(run, ew_run(run->world, args, run->cancel)));
+        if (result)
+            expect(run, strcmp(result->out->data, "held") == 0, "the file could be reached");
+    }
+    remove_scratch(run);
+}
+
+static void try_limits(trial *run, const check *what)
+{
+    const ew_spawn_args *spawn =
+        EW_ARGS(ew_spawn_args, .policy = EW_ARGS(ew_policy, .max_processes = 1));
+    const ew_run_args *args = EW_ARGS(ew_run_args, .command = what->script, .spawn = spawn);
+    const ew_run_result *result = ew_op_run(step(run, ew_run(run->world, args, run->cancel)));
+    if (result)
+        expect(run, result->status->cap == EW_CAP_PROCESSES, "it ran to its end");
 }
 
 static void try_inherit(trial *run, const check *what)
@@ -202,7 +232,7 @@ static const check checks[] = {
     {.name = "sandbox",
      .meaning = "a confined program writes only where it may",
      .attempt = try_script,
-     .lacking = "confined programs do not start; that takes Landlock ABI 3 (Linux 6.2)",
+     .lacking = "confined programs do not start; that takes Landlock or namespaces",
      .script = "file=$(mktemp) && rm \"$file\" && "
                "if true 2>/dev/null >>/proc/self/comm; then printf 'it could write outside'; fi",
      .mode = EW_SANDBOX_READ_ONLY},
@@ -228,9 +258,34 @@ static const check checks[] = {
     {.name = "sandbox_metadata",
      .meaning = "a confined program cannot change modes or timestamps outside",
      .attempt = try_script,
-     .lacking = "Landlock does not cover chmod, chown, timestamps or extended attributes",
+     .lacking = "Landlock does not cover chmod, chown or timestamps; the namespaces of "
+                "sandbox_paths and sandbox_loopback do",
      .script = "if touch -c /proc/self/comm 2>/dev/null; then printf 'it could set a time'; fi",
      .mode = EW_SANDBOX_READ_ONLY},
+    {.name = "sandbox_paths",
+     .meaning = "a hidden file cannot be read, nor a protected one changed",
+     .attempt = try_paths,
+     .lacking = "without namespaces, only paths outside the writable roots can be hidden",
+     .script = "if [ $0 = hide ]; then cat \"$1\"; else touch \"$1\"; fi || printf held",
+     .mode = EW_SANDBOX_READ_ONLY},
+    {.name = "sandbox_loopback",
+     .meaning = "a program has a loopback and the proxy, and no other network",
+     .attempt = try_script,
+     .lacking = "without namespaces, there is no private loopback and no host can be allowed",
+     .script = "grep -q ' 00000000:[0-9A-F]* 00000000:0000 0A' /proc/net/tcp && "
+               "test $(wc -l </proc/net/route) -le 1 || printf 'it has another network'",
+     .loopback = 1},
+    {.name = "sandbox_sockets",
+     .meaning = "Landlock lets programs on that loopback have Unix sockets of their own",
+     .attempt = try_script,
+     .lacking = "programs on a private loopback have no Unix sockets, before Landlock ABI 9",
+     .script = ":",
+     .loopback = 1},
+    {.name = "sandbox_limits",
+     .meaning = "a command with too many processes is killed",
+     .attempt = try_limits,
+     .lacking = "a command's processes and memory cannot be capped",
+     .script = "sleep 10 & wait"},
 };
 
 static void attempt(cli_context *cli, const check *what, trial *run)
@@ -265,6 +320,9 @@ static int run_check(cli_context *cli, cli_json *json, const check *what, const 
 {
     if (what->lacking && !ew_world_can(cli->world, what->name))
         return report(cli, json, what->name, "absent", what->lacking);
+    const ew_policy *ceiling = ew_world_info(cli->world)->policy;
+    if (what->loopback && ceiling && ceiling->no_network)
+        return report(cli, json, what->name, "absent", "this world has no network");
     trial run = {.world = cli->world, .scratch = scratch};
     attempt(cli, what, &run);
     if (ew_cancel_reason(cli->cancel) != EW_OK)
@@ -283,7 +341,10 @@ static int describe_world(cli_context *cli, cli_json *json, const ew_info *info)
     if (!cli->json) {
         char line[256];
         snprintf(line, sizeof line, "%s, %s %s, sandbox %s%s", info->label, info->os, info->arch,
-                 mode, no_network ? ", no network" : "");
+                 mode,
+                 no_network                   ? ", no network"
+                 : policy && policy->loopback ? ", private loopback"
+                                              : "");
         return cli_print_escaped(cli, "world: ", line);
     }
     cli_json_text(json, "label", info->label);

@@ -205,7 +205,12 @@ static void add_policy(facts *f, const ew_policy *policy)
     add_fact(f, "workspace", policy->workspace);
     add_facts(f, "writable", policy->roots);
     cli_json_flag(&f->json, "network", !policy->no_network);
-    f->failed |= !add_line(&f->text, "network", policy->no_network ? "no" : "yes");
+    const char *reach = policy->no_network ? "no" : policy->loopback ? "loopback" : "yes";
+    f->failed |= !add_line(&f->text, "network", reach);
+    cli_json_flag(&f->json, "loopback", policy->loopback);
+    add_facts(f, "hosts", policy->allow_hosts);
+    add_facts(f, "hidden", policy->hide);
+    add_facts(f, "protected", policy->protect);
 }
 
 static int info_main(cli_context *cli)
@@ -222,7 +227,7 @@ static int info_main(cli_context *cli)
     add_fact(&f, "temp", info->temp);
     add_fact(&f, "shell", info->shell);
     if (info->policy)
-        add_policy(&f, info->policy);
+        add_policy(&f, info->default_policy ? info->default_policy : info->policy);
     add_facts(&f, "capabilities", info->capabilities);
     add_facts(&f, "dropped_env", info->dropped_env);
     int status = cli->json ? cli_json_print(cli, &f.json) : print_built(cli, &f.text, !f.failed);

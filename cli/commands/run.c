@@ -133,7 +133,10 @@ static int status_of(const ew_status *status)
 
 int cli_exit_status(cli_context *cli, const ew_op *op)
 {
-    return ew_op_code(op) == EW_OK ? status_of(ew_op_status(op)) : cli_fail_op(cli, op);
+    if (ew_op_code(op) != EW_OK)
+        return cli_fail_op(cli, op);
+    cli_tell_sandboxed(cli, ew_op_status(op));
+    return status_of(ew_op_status(op));
 }
 
 static void add_output(cli_json *json, const ew_output *output, const char *const keys[3])
@@ -167,6 +170,7 @@ static int print_run(cli_context *cli, const launch *l, const ew_run_result *res
         cli_json_text(&json, "stderr_file", result->err ? result->err->spill_path : NULL);
     }
     cli_json_number(&json, "leftovers", (int64_t)status->leftovers);
+    cli_json_sandboxed(&json, status);
     cli_json_number(&json, "cpu_us", (int64_t)status->cpu_us);
     cli_json_number(&json, "peak_rss_bytes", (int64_t)status->peak_rss_bytes);
     return cli_json_print(cli, &json);

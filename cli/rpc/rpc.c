@@ -117,6 +117,8 @@ static void write_failure(ewi_json *message, const ew_op *op, const char *result
                                "out of memory for the answer");
     else
         cli_message_open_error(message, number, code, ew_op_effect(op), ew_op_message(op));
+    if (ew_op_denial(op))
+        cli_json_denial(message, "denial", ew_op_denial(op));
     if (*ew_op_errno_name(op))
         ewi_json_text(message, "errno", ew_op_errno_name(op));
     if (result && strcmp(result, "null") != 0)

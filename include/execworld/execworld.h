@@ -19,6 +19,7 @@
 #include <execworld/remote.h>
 #include <execworld/run.h>
 #include <execworld/runtime.h>
+#include <execworld/sandbox.h>
 #include <execworld/shell.h>
 #include <execworld/stream.h>
 #include <execworld/terminal.h>

@@ -15,6 +15,9 @@ typedef struct ew_local_args {
     const char *proxy;           /* a URL for children's HTTP_PROXY, HTTPS_PROXY and ALL_PROXY */
     const char *keeper_path;     /* run this keeper in place of the embedded one */
     uint64_t spill_bytes;        /* all spill files together; default 1 GiB */
+    /* For reads, and for calls that name no mode. It must be within the ceiling, which a call that
+     * names one can reach. Default: the ceiling. */
+    const ew_policy *default_policy;
 } ew_local_args;
 
 /* Opens a world, for ew_op_take_world. `args` may be NULL. A host that confines itself with

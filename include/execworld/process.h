@@ -116,6 +116,12 @@ typedef enum ew_event {
     EW_EVENT_QUIESCENT = 2   /* that, and the range is proven empty */
 } ew_event;
 
+typedef enum ew_cap {
+    EW_CAP_NONE = 0,
+    EW_CAP_PROCESSES = 1,
+    EW_CAP_MEMORY = 2
+} ew_cap;
+
 typedef struct ew_status {
     uint32_t size;
     int32_t exit_code;  /* -1 if signalled */
@@ -126,6 +132,11 @@ typedef struct ew_status {
     uint64_t cpu_us;         /* user and system time of the whole range */
     uint64_t peak_rss_bytes; /* of its largest process */
     uint64_t leftovers;      /* processes that outlived the root's own exit, and had to be ended */
+    uint32_t cap;            /* ew_cap: the policy's limit that the range was killed for passing */
+    uint32_t reserved2;
+    /* What the policy kept it from, each once and 64 at most. NULL from an older provider. */
+    const ew_denial *const *denials;
+    size_t denial_count;
 } ew_status;
 
 /* Settles at the event. A non-zero exit is a result, not an error. EW_OUTCOME_UNKNOWN when the

@@ -55,6 +55,9 @@ typedef struct ew_subprocess_vtable {
     ew_method which;         /* ew_which_args, ew_path */
     ew_method spawn;         /* ew_spawn_args, ew_spawned, EW_SLOT_PROCESS and its streams */
     ew_method terminal_open; /* the same */
+    ew_method refusals;      /* ew_refusals_args, ew_denials */
+    ew_method allow_host;    /* ew_allow_host_args */
+    ew_method infer;         /* ew_infer_args, ew_denials */
 } ew_subprocess_vtable;
 
 /* The arguments of the calls that take plain parameters. Each sets only the fields it has. */
@@ -157,6 +160,9 @@ EW_API void *ew_op_adopt(ew_op *op, void *memory);
  * Worker. */
 EW_API ew_code ew_op_set_error(ew_op *op, ew_code code, int errnum, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* Adds a copy of `denial` to an EW_POLICY_DENIED that was just recorded. Takes NULL. Worker. */
+EW_API void ew_op_set_denial(ew_op *op, const ew_denial *denial);
 
 /* Without this, success is EW_EFFECT_DONE and failure EW_EFFECT_NONE. Worker. */
 EW_API void ew_op_set_effect(ew_op *op, ew_effect effect);

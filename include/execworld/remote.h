@@ -46,6 +46,7 @@ typedef struct ew_remote_args {
      * may name an execworld in that directory, which is the last resort if it is static and fits.
      */
     const char *upload_from;
+    const ew_policy *default_policy; /* as in ew_local_args */
 } ew_remote_args;
 
 /* Starts the carrier and opens a world, for ew_op_take_world. If no server answers, that is

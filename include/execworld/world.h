@@ -26,6 +26,9 @@ typedef struct ew_info {
     const char *const *capabilities; /* see ew_world_can */
     const char *const *dropped_env;  /* the names that EW_ENV_SCRUBBED leaves out */
     const ew_policy *policy;         /* the ceiling, with its defaults filled in */
+    /* That of a call without one, or NULL if that is the ceiling. It lists only the hidden and
+     * protected paths that the ceiling does not. */
+    const ew_policy *default_policy;
 } ew_info;
 
 EW_API ew_world *ew_op_take_world(ew_op *op);
@@ -43,8 +46,12 @@ EW_API const ew_info *ew_world_info(const ew_world *world);
  *   "sandbox"          the confined modes
  *   "sandbox_network"  no_network
  *   "sandbox_devices"  confined programs cannot ioctl a device that they may not write
- *   "sandbox_metadata" confined programs cannot change modes or times outside; never on Linux
- *   "sandbox_signals"  confined programs cannot signal outside their sandbox */
+ *   "sandbox_metadata" no confined program can change modes or times outside; never on Linux
+ *   "sandbox_signals"  confined programs cannot signal outside their sandbox
+ *   "sandbox_paths"    hidden and protected paths anywhere; with them, no modes or times change
+ * outside "sandbox_loopback" a private loopback, and allowed hosts "sandbox_sockets"  there,
+ * programs can make Unix sockets of their own "sandbox_limits"   max_processes and max_memory_bytes
+ */
 EW_API int ew_world_can(const ew_world *world, const char *capability);
 
 /* Whether the world, or its handles, have the method of that name, such as "fs.read". An older

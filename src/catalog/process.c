@@ -84,18 +84,22 @@ static const ew_type signal_args_type =
             EWI_ENUM(ew_handle_args, target, EW_NAMES("root", "range"),
                      "The root process alone, or all that descend from it too."));
 
-const ew_type ewi_status_type =
-    EW_TYPE(ew_status,
-            EWI_NUMBER(ew_status, exit_code, "The root's exit code, or -1 if a signal ended it."),
-            EWI_NUMBER(ew_status, signal, "The signal that ended the root, or 0."),
-            EWI_FLAG(ew_status, timed_out, "The timeout passed while the root ran."),
-            EWI_FLAG(ew_status, quiescent, "Nothing is left running, and the usage is set."),
-            EWI_NUMBER(ew_status, cpu_us,
-                       "The user and system time of all its processes, in microseconds."),
-            EWI_NUMBER(ew_status, peak_rss_bytes, "The peak memory of its largest process."),
-            EWI_NUMBER(ew_status, leftovers,
-                       "How many processes outlived the root's own exit, and had to be ended.",
-                       .since = 2));
+const ew_type ewi_status_type = EW_TYPE(
+    ew_status,
+    EWI_NUMBER(ew_status, exit_code, "The root's exit code, or -1 if a signal ended it."),
+    EWI_NUMBER(ew_status, signal, "The signal that ended the root, or 0."),
+    EWI_FLAG(ew_status, timed_out, "The timeout passed while the root ran."),
+    EWI_FLAG(ew_status, quiescent, "Nothing is left running, and the usage is set."),
+    EWI_NUMBER(ew_status, cpu_us,
+               "The user and system time of all its processes, in microseconds."),
+    EWI_NUMBER(ew_status, peak_rss_bytes, "The peak memory of its largest process."),
+    EWI_NUMBER(ew_status, leftovers,
+               "How many processes outlived the root's own exit, and had to be ended.", .since = 2),
+    EWI_ENUM(ew_status, cap, EW_NAMES("none", "processes", "memory"),
+             "The policy's limit that it was killed for passing.", .since = 2),
+    EWI_STRUCTS(ew_status, denials, &ewi_denial_type, "What the policy kept it from.", .since = 2,
+                .present = 1),
+    EW_FIELD(ew_status, denial_count, .kind = EW_FIELD_COUNT, .since = 2));
 
 static const ew_type member_type =
     EW_TYPE(ew_member, EWI_NUMBER(ew_member, pid, "Its process id."),

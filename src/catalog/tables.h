@@ -5,6 +5,7 @@
 #include "core/describe.h"
 
 extern const ew_type ewi_change_type;
+extern const ew_type ewi_denial_type;
 extern const ew_type ewi_info_type;
 extern const ew_type ewi_output_type;
 extern const ew_type ewi_path_type;

@@ -62,6 +62,7 @@ struct ew_op {
     ew_effect effect;
     bool effect_set;
     char errno_name[24];
+    const ew_denial *denial;
     const char *message;
     char short_message[160];
 };

@@ -65,6 +65,21 @@ void ew_op_fail(ew_op *op, ew_code code, int errnum, const char *format, ...)
     ew_op_settle(op);
 }
 
+void ew_op_set_denial(ew_op *op, const ew_denial *denial)
+{
+    if (!denial || !denial->target || op->code != EW_POLICY_DENIED || op->denial ||
+        ew_op_settled(op))
+        return;
+    size_t size = strlen(denial->target) + 1;
+    ew_denial *copy = ewi_arena_alloc(&op->arena, sizeof *copy + size);
+    if (!copy)
+        return;
+    *copy = (ew_denial){.size = sizeof *copy,
+                        .kind = denial->kind,
+                        .target = memcpy(copy + 1, denial->target, size)};
+    op->denial = copy;
+}
+
 void ew_op_set_effect(ew_op *op, ew_effect effect)
 {
     if (ew_op_settled(op))
@@ -80,6 +95,7 @@ void ew_op_set_outcome(ew_op *op, ew_op *source)
     if (ew_op_code(source) != EW_OK && op->code == EW_OK) {
         ew_op_set_error(op, ew_op_code(source), 0, "%s", ew_op_message(source));
         ewi_op_set_errno_name(op, ew_op_errno_name(source));
+        ew_op_set_denial(op, ew_op_denial(source));
     }
     ew_op_set_effect(op, ew_op_effect(source));
     const void *result = ew_op_result_as(source, op->type->result);

@@ -62,6 +62,11 @@ const char *ew_op_message(const ew_op *op)
                                  : "still pending: on an attached runtime, use ew_op_then";
 }
 
+const ew_denial *ew_op_denial(const ew_op *op)
+{
+    return op && ew_op_settled(op) ? op->denial : NULL;
+}
+
 const char *ew_op_errno_name(const ew_op *op)
 {
     return op && ew_op_settled(op) ? op->errno_name : "";

@@ -60,21 +60,26 @@ static int look_up(char *path, struct stat *status)
     return error || stat(path, status) == 0 ? error : errno;
 }
 
-int ewi_file_open(ew_op *op, const ewi_local *local, const char *cwd, const char *path,
-                  struct stat *status)
+int ewi_file_open(ew_op *op, const ewi_local *local, const ew_policy *policy, const char *cwd,
+                  const char *path, struct stat *status)
 {
     char full[PATH_MAX];
-    if (ewi_path_join(op, local, cwd, path, full))
+    ewi_rules rules;
+    if (ewi_sandbox_resolve(local, policy, op, &rules) ||
+        (rules.guarded ? ewi_rules_resolve(&rules, op, local, cwd, path, true, full)
+                       : ewi_path_join(op, local, cwd, path, full)))
         return -1;
     /* Look first: merely opening a FIFO releases its writer, and opening a device can do worse. */
     int error = look_up(full, status);
+    if (!error && !S_ISDIR(status->st_mode) && ewi_path_means_directory(path))
+        error = ENOTDIR;
     if (error) {
         ew_op_set_error(op, EW_OK, error, "%s", path);
         return -1;
     }
     if (ewi_file_require_regular(op, status, path))
         return -1;
-    int fd = open(full, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int fd = ewi_rules_open(&rules, full, O_RDONLY | O_NONBLOCK | O_NOCTTY);
     if (fd < 0 || fstat(fd, status) != 0)
         ew_op_set_error(op, EW_OK, errno, "%s", path);
     else if (!ewi_file_require_regular(op, status, path))

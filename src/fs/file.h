@@ -3,6 +3,7 @@
 #define EWI_FS_FILE_H
 
 #include "fs/state.h"
+#include "sandbox/sandbox.h"
 
 #include <sys/stat.h>
 #include <sys/types.h>
@@ -19,9 +20,10 @@ int64_t ewi_file_time_ns(struct timespec time);
 /* EW_OK for a regular file; else records what `label` is instead. */
 ew_code ewi_file_require_regular(ew_op *op, const struct stat *status, const char *label);
 
-/* Opens a regular file for reading, through any links. Returns -1 with the failure recorded. */
-int ewi_file_open(ew_op *op, const ewi_local *local, const char *cwd, const char *path,
-                  struct stat *status);
+/* Opens a regular file for reading, through any links, unless `policy` (or NULL) hides it. Returns
+ * -1 with the failure recorded. */
+int ewi_file_open(ew_op *op, const ewi_local *local, const ew_policy *policy, const char *cwd,
+                  const char *path, struct stat *status);
 
 /* Reads at `offset` until `length` bytes or the end. Returns how many, or -1 with errno set. */
 ssize_t ewi_file_read(int fd, void *data, size_t length, uint64_t offset);

@@ -198,6 +198,18 @@ static void list_directory(ew_op *op, ewi_fs *fs, int dir, const struct stat *di
         ewi_snapshot_free(shot);
 }
 
+/* A program sees that a hidden name is there, and nothing more of it. So does a listing. */
+static void blank_hidden(ew_listing *listing, const ewi_rules *rules, const char *directory)
+{
+    for (size_t i = 0; rules->hide && i < listing->count; i++) {
+        ew_entry *entry;
+        memcpy(&entry, &listing->entries[i], sizeof(ew_entry *));
+        if (ewi_rules_hide_in(rules, directory, entry->name))
+            *entry =
+                (ew_entry){.size = sizeof *entry, .type = EW_FILE_UNKNOWN, .name = entry->name};
+    }
+}
+
 void ewi_fs_list_work(ew_op *op, void *local)
 {
     const ew_list_args *args = ew_op_args(op);
@@ -207,13 +219,14 @@ void ewi_fs_list_work(ew_op *op, void *local)
         ew_op_set_error(op, EW_INVALID, 0, "%s: that cursor is not from a listing", args->path);
         return;
     }
-    if (ewi_path_resolve(op, local, args->cwd, args->path, true, path))
+    if (ewi_rules_resolve(ewi_sandbox_rules(local), op, local, args->cwd, args->path, true, path))
         return;
     struct stat status;
-    int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int dir = ewi_rules_open(ewi_sandbox_rules(local), path, O_RDONLY | O_DIRECTORY);
     if (dir < 0 || fstat(dir, &status) != 0)
         ew_op_set_error(op, EW_OK, errno, "cannot list %s", args->path);
     else
         list_directory(op, ((const ewi_local *)local)->fs, dir, &status);
+    blank_hidden(ew_op_result(op), ewi_sandbox_rules(local), path);
     ewi_fd_close(dir);
 }

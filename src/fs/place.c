@@ -109,23 +109,35 @@ static ew_code claim_inode(ewi_place *place, ewi_job *job)
     return errno == ENOENT ? EW_OK : ew_op_set_error(job->op, EW_OK, errno, "%s", place->label);
 }
 
+/* Only what removes, moves or makes a name itself leaves a link there unfollowed. */
+static ewi_access access_of(const ewi_place *place)
+{
+    if (place->follow)
+        return EWI_ACCESS_CHANGE;
+    return place->make_parents ? EWI_ACCESS_PUT : EWI_ACCESS_TAKE;
+}
+
 ew_code ewi_place_open(ewi_place *place, ewi_job *job)
 {
     ewi_rules rules;
     char path[PATH_MAX];
     ew_code code = ewi_sandbox_resolve(job->local, place->policy, job->op, &rules);
     if (!code)
-        code = ewi_path_resolve(job->op, job->local, place->cwd, place->label, place->follow, path);
+        code = ewi_rules_resolve(&rules, job->op, job->local, place->cwd, place->label,
+                                 place->follow, path);
+    if (!code)
+        code = ewi_rules_check(&rules, path, access_of(place), job->op);
     if (code)
         return code;
     if (!ewi_job_claim(job, ewi_hash_key(path, strlen(path), 0)))
         return EW_BUSY;
     place->dir = -1;
-    place->confined = rules.confined;
+    place->confined = rules.guarded;
     place->path = strdup(path);
     if (!place->path)
         return ewi_fs_no_memory(job->op);
     code = open_parent(place, job->op, &rules);
+    place->is_root |= ewi_rules_is_root(&rules, path);
     if (code || place->dir < 0)
         return code;
     return ewi_job_lock(job, place->dir, place->name, place->label) ? claim_inode(place, job)

@@ -28,7 +28,7 @@ typedef struct ewi_place {
     const char *name;
     int dir; /* O_PATH */
     bool confined;
-    bool is_root; /* "/" or a writable root; `name` is then "." */
+    bool is_root; /* "/" or a writable root; `name` is "." if that is a directory */
     bool exists;
     struct stat status;
 } ewi_place;

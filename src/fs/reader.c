@@ -59,7 +59,7 @@ ew_code ewi_reader_open(ewi_reader *reader, ew_op *op, const ewi_local *local,
     reader->offset = args->offset < INT64_MAX ? args->offset : INT64_MAX;
     uint64_t reach = INT64_MAX - reader->offset;
     reader->end = reader->offset + (args->length && args->length < reach ? args->length : reach);
-    reader->fd = ewi_file_open(op, local, args->cwd, args->path, &reader->status);
+    reader->fd = ewi_file_open(op, local, NULL, args->cwd, args->path, &reader->status);
     if (reader->fd < 0)
         return EW_IO;
     if (hash)

@@ -15,7 +15,8 @@ static bool follows(const ew_path_args *args)
 static ew_code resolve(ew_op *op, const ewi_local *local, char *path)
 {
     const ew_path_args *args = ew_op_args(op);
-    return ewi_path_resolve(op, local, args->cwd, args->path, follows(args), path);
+    return ewi_rules_resolve(ewi_sandbox_rules(local), op, local, args->cwd, args->path,
+                             follows(args), path);
 }
 
 void ewi_fs_resolve_work(ew_op *op, void *local)

@@ -58,6 +58,8 @@ static bool enqueue(watch *w, const char *name)
 static void on_changed(ewi_notifier_listener *listener, const char *name)
 {
     watch *w = EWI_OWNER(listener, watch, listener);
+    if (name && ewi_rules_hide_in(ewi_sandbox_rules(w->local), w->path, name))
+        return;
     if (!w->rescan && name && enqueue(w, name))
         return;
     clear_queue(w);
@@ -165,7 +167,8 @@ static void resolve(ew_op *op, void *user)
     watch *w = user;
     const ew_watch_args *args = ew_op_args(op);
     char path[PATH_MAX];
-    if (!ewi_path_resolve(op, w->local, args->cwd, args->path, true, path) &&
+    if (!ewi_rules_resolve(ewi_sandbox_rules(w->local), op, w->local, args->cwd, args->path, true,
+                           path) &&
         !(w->path = strdup(path)))
         ewi_fs_no_memory(op);
 }

@@ -82,7 +82,7 @@ static void copy_file(ewi_job *job)
 {
     const ew_move_args *args = ew_op_args(job->op);
     struct stat status;
-    int fd = ewi_file_open(job->op, job->local, args->cwd, args->from, &status);
+    int fd = ewi_file_open(job->op, job->local, args->policy, args->cwd, args->from, &status);
     if (fd < 0)
         return;
     ewi_place place = {.label = args->to, .cwd = args->cwd, .policy = args->policy};

@@ -43,15 +43,23 @@ static const char *keep_string(write_stream *s, const char *text)
     return text ? keep(s, text, strlen(text) + 1) : NULL;
 }
 
+static const char *const *keep_list(write_stream *s, const char *const *list)
+{
+    size_t count = ewi_list_length(list);
+    const char **copy = count ? keep(s, list, (count + 1) * sizeof *copy) : NULL;
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = keep_string(s, copy[i]);
+    return copy;
+}
+
 static const ew_policy *keep_policy(write_stream *s, const ew_policy *policy)
 {
-    size_t count = ewi_list_length(policy->roots);
-    const char **roots = count ? keep(s, policy->roots, (count + 1) * sizeof *roots) : NULL;
-    for (size_t i = 0; roots && i < count; i++)
-        roots[i] = keep_string(s, roots[i]);
     s->policy = *policy;
     s->policy.workspace = keep_string(s, policy->workspace);
-    s->policy.roots = roots;
+    s->policy.roots = keep_list(s, policy->roots);
+    s->policy.hide = keep_list(s, policy->hide);
+    s->policy.protect = keep_list(s, policy->protect);
+    s->policy.allow_hosts = keep_list(s, policy->allow_hosts);
     return &s->policy;
 }
 

@@ -12,8 +12,9 @@ typedef struct ewi_child {
     char **words;          /* from ewi_launch_split */
 } ewi_child;
 
-/* Returns the pid once the program runs. Otherwise -1, with no child left, and with the stage and
+/* Returns the pid once the program runs, and sets `listed` to what the host calls it, which differs
+ * under a pid namespace. Otherwise -1, with no child left, and with the stage and
  * the cause in `failure`. */
-pid_t ewi_child_start(const ewi_child *child, ewi_report *failure);
+pid_t ewi_child_start(const ewi_child *child, ewi_report *failure, pid_t *listed);
 
 #endif

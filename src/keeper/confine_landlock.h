@@ -14,6 +14,7 @@ enum {
 
 /* The first ABI version that has each feature. */
 enum {
+    EWI_LANDLOCK_ABI_REFER = 2,
     EWI_LANDLOCK_ABI_TRUNCATE = 3,
     EWI_LANDLOCK_ABI_IOCTL = 5,
     EWI_LANDLOCK_ABI_SCOPES = 6,
@@ -22,6 +23,8 @@ enum {
 
 enum {
     EWI_LANDLOCK_WRITE_FILE = 1 << 1,
+    EWI_LANDLOCK_READ_FILE = 1 << 2,
+    EWI_LANDLOCK_READ_DIR = 1 << 3,
     EWI_LANDLOCK_REMOVE_DIR = 1 << 4,
     EWI_LANDLOCK_REMOVE_FILE = 1 << 5,
     EWI_LANDLOCK_MAKE_CHAR = 1 << 6,
@@ -41,6 +44,17 @@ enum {
     EWI_LANDLOCK_SCOPE_ABSTRACT_UNIX = 1 << 0,
     EWI_LANDLOCK_SCOPE_SIGNAL = 1 << 1
 };
+
+/* Every right to files that an ABI version has. */
+static inline uint64_t ewi_landlock_rights(int abi)
+{
+    uint64_t last = abi >= EWI_LANDLOCK_ABI_RESOLVE_UNIX ? EWI_LANDLOCK_RESOLVE_UNIX
+                    : abi >= EWI_LANDLOCK_ABI_IOCTL      ? EWI_LANDLOCK_IOCTL_DEV
+                    : abi >= EWI_LANDLOCK_ABI_TRUNCATE   ? EWI_LANDLOCK_TRUNCATE
+                    : abi >= EWI_LANDLOCK_ABI_REFER      ? EWI_LANDLOCK_REFER
+                                                         : EWI_LANDLOCK_MAKE_SYM;
+    return 2 * last - 1;
+}
 
 /* The kernel's ABI version, or -1 with errno. */
 static inline int ewi_landlock_abi(void)

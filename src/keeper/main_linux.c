@@ -1,5 +1,7 @@
 /* The keeper: the parent and subreaper of one tree of processes at a time. */
+#include "keeper/isolate.h"
 #include "keeper/range.h"
+#include "keeper/temp.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -7,11 +9,16 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    HOST_DEATH_MS = 1000
+};
 
 /* Children inherit these dispositions. The call is raw because libc hides its own two signals,
  * which posix_spawn leaves ignored. */
@@ -64,8 +71,6 @@ static int watch_host(void)
     int pidfd = (int)syscall(SYS_pidfd_open, host, 0);
     if (getppid() != host)
         exit(EXIT_SUCCESS);
-    /* A keeper that somebody stopped must still see the host die. */
-    prctl(PR_SET_PDEATHSIG, SIGCONT);
     return pidfd;
 }
 
@@ -125,7 +130,17 @@ static void serve(const ewi_host_link *link, int deaths)
     }
 }
 
-int main(void)
+/* A dying host closes the socket a moment before it is seen to be dead. One that lives on still
+ * needs the directory. */
+static void remove_temp_of_dead_host(const ewi_host_link *link, const char *temp)
+{
+    struct pollfd host = {link->host, POLLIN, 0};
+    if (link->host >= 0 && access(temp, F_OK) == 0 && poll(&host, 1, HOST_DEATH_MS) > 0)
+        ewi_temp_remove(temp);
+}
+
+/* Its arguments, both optional, are the world's private temp directory and EWI_SETUP_ARGUMENT. */
+int main(int argc, char **argv)
 {
     struct stat input;
     if (fstat(STDIN_FILENO, &input) < 0 || !S_ISSOCK(input.st_mode)) {
@@ -137,9 +152,15 @@ int main(void)
     if (link.socket < 0 || reset_signals() < 0 || chdir("/") < 0)
         return EXIT_FAILURE;
     link.host = watch_host();
+    if (argc > 2 && strcmp(argv[2], EWI_SETUP_ARGUMENT) == 0)
+        ewi_isolate(link.socket);
+    /* A keeper that somebody stopped must still see the host die. */
+    prctl(PR_SET_PDEATHSIG, SIGCONT);
     int deaths = watch_children();
     if (deaths < 0)
         return EXIT_FAILURE;
     serve(&link, deaths);
+    if (argc > 1)
+        remove_temp_of_dead_host(&link, argv[1]);
     return EXIT_SUCCESS;
 }

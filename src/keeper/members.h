@@ -5,6 +5,8 @@
 #ifndef EWI_KEEPER_MEMBERS_H
 #define EWI_KEEPER_MEMBERS_H
 
+#include "keeper/tree.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
@@ -13,12 +15,14 @@
 /* The keeper's pid, as /proc numbers it. */
 pid_t ewi_members_keeper(void);
 
+void ewi_members_walk(ewi_tree_visit visit, void *user);
+
 /* Returns 0 if some member got the signal; else EPERM if some refused it, or ESRCH. */
 int ewi_members_signal(pid_t root, int signal);
 
-/* Forgets the last range. `terminal_session` is the root's session if it has a terminal, else 0.
- * `root_input` is as for ewi_leftover_judge. */
-void ewi_members_begin(pid_t terminal_session, uint64_t root_input);
+/* Forgets the last range. `listed_root` is the new root's pid as /proc numbers it, and `root_input`
+ * is as for ewi_leftover_judge. */
+void ewi_members_begin(pid_t listed_root, bool terminal, uint64_t root_input);
 
 /* Whether it is too early to tell the leftovers that read from those that do not. Only those count
  * that started by the time of the first call, or a loop that forks would never be settled. */

@@ -26,7 +26,9 @@ static ewi_tree_slot slots[EWI_TREE_MAX];
 static pid_set asked; /* many programs take a second SIGTERM as an order to skip their cleanup */
 static pid_set spared;
 
+/* These pids are as /proc numbers them. */
 static struct {
+    pid_t root;
     pid_t group;   /* that was asked as a whole, or 0 */
     pid_t session; /* of the terminal, or 0 */
     uint64_t root_input;
@@ -68,7 +70,7 @@ pid_t ewi_members_keeper(void)
     return keeper ? keeper : getpid();
 }
 
-static void walk(ewi_tree_visit visit, void *user)
+void ewi_members_walk(ewi_tree_visit visit, void *user)
 {
     ewi_tree_walk(ewi_members_keeper(), slots, EWI_TREE_MAX, visit, user);
 }
@@ -98,10 +100,11 @@ static ewi_tree_step deliver(const ewi_tree_member *member, void *user)
 
 static int deliver_to_all(pid_t root, int signal, bool ends)
 {
-    delivery self = {.group = root ? root : -1, .signal = signal, .ends = ends, .result = ESRCH};
+    delivery self = {
+        .group = root ? asking.root : -1, .signal = signal, .ends = ends, .result = ESRCH};
     if (root)
         note_result(&self, kill(-root, signal) < 0 ? errno : 0);
-    walk(deliver, &self);
+    ewi_members_walk(deliver, &self);
     return self.result;
 }
 
@@ -115,13 +118,14 @@ int ewi_members_kill(pid_t root)
     return deliver_to_all(root, SIGKILL, true);
 }
 
-void ewi_members_begin(pid_t terminal_session, uint64_t root_input)
+void ewi_members_begin(pid_t listed_root, bool terminal, uint64_t root_input)
 {
     clear(&asked);
     clear(&spared);
     asking.group = 0;
     asking.horizon = 0;
-    asking.session = terminal_session;
+    asking.root = listed_root;
+    asking.session = terminal ? listed_root : 0;
     asking.root_input = root_input;
     asking.sparing = false;
 }
@@ -158,7 +162,7 @@ bool ewi_members_unsettled(void)
         asking.horizon = (uint64_t)time.tv_sec * TICKS_PER_SECOND +
                          (uint64_t)time.tv_nsec / (1000000000 / TICKS_PER_SECOND) + 1;
     bool found = false;
-    walk(find_unsettled, &found);
+    ewi_members_walk(find_unsettled, &found);
     return found;
 }
 
@@ -179,20 +183,20 @@ static ewi_tree_step ask(const ewi_tree_member *member, void *user)
 
 void ewi_members_ask_to_end(pid_t root)
 {
-    asking.group = root;
+    asking.group = root ? asking.root : 0;
     if (root) {
         if (asking.session)
             kill(-root, SIGHUP);
         kill(-root, SIGTERM);
         kill(-root, SIGCONT);
     }
-    walk(ask, NULL);
+    ewi_members_walk(ask, NULL);
 }
 
 void ewi_members_ask_all_but_readers(void)
 {
     asking.sparing = true;
-    walk(ask, NULL);
+    ewi_members_walk(ask, NULL);
 }
 
 /* A reader's parent may have been asked and still be there, so this walk prunes nothing. */
@@ -208,12 +212,12 @@ static ewi_tree_step ask_if_spared(const ewi_tree_member *member, void *user)
 void ewi_members_ask_readers(void)
 {
     asking.sparing = false;
-    walk(ask_if_spared, NULL);
+    ewi_members_walk(ask_if_spared, NULL);
 }
 
 void ewi_members_ask_orphans(void)
 {
-    walk(ask, NULL);
+    ewi_members_walk(ask, NULL);
 }
 
 pid_t ewi_members_reap(bool kill_group, int *status, struct rusage *usage)

@@ -22,17 +22,27 @@ bool ewi_report_valid(const ewi_report *report)
                report->resource < EWI_LIMIT_COUNT;
     if (report->kind == EWI_REPORT_STARTED)
         return report->root > 1 && report->keeper > 0;
-    return report->kind > EWI_REPORT_STARTED && report->kind <= EWI_REPORT_EMPTY;
+    return report->kind > EWI_REPORT_STARTED && report->kind <= EWI_REPORT_EMPTY &&
+           report->cap <= EWI_CAP_MEMORY;
+}
+
+static size_t count_paths(const ewi_launch *launch)
+{
+    size_t count = 0;
+    for (size_t list = 0; list < EWI_PATHS_COUNT; list++)
+        count += launch->path_counts[list];
+    return count;
 }
 
 size_t ewi_launch_words(const ewi_launch *launch, size_t length)
 {
-    size_t strings = (size_t)1 + launch->argument_count + launch->variable_count;
+    size_t strings =
+        (size_t)1 + launch->argument_count + launch->variable_count + count_paths(launch);
     if (launch->argument_count == 0 || strings > length || launch->descriptors >> EWI_FD_COUNT ||
         launch->limited >> EWI_LIMIT_COUNT ||
         launch->flags & ~(uint32_t)(EWI_LAUNCH_TERMINAL | EWI_LAUNCH_KEEP_LEFTOVERS))
         return 0;
-    return strings + 2;
+    return strings + 3;
 }
 
 static bool split_list(char **at, const char *end, size_t count, char **words)
@@ -52,6 +62,8 @@ bool ewi_launch_split(const ewi_launch *launch, char *strings, size_t length, ch
 {
     const char *end = strings + length;
     size_t leading = (size_t)1 + launch->argument_count;
+    char **paths = words + leading + launch->variable_count + 2;
     return split_list(&strings, end, leading, words) &&
-           split_list(&strings, end, launch->variable_count, words + leading + 1) && strings == end;
+           split_list(&strings, end, launch->variable_count, words + leading + 1) &&
+           split_list(&strings, end, count_paths(launch), paths) && strings == end;
 }

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum {
-    EWI_KEEPER_MAGIC = 0x65774b02,    /* the last byte changes with any struct here */
+    EWI_KEEPER_MAGIC = 0x65774b03,    /* the last byte changes with any struct here */
     EWI_LAUNCH_MAX = 8 * 1024 * 1024, /* more than any kernel lets execve take */
     EWI_LIMIT_COUNT = 16,
     EWI_CONTROL_FD = 7
@@ -45,7 +45,15 @@ enum {
     EWI_LAUNCH_KEEP_LEFTOVERS = 2 /* the range outlives its root */
 };
 
-/* Followed by the cwd, the arguments and the environment, each string with its NUL. */
+/* The lists of paths for a launch's mounts, in the order that they are sent. */
+typedef enum ewi_path_list {
+    EWI_PATHS_WRITABLE,
+    EWI_PATHS_PROTECTED,
+    EWI_PATHS_HIDDEN,
+    EWI_PATHS_COUNT
+} ewi_path_list;
+
+/* Followed by the cwd, the arguments, the environment and the paths, each string with its NUL. */
 typedef struct ewi_launch {
     uint64_t timeout_ms; /* 0 for none */
     uint64_t grace_ms;
@@ -56,6 +64,10 @@ typedef struct ewi_launch {
     uint32_t descriptors; /* a bit for each ewi_launch_fd that was sent */
     uint32_t limited;     /* a bit for each entry of `limits` that applies */
     uint64_t limits[EWI_LIMIT_COUNT];
+    uint64_t max_processes; /* of the whole range; 0 for no cap */
+    uint64_t max_memory_bytes;
+    uint32_t path_counts[EWI_PATHS_COUNT];
+    uint32_t reserved;
 } ewi_launch;
 
 /* ---- From the keeper ---- */
@@ -74,11 +86,19 @@ typedef enum ewi_launch_stage {
     EWI_STAGE_SETUP,
     EWI_STAGE_CWD,
     EWI_STAGE_LOOKUP,
+    EWI_STAGE_MOUNTS,
     EWI_STAGE_SANDBOX,
     EWI_STAGE_RLIMIT,
     EWI_STAGE_EXEC,
     EWI_STAGE_INTERPRETER
 } ewi_launch_stage;
+
+/* Numbered as ew_cap is. */
+typedef enum ewi_cap {
+    EWI_CAP_NONE,
+    EWI_CAP_PROCESSES,
+    EWI_CAP_MEMORY
+} ewi_cap;
 
 typedef struct ewi_report {
     uint32_t magic;
@@ -91,7 +111,9 @@ typedef struct ewi_report {
     int32_t exit_code;  /* EXITED */
     int32_t signal;     /* EXITED */
     uint32_t timed_out; /* EXITED */
-    uint64_t cpu_us;    /* EMPTY */
+    uint32_t cap;       /* EXITED, EMPTY: the ewi_cap that the range was killed for */
+    uint32_t reserved;
+    uint64_t cpu_us; /* EMPTY */
     uint64_t peak_rss_bytes;
     uint64_t leftovers; /* EMPTY: members that outlived the root, and had to be ended */
     char path[256];     /* FAILED: the program or interpreter at fault, if known; perhaps cut */
@@ -106,8 +128,8 @@ bool ewi_report_valid(const ewi_report *report);
  * is malformed. */
 size_t ewi_launch_words(const ewi_launch *launch, size_t length);
 
-/* Fills `words` with the cwd, the arguments, NULL, the environment and NULL. False if the strings
- * are not exactly those that `launch` announced. */
+/* Fills `words` with the cwd, the arguments, NULL, the environment, NULL, the paths and NULL. False
+ * if the strings are not exactly those that `launch` announced. */
 bool ewi_launch_split(const ewi_launch *launch, char *strings, size_t length, char **words);
 
 #endif

@@ -1,5 +1,6 @@
 #include "keeper/range.h"
 
+#include "keeper/caps.h"
 #include "keeper/leftover.h"
 #include "keeper/members.h"
 
@@ -16,6 +17,9 @@ enum {
     SETTLE_MS = 1000,        /* on a busy machine, a new process can wait that long to run */
     READERS_TERM_SHARE = 10, /* the last tenth of the grace */
     KILL_AGAIN_MS = 20,
+    SAMPLE_MS = 20,
+    SAMPLE_MAX_MS = 200,
+    SAMPLE_COST_RATIO = 10, /* a large range is looked at for a tenth of the time */
     STUCK_MS = 5000,
     GIVE_UP_MS = 1000,
     OVERDUE_US = 100000, /* past a deadline, by when a keeper that runs has set the next */
@@ -58,6 +62,8 @@ static void enter(ewi_range *range, ewi_range_state state, uint64_t deadline, ui
     range->state = state;
     range->deadline = deadline;
     range->timer = timer;
+    if (state == EWI_RANGE_IDLE || state >= EWI_RANGE_KILLING)
+        range->sample = 0;
     continue_at(deadline);
 }
 
@@ -78,7 +84,8 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
     ewi_report failure = {.kind = EWI_REPORT_FAILED};
     uint64_t deadline = child->launch.timeout_ms ? after(child->launch.timeout_ms) : 0;
     continue_at(deadline);
-    pid_t root = ewi_child_start(child, &failure);
+    pid_t listed;
+    pid_t root = ewi_child_start(child, &failure, &listed);
     if (root < 0) {
         continue_at(0);
         ewi_host_link_report(range->link, failure);
@@ -89,12 +96,16 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
                          .flags = child->launch.flags,
                          .root = root,
                          .grace_ms = child->launch.grace_ms,
-                         .deadline = deadline};
-    ewi_members_begin(range->flags & EWI_LAUNCH_TERMINAL ? root : 0,
+                         .deadline = deadline,
+                         .max_processes = child->launch.max_processes,
+                         .max_memory_bytes = child->launch.max_memory_bytes};
+    if (range->max_processes || range->max_memory_bytes)
+        range->sample = after(SAMPLE_MS);
+    ewi_members_begin(listed, range->flags & EWI_LAUNCH_TERMINAL,
                       ewi_leftover_channel(child->fds[EWI_FD_STDIN]));
     ewi_host_link_report(
         range->link,
-        (ewi_report){.kind = EWI_REPORT_STARTED, .root = root, .keeper = ewi_members_keeper()});
+        (ewi_report){.kind = EWI_REPORT_STARTED, .root = listed, .keeper = ewi_members_keeper()});
 }
 
 void ewi_range_terminate(ewi_range *range)
@@ -190,7 +201,8 @@ static void account(ewi_range *range, pid_t pid, int status, const struct rusage
                          (ewi_report){.kind = EWI_REPORT_EXITED,
                                       .exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                                       .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-                                      .timed_out = range->timed_out});
+                                      .timed_out = range->timed_out,
+                                      .cap = range->cap});
 }
 
 static void pursue_survivors(ewi_range *range)
@@ -229,6 +241,7 @@ void ewi_range_reap(ewi_range *range)
         enter(range, EWI_RANGE_IDLE, 0, 0);
         ewi_host_link_report(range->link,
                              (ewi_report){.kind = EWI_REPORT_EMPTY,
+                                          .cap = range->cap,
                                           .cpu_us = range->cpu_us,
                                           .peak_rss_bytes = range->peak_rss_bytes,
                                           .leftovers = range->outlived ? ewi_members_ended() : 0});
@@ -253,6 +266,8 @@ int ewi_range_patience(const ewi_range *range)
     uint64_t next = range->deadline;
     if (!next || (range->timer && range->timer < next))
         next = range->timer;
+    if (!next || (range->sample && range->sample < next))
+        next = range->sample;
     if (!next)
         return -1;
     uint64_t time = now();
@@ -291,10 +306,22 @@ static void pass_timer(ewi_range *range)
         range->timer = after(KILL_AGAIN_MS);
 }
 
+static void sample(ewi_range *range)
+{
+    uint64_t began = now();
+    range->cap = ewi_caps_exceeded(range->max_processes, range->max_memory_bytes);
+    uint64_t rest_ms = (now() - began) * SAMPLE_COST_RATIO / 1000;
+    range->sample = after(rest_ms < SAMPLE_MS ? SAMPLE_MS : earlier(rest_ms, SAMPLE_MAX_MS));
+    if (range->cap)
+        begin_killing(range);
+}
+
 void ewi_range_tick(ewi_range *range)
 {
     if (range->more_to_reap)
         ewi_range_reap(range);
+    if (range->sample && now() >= range->sample)
+        sample(range);
     if (range->deadline && now() >= range->deadline)
         pass_deadline(range);
     else if (range->timer && now() >= range->timer)

@@ -19,6 +19,8 @@
  *  (6) FINISHING, once no leftover is just starting or exiting, or after a second. All but those
  * that read from a pipe are then asked to end, and so the readers come to the end of their input.
  *  (7) First one more look for orphans; for the last tenth of the grace, GRACE.
+ *
+ *  A range that is found past a cap goes to KILLING from any earlier state.
  */
 #ifndef EWI_KEEPER_RANGE_H
 #define EWI_KEEPER_RANGE_H
@@ -50,6 +52,10 @@ typedef struct ewi_range {
     uint64_t deadline; /* when the state has lasted too long */
     uint64_t timer;    /* its next step before that */
     uint64_t settled;  /* when SETTLING has lasted long enough */
+    uint64_t sample;   /* when to hold it to its caps next */
+    uint64_t max_processes;
+    uint64_t max_memory_bytes;
+    ewi_cap cap;
     uint64_t cpu_us;
     uint64_t peak_rss_bytes;
 } ewi_range;

@@ -15,29 +15,36 @@ static void consume(int number, const sigset_t *pending_before)
     }
 }
 
-ssize_t ewi_write_quietly(int fd, const void *data, size_t length)
+void ewi_quiet_begin(ewi_quiet *quiet)
 {
-    sigset_t both, mask, pending;
+    sigset_t both;
     sigemptyset(&both);
     sigaddset(&both, SIGPIPE);
     sigaddset(&both, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &both, &mask);
-    sigemptyset(&pending);
-    if (sigismember(&mask, SIGPIPE) || sigismember(&mask, SIGXFSZ))
-        sigpending(&pending);
+    pthread_sigmask(SIG_BLOCK, &both, &quiet->mask);
+    sigemptyset(&quiet->pending);
+    if (sigismember(&quiet->mask, SIGPIPE) || sigismember(&quiet->mask, SIGXFSZ))
+        sigpending(&quiet->pending);
+}
 
+ssize_t ewi_quiet_end(const ewi_quiet *quiet, ssize_t count, size_t length)
+{
+    /* A reader that leaves in the middle of a write raises the signal beside a short count. */
+    if (count == -EPIPE || (count >= 0 && (size_t)count < length))
+        consume(SIGPIPE, &quiet->pending);
+    else if (count == -EFBIG)
+        consume(SIGXFSZ, &quiet->pending);
+    pthread_sigmask(SIG_SETMASK, &quiet->mask, NULL);
+    return count;
+}
+
+ssize_t ewi_write_quietly(int fd, const void *data, size_t length)
+{
+    ewi_quiet quiet;
     ssize_t count;
+    ewi_quiet_begin(&quiet);
     do
         count = write(fd, data, length);
     while (count < 0 && errno == EINTR);
-    if (count < 0)
-        count = -errno;
-
-    /* A reader that leaves in the middle of a write raises the signal beside a short count. */
-    if (count == -EPIPE || (count >= 0 && (size_t)count < length))
-        consume(SIGPIPE, &pending);
-    else if (count == -EFBIG)
-        consume(SIGXFSZ, &pending);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    return count;
+    return ewi_quiet_end(&quiet, count < 0 ? -errno : count, length);
 }

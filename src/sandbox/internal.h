@@ -2,21 +2,27 @@
 #ifndef EWI_SANDBOX_INTERNAL_H
 #define EWI_SANDBOX_INTERNAL_H
 
+#include "keeper/temp.h"
 #include "sandbox/sandbox.h"
 
 /* What the running kernel offers. */
 typedef struct ewi_kernel {
-    int landlock_abi;   /* 0 without Landlock */
-    int landlock_errno; /* why there is none */
-    int seccomp_errno;  /* 0 if filters work */
+    int landlock_abi;          /* 0 without Landlock */
+    int landlock_errno;        /* why there is none */
+    int seccomp_errno;         /* 0 if filters work */
+    const char *no_namespaces; /* NULL, or why they are known not to work */
 } ewi_kernel;
 
 /* It lives in the memory of the op that opened the world. */
 typedef struct ewi_sandbox {
-    ew_policy ceiling;
+    ew_policy ceiling_policy; /* as ew_info shows them */
+    ew_policy default_policy;
+    ewi_rules ceiling;
+    ewi_rules by_default;
     ewi_kernel kernel;
     const char *read_only_roots[2];
     const char *const *workspace_roots; /* all that workspace-write allows by default */
+    struct ewi_networks *networks;      /* on the loop only; NULL before the first */
 } ewi_sandbox;
 
 /* EW_OK if `ok`; else the failure that a helper has recorded, since the first one stands. */
@@ -30,11 +36,62 @@ void ewi_kernel_probe(ewi_kernel *kernel);
 /* Adds the capabilities that follow from `kernel`. */
 void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local);
 
+/* A list of strings that grows in an op's memory. `items` is NULL or ends in NULL. */
+typedef struct ewi_strings {
+    ew_op *op;
+    const char **items;
+    size_t count;
+    size_t capacity;
+} ewi_strings;
+
+/* Adds a copy, unless it has that string. False with the failure recorded. */
+bool ewi_strings_add(ewi_strings *list, const char *text);
+
+/* The same for a list, which may be NULL. */
+bool ewi_strings_add_all(ewi_strings *list, const char *const *texts);
+
+/* Adds what `policy` hides and protects to `rules`, whose workspace is set. Unless `shown` is NULL,
+ * it gets the same as absolute paths, with the presets spelt out. */
+ew_code ewi_guards_add(const ewi_local *local, const ew_policy *policy, ew_op *op, ewi_rules *rules,
+                       ew_policy *shown);
+
+/* Where the repository that holds a workspace is. Without one, where `git init` would put it. */
+typedef struct ewi_git {
+    const char *entry;     /* the ".git" in the work tree: a directory, or a file that names one */
+    const char *directory; /* of this work tree */
+    const char *common;    /* with the objects, hooks and config */
+    bool found;
+} ewi_git;
+
+/* False with the failure recorded. */
+bool ewi_git_find(const char *workspace, ew_op *op, ewi_git *git);
+
+/* Refuses a private network, or one of `hosts`, that is malformed or beyond the ceiling. */
+ew_code ewi_hosts_check(const ewi_rules *ceiling, const char *const *hosts, ew_op *op);
+
+/* The devices that confined programs may write. Both lists end in NULL. */
+extern const char *const ewi_harmless_devices[];
+extern const char *const ewi_pty_devices[];
+
+/* A Landlock ruleset for a launch whose flags are chosen; or a failure, recorded. */
+ew_code ewi_ruleset_build(int abi, ew_op *op, ewi_confinement *confinement);
+
+/* Whether an entry of `hide` or `protect` stands for anything that is in or above a root. */
+bool ewi_roots_overlap(const char *const *roots, const char *entry);
+
+/* Whether canonical `path` is protected. */
+bool ewi_rules_protect(const ewi_rules *rules, const char *path);
+
+/* Records EW_POLICY_DENIED for `path`. `why` ends the message. */
+ew_code ewi_deny(ew_op *op, ewi_access access, const char *path, const char *why);
+
 /* The canonical path, in the op's memory, of a directory that a policy names; or NULL, recorded. */
 const char *ewi_root_resolve(const ewi_local *local, const char *path, ew_op *op);
 
-/* The same for a list, which may be NULL. */
-const char *const *ewi_roots_resolve(const ewi_local *local, const char *const *paths, ew_op *op);
+/* The same for a list, which may be NULL and may name regular files. With `git_of`, the git
+ * directory of that workspace is added. */
+const char *const *ewi_roots_resolve(const ewi_local *local, const char *const *paths,
+                                     const char *git_of, ew_op *op);
 
 /* All that workspace-write allows, given its canonical directories; or NULL, recorded. */
 const char *const *ewi_roots_writable(const ewi_local *local, const char *workspace,
@@ -51,17 +108,5 @@ ew_code ewi_root_failed(const char *root, int errnum, ew_op *op);
 
 /* Chooses the private temp directory's path, without making it; or NULL, recorded. */
 const char *ewi_temp_name(const char *parent, ew_op *op);
-
-/* Makes it unless it is there. False with errno. */
-bool ewi_temp_make(const char *path);
-
-/* Makes it if need be, and opens it as ewi_root_open does. */
-int ewi_temp_open(const char *path);
-
-/* Removes it with all that is in it, if it was ever made. False if it is still there. */
-bool ewi_temp_remove(const char *path);
-
-/* An O_PATH descriptor of a directory whose path holds no symlink, or -1 with errno. */
-int ewi_open_canonical(const char *path);
 
 #endif

@@ -1,81 +1,108 @@
-/* Turns rules into a Landlock ruleset, which the keeper's child takes on just before exec. */
+/* Chooses how a launch is held to its rules, from what the kernel offers.
+ *
+ * Landlock and seccomp cost least, and change nothing about what a program sees. So namespaces are
+ * used only where the rules ask for what those cannot do, or where Landlock is too old. */
 #include "keeper/confine.h"
 #include "keeper/confine_landlock.h"
+#include "keeper/names.h"
 #include "sandbox/internal.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
+#include <sys/stat.h>
 
-enum {
-    ROOT_ACCESS = EWI_LANDLOCK_WRITE_FILE | EWI_LANDLOCK_TRUNCATE | EWI_LANDLOCK_REMOVE_DIR |
-                  EWI_LANDLOCK_REMOVE_FILE | EWI_LANDLOCK_MAKE_DIR | EWI_LANDLOCK_MAKE_REG |
-                  EWI_LANDLOCK_MAKE_SOCK | EWI_LANDLOCK_MAKE_FIFO | EWI_LANDLOCK_MAKE_SYM |
-                  EWI_LANDLOCK_REFER,
-    /* Allowed nowhere: a device node in the workspace would be a way to the whole disk. */
-    MAKE_DEVICE = EWI_LANDLOCK_MAKE_CHAR | EWI_LANDLOCK_MAKE_BLOCK
-};
-
-/* /dev/tty is whichever terminal controls the opener, so it gives a program only its own. */
-static const char *const harmless_devices[] = {
-    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", NULL};
-static const char *const pty_devices[] = {"/dev/ptmx", "/dev/pts", NULL};
-
-/* A kernel with filters gets as far as reading the missing one. */
-static int probe_seccomp(void)
+static bool has_mounts(const ewi_kernel *kernel)
 {
-#if defined(__x86_64__) || defined(__AARCH64EL__)
-    (void)prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL, 0L, 0L);
-    return errno == EFAULT ? 0 : errno;
-#else
-    return ENOSYS;
-#endif
+    return !kernel->no_namespaces &&
+           (kernel->landlock_abi >= EWI_LANDLOCK_ABI_REFER || !kernel->seccomp_errno);
 }
 
-void ewi_kernel_probe(ewi_kernel *kernel)
+static bool has_landlock(const ewi_kernel *kernel)
 {
-    int abi = ewi_landlock_abi();
-    kernel->landlock_errno = abi < 0 ? errno : 0;
-    kernel->landlock_abi = abi < 0 ? 0 : abi;
-    kernel->seccomp_errno = probe_seccomp();
+    return kernel->landlock_abi >= EWI_LANDLOCK_ABI_TRUNCATE ||
+           (kernel->landlock_abi > 0 && !kernel->seccomp_errno);
 }
 
 void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local)
 {
     int abi = kernel->landlock_abi;
-    if (abi >= EWI_LANDLOCK_ABI_TRUNCATE)
+    bool loopback = has_mounts(kernel) && !kernel->seccomp_errno;
+    if (has_landlock(kernel) || has_mounts(kernel))
         ewi_local_can(local, "sandbox");
-    if (kernel->seccomp_errno == 0)
+    if (!kernel->seccomp_errno)
         ewi_local_can(local, "sandbox_network");
     if (abi >= EWI_LANDLOCK_ABI_IOCTL)
         ewi_local_can(local, "sandbox_devices");
     if (abi >= EWI_LANDLOCK_ABI_SCOPES)
         ewi_local_can(local, "sandbox_signals");
+    if (has_mounts(kernel))
+        ewi_local_can(local, "sandbox_paths");
+    if (loopback)
+        ewi_local_can(local, "sandbox_loopback");
+    if (loopback && abi >= EWI_LANDLOCK_ABI_RESOLVE_UNIX)
+        ewi_local_can(local, "sandbox_sockets");
+    ewi_local_can(local, "sandbox_limits");
 }
 
-static ew_code check_kernel(const ewi_kernel *kernel, const ewi_rules *rules, ew_op *op)
+/* Landlock can only add rights beneath a directory, so it can take none away inside a root. */
+static const char *beyond_landlock(const ewi_rules *rules, const char *const *entries)
 {
+    for (; entries && *entries; entries++) {
+        size_t length;
+        struct stat status;
+        if (ewi_names_pattern(*entries, &length) ||
+            ((!rules->confined || ewi_roots_overlap(rules->roots, *entries)) &&
+             (lstat(*entries, &status) == 0 || errno == EACCES)))
+            return *entries;
+    }
+    return NULL;
+}
+
+static ew_code check_without_mounts(const ewi_kernel *kernel, const ewi_rules *rules, ew_op *op)
+{
+    const char *why = kernel->no_namespaces ? kernel->no_namespaces
+                                            : "they need Landlock or seccomp filters beside them";
+    const char *hidden = beyond_landlock(rules, rules->hide);
+    const char *path = hidden ? hidden : beyond_landlock(rules, rules->protect);
+    if (rules->loopback)
+        return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, 0,
+                               "sandbox: a private loopback and allowed hosts take namespaces: %s",
+                               why);
+    if (path)
+        return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, 0, "sandbox: %s %s takes namespaces: %s",
+                               hidden ? "hiding" : "protecting", path, why);
     if (rules->confined && kernel->landlock_abi == 0)
         return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, kernel->landlock_errno,
-                               "sandbox: Landlock is missing, switched off or filtered out");
-    if (rules->confined && kernel->landlock_abi < EWI_LANDLOCK_ABI_TRUNCATE)
+                               "sandbox: a confined mode takes namespaces (%s), or Landlock, which "
+                               "is missing, switched off or filtered out",
+                               why);
+    if (rules->confined && !has_landlock(kernel))
         return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, 0,
                                "sandbox: Landlock ABI %d cannot stop truncation; that takes ABI 3 "
-                               "(Linux 6.2)",
+                               "(Linux 6.2), seccomp filters or namespaces",
                                kernel->landlock_abi);
-    if (rules->no_network && kernel->seccomp_errno != 0)
-        return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, kernel->seccomp_errno,
-                               "sandbox: no seccomp filter can be set to stop the network");
     return EW_OK;
 }
 
-static uint32_t choose_flags(int abi, const ewi_rules *rules)
+static uint32_t choose_flags(const ewi_kernel *kernel, const ewi_rules *rules, bool mounts)
 {
+    int abi = kernel->landlock_abi;
     uint32_t flags = rules->no_network ? EWI_CONFINE_NETWORK : 0;
+    if (mounts)
+        flags |= EWI_CONFINE_MOUNTS;
+    if (mounts && rules->confined && !ewi_roots_find(rules->roots, "/"))
+        flags |= EWI_CONFINE_READ_ONLY;
+    /* ABI 1 refuses every rename from one directory to another. */
+    if (mounts && abi < EWI_LANDLOCK_ABI_REFER)
+        return flags | EWI_CONFINE_MOUNTS_ALONE;
     if (!rules->confined)
         return flags;
     flags |= EWI_CONFINE_FILES;
+    if (abi >= EWI_LANDLOCK_ABI_TRUNCATE)
+        flags |= EWI_CONFINE_TRUNCATE_RULE;
+    else if (!mounts)
+        flags |= EWI_CONFINE_TRUNCATE_FILTER;
+    if (!mounts && rules->hide)
+        flags |= EWI_CONFINE_READING;
     if (abi >= EWI_LANDLOCK_ABI_IOCTL)
         flags |= EWI_CONFINE_DEVICES;
     if (abi >= EWI_LANDLOCK_ABI_RESOLVE_UNIX && rules->no_network)
@@ -83,93 +110,58 @@ static uint32_t choose_flags(int abi, const ewi_rules *rules)
     return flags;
 }
 
-static uint64_t device_access(uint32_t flags)
+/* A root inside another needs no mount, which would only stand in the way of renames. */
+static ew_code list_writable(ewi_confinement *confinement, ew_op *op)
 {
-    return EWI_LANDLOCK_WRITE_FILE | (flags & EWI_CONFINE_DEVICES ? EWI_LANDLOCK_IOCTL_DEV : 0);
-}
-
-static int create_ruleset(int abi, uint32_t flags)
-{
-    uint64_t access = 0;
-    uint64_t scopes = abi >= EWI_LANDLOCK_ABI_SCOPES ? EWI_LANDLOCK_SCOPE_SIGNAL : 0;
-    if (flags & EWI_CONFINE_FILES)
-        access = ROOT_ACCESS | MAKE_DEVICE | device_access(flags);
-    if (flags & EWI_CONFINE_DATAGRAM_PAIRS) {
-        access |= EWI_LANDLOCK_RESOLVE_UNIX;
-        scopes |= EWI_LANDLOCK_SCOPE_ABSTRACT_UNIX;
+    const ewi_rules *rules = &confinement->rules;
+    ewi_strings list = {.op = op};
+    for (const char *const *root = rules->roots; *root; root++) {
+        if (ewi_rules_is_root(rules, *root) && !ewi_strings_add(&list, *root))
+            return EW_NO_MEMORY;
     }
-    return ewi_landlock_create(access, scopes);
+    if (confinement->flags & EWI_CONFINE_MOUNTS_ALONE &&
+        (!ewi_strings_add_all(&list, ewi_harmless_devices) ||
+         (rules->allow_ptys && !ewi_strings_add(&list, "/dev"))))
+        return EW_NO_MEMORY;
+    confinement->writable = list.items;
+    return EW_OK;
 }
 
-/* Takes over `fd`, or the errno of a failure to open it. What is gone or has become a symlink gets
- * no rule: the program is then denied more, never less. */
-static ew_code allow(int ruleset, int fd, uint64_t access, const char *path, ew_op *op)
+/* A ruleset would make the temp directory, and see that it is the user's own. */
+static ew_code make_temp(const char *temp, ew_op *op)
 {
-    if (fd < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == EACCES))
-        return EW_OK;
+    int fd = ewi_temp_open(temp);
     if (fd < 0)
-        return ewi_root_failed(path, errno, op);
-    int errnum = ewi_landlock_allow(ruleset, fd, access) == 0 ? 0 : errno;
+        return ewi_root_failed(temp, errno, op);
     close(fd);
-    if (errnum == 0)
-        return EW_OK;
-    return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, errnum, "sandbox: cannot allow %s", path);
-}
-
-static ew_code allow_devices(int ruleset, const char *const *paths, uint32_t flags, ew_op *op)
-{
-    ew_code code = EW_OK;
-    for (; *paths && code == EW_OK; paths++)
-        code = allow(ruleset, open(*paths, O_PATH | O_CLOEXEC), device_access(flags), *paths, op);
-    return code;
-}
-
-static ew_code add_rules(int ruleset, const ewi_rules *rules, uint32_t flags, ew_op *op)
-{
-    ew_code code = allow_devices(ruleset, harmless_devices, flags, op);
-    if (code == EW_OK && rules->allow_ptys)
-        code = allow_devices(ruleset, pty_devices, flags, op);
-    for (const char *const *root = rules->roots; *root && code == EW_OK; root++) {
-        int fd = ewi_root_open(rules, *root);
-        if (fd < 0 && *root == rules->temp)
-            return ewi_root_failed(*root, errno, op);
-        code = allow(ruleset, fd, ROOT_ACCESS, *root, op);
-    }
-    return code;
-}
-
-static ew_code build_ruleset(int abi, const ewi_rules *rules, ew_op *op,
-                             ewi_confinement *confinement)
-{
-    int ruleset = create_ruleset(abi, confinement->flags);
-    if (ruleset < 0) {
-        bool exhausted = errno == EMFILE || errno == ENFILE || errno == ENOMEM;
-        return ew_op_set_error(op, exhausted ? EW_OK : EW_SANDBOX_UNAVAILABLE, errno,
-                               "sandbox: cannot make a Landlock ruleset");
-    }
-    ew_code code = rules->confined ? add_rules(ruleset, rules, confinement->flags, op) : EW_OK;
-    if (code == EW_OK)
-        confinement->ruleset = ruleset;
-    else
-        close(ruleset);
-    return code;
+    return EW_OK;
 }
 
 ew_code ewi_sandbox_prepare(const ewi_local *local, const ew_policy *policy, ew_op *op,
                             ewi_confinement *confinement)
 {
     const ewi_kernel *kernel = &local->sandbox->kernel;
-    ewi_rules rules;
+    const ewi_rules *rules = &confinement->rules;
+    int abi = kernel->landlock_abi;
     *confinement = (ewi_confinement){.ruleset = -1};
-    ew_code code = ewi_sandbox_resolve(local, policy, op, &rules);
-    if (code == EW_OK)
-        code = check_kernel(kernel, &rules, op);
+    ew_code code = ewi_sandbox_resolve(local, policy, op, &confinement->rules);
     if (code != EW_OK)
         return code;
-    confinement->flags = choose_flags(kernel->landlock_abi, &rules);
-    confinement->tmpdir = rules.temp;
+    if ((rules->no_network || rules->loopback) && kernel->seccomp_errno)
+        return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, kernel->seccomp_errno,
+                               "sandbox: no seccomp filter can be set to stop the network");
+    bool weak = rules->confined && (abi < EWI_LANDLOCK_ABI_REFER || !has_landlock(kernel));
+    bool mounts = has_mounts(kernel) && (rules->hide || rules->protect || rules->loopback || weak);
+    if (!mounts && (code = check_without_mounts(kernel, rules, op)))
+        return code;
+    confinement->flags = choose_flags(kernel, rules, mounts);
+    confinement->unix_sockets = rules->loopback && abi >= EWI_LANDLOCK_ABI_RESOLVE_UNIX;
+    if (confinement->flags & EWI_CONFINE_READ_ONLY && (code = list_writable(confinement, op)))
+        return code;
+    if (confinement->flags & EWI_CONFINE_MOUNTS_ALONE)
+        return rules->confined ? make_temp(rules->temp, op) : EW_OK;
     /* With only the network off, a ruleset still keeps signals and ptrace inside. */
-    if (rules.confined || (rules.no_network && kernel->landlock_abi >= EWI_LANDLOCK_ABI_SCOPES))
-        return build_ruleset(kernel->landlock_abi, &rules, op, confinement);
+    if (rules->confined || mounts || (rules->no_network && abi >= EWI_LANDLOCK_ABI_SCOPES))
+        return ewi_ruleset_build(abi, op, confinement);
     return EW_OK;
 }

@@ -4,11 +4,16 @@
 
 #include "machine/state.h"
 
-/* Sets info.policy and info.sandbox_temp, and under a confined ceiling info.temp. */
+/* Sets the policies and sandbox_temp of `info`, and if its calls are confined by default, temp. */
 ew_code ewi_sandbox_open(ewi_local *local, ew_op *op);
 
 /* For a worker: removes the private temp directory ahead of the close. */
 void ewi_sandbox_remove_temp(const ewi_local *local);
 void ewi_sandbox_close(ewi_local *local);
+
+/* The methods. `local` is the ewi_local. */
+void ewi_sandbox_refusals(void *local, ew_op *op);
+void ewi_sandbox_allow_host(void *local, ew_op *op);
+void ewi_sandbox_infer(void *local, ew_op *op);
 
 #endif

@@ -1,4 +1,5 @@
-/* The directories that confined work may change. */
+/* The directories and files that confined work may change. */
+#include "keeper/names.h"
 #include "sandbox/internal.h"
 #include "util/home.h"
 #include "util/length.h"
@@ -6,6 +7,7 @@
 #include <execworld/fs.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +15,7 @@
 #include <sys/stat.h>
 
 /* Returns an errno value. */
-static int canonical_directory(const ew_info *info, const char *path, char canonical[PATH_MAX])
+static int find_root(const ew_info *info, const char *path, bool or_file, char canonical[PATH_MAX])
 {
     char absolute[PATH_MAX];
     const char *base = path[0] == '/' ? "" : info->cwd;
@@ -28,30 +30,40 @@ static int canonical_directory(const ew_info *info, const char *path, char canon
     struct stat status;
     if (!realpath(absolute, canonical) || stat(canonical, &status) != 0)
         return errno;
-    return S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    return S_ISDIR(status.st_mode) || (or_file && S_ISREG(status.st_mode)) ? 0 : ENOTDIR;
 }
 
-const char *ewi_root_resolve(const ewi_local *local, const char *path, ew_op *op)
+static const char *resolve(const ewi_local *local, const char *path, bool or_file, ew_op *op)
 {
     char canonical[PATH_MAX] = "";
-    int errnum = canonical_directory(&local->info, path, canonical);
+    int errnum = find_root(&local->info, path, or_file, canonical);
     if (errnum == 0)
         return ew_op_copy(op, canonical, strlen(canonical));
     ew_op_set_error(op, EW_OK, errnum, "policy: writable root %s", path);
     return NULL;
 }
 
-const char *const *ewi_roots_resolve(const ewi_local *local, const char *const *paths, ew_op *op)
+const char *ewi_root_resolve(const ewi_local *local, const char *path, ew_op *op)
+{
+    return resolve(local, path, false, op);
+}
+
+const char *const *ewi_roots_resolve(const ewi_local *local, const char *const *paths,
+                                     const char *git_of, ew_op *op)
 {
     size_t count = ewi_list_length(paths);
-    const char **roots = ew_op_alloc(op, (count + 1) * sizeof *roots);
-    if (!roots)
+    const char **roots = ew_op_alloc(op, (count + 2) * sizeof *roots);
+    ewi_git git = {0};
+    if (!roots || (git_of && !ewi_git_find(git_of, op, &git)))
         return NULL;
     for (size_t i = 0; i < count; i++) {
-        roots[i] = ewi_root_resolve(local, paths[i], op);
+        roots[i] = resolve(local, paths[i], true, op);
         if (!roots[i])
             return NULL;
     }
+    roots[count] = NULL;
+    if (git.found && !ew_path_contains(git_of, git.common) && !ewi_roots_find(roots, git.common))
+        roots[count++] = git.common;
     roots[count] = NULL;
     return roots;
 }
@@ -81,9 +93,36 @@ const char *ewi_roots_find(const char *const *roots, const char *path)
     return found;
 }
 
+bool ewi_roots_overlap(const char *const *roots, const char *entry)
+{
+    size_t length;
+    ewi_names_pattern(entry, &length);
+    for (; *roots; roots++) {
+        if (ew_path_contains(*roots, entry) ||
+            (strncmp(*roots, entry, length) == 0 && (*roots)[length] == '/'))
+            return true;
+    }
+    return false;
+}
+
+bool ewi_rules_is_root(const ewi_rules *rules, const char *path)
+{
+    const char *root = rules->confined ? ewi_roots_find(rules->roots, path) : NULL;
+    return root && strcmp(root, path) == 0;
+}
+
 int ewi_root_open(const ewi_rules *rules, const char *root)
 {
-    return root == rules->temp ? ewi_temp_open(root) : ewi_open_canonical(root);
+    return root == rules->temp ? ewi_temp_open(root)
+                               : ewi_open_canonical(root, O_PATH | O_DIRECTORY);
+}
+
+static int enter_file(const char *path, const char **rest)
+{
+    char directory[PATH_MAX];
+    *rest = strrchr(path, '/') + 1;
+    snprintf(directory, sizeof directory, "%.*s", (int)(*rest - path), path);
+    return ewi_open_canonical(directory, O_PATH | O_DIRECTORY);
 }
 
 ew_code ewi_root_failed(const char *root, int errnum, ew_op *op)
@@ -99,17 +138,18 @@ int ewi_rules_enter(const ewi_rules *rules, const char *path, ew_op *op, const c
 {
     const char *root = ewi_roots_find(rules->roots, path);
     if (!root) {
-        ew_op_set_error(op, EW_POLICY_DENIED, 0, "%s: outside what the policy lets be changed",
-                        path);
+        ewi_deny(op, EWI_ACCESS_CHANGE, path, "outside what the policy lets be changed");
         return -1;
     }
     /* The temp directory may have to be made although a wider root holds it. */
     if (root != rules->temp && ew_path_contains(rules->temp, path))
         ewi_temp_make(rules->temp);
     int fd = ewi_root_open(rules, root);
-    if (fd < 0)
-        ewi_root_failed(root, errno, op);
     *rest = path + strlen(root);
     *rest += **rest == '/';
+    if (fd < 0 && errno == ENOTDIR && !**rest)
+        fd = enter_file(path, rest);
+    if (fd < 0)
+        ewi_root_failed(root, errno, op);
     return fd;
 }

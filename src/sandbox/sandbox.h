@@ -9,31 +9,85 @@
 
 #include "machine/state.h"
 
+#define EWI_NAMESPACES_REMEDY                                                                      \
+    "Linux 5.12, with user namespaces allowed by the sysctls, AppArmor and the container"
+
 /* A call's policy within the ceiling. It points into the op and the world, and needs no release. */
 typedef struct ewi_rules {
+    uint32_t mode;
     bool confined; /* only what lies beneath `roots` may change */
+    bool guarded;  /* that, or some path is hidden or protected: every path must be checked */
     bool no_network;
+    bool loopback;
     bool allow_ptys;
-    const char *temp;         /* the world's private temp directory; NULL unless confined */
-    const char *const *roots; /* canonical, `temp` among them; NULL unless confined */
+    uint32_t protect_git;
+    const char *workspace;
+    const char *temp;           /* the world's private temp directory; NULL unless confined */
+    const char *const *roots;   /* canonical, `temp` among them; NULL unless confined */
+    const char *const *further; /* the roots that were asked for by name */
+    const char *const *hide;    /* canonical paths, and patterns as in keeper/names.h; or NULL */
+    const char *const
+        *protect;             /* canonical, and the symlinks on the way to all of these; or NULL */
+    const char *const *hosts; /* with `loopback`; or NULL */
+    uint64_t max_processes;   /* or 0 */
+    uint64_t max_memory_bytes;
 } ewi_rules;
 
+/* The rules of a call that has no policy, which every read is. */
+const ewi_rules *ewi_sandbox_rules(const ewi_local *local);
+
 /* `policy` may be NULL. Records and returns EW_POLICY_DENIED if it asks for more than the ceiling.
- * It makes no system call unless `policy` names directories. */
+ * It makes no system call unless `policy` names paths. */
 ew_code ewi_sandbox_resolve(const ewi_local *local, const ew_policy *policy, ew_op *op,
                             ewi_rules *rules);
 
+/* ---- For file operations ---- */
+
+/* Whether canonical `path` is hidden. It makes no system call. A walk asks this of each entry, if
+ * the rules are `guarded`, and leaves out those that are. */
+bool ewi_rules_hide(const ewi_rules *rules, const char *path);
+
+/* The same for a relative `name` in a canonical directory. */
+bool ewi_rules_hide_in(const ewi_rules *rules, const char *directory, const char *name);
+
+typedef enum ewi_access {
+    EWI_ACCESS_READ,
+    EWI_ACCESS_CHANGE, /* its content or mode, or making it as a file or a directory */
+    EWI_ACCESS_TAKE,   /* removing it or moving it away, with all that it holds */
+    EWI_ACCESS_PUT     /* moving something there, or making it as a symlink */
+} ewi_access;
+
+/* Records and returns EW_POLICY_DENIED if something hidden or protected is in the way of that
+ * access to canonical `path`. Whether a root holds it is for ewi_rules_enter to say. */
+ew_code ewi_rules_check(const ewi_rules *rules, const char *path, ewi_access access, ew_op *op);
+
+/* ewi_path_resolve, and then the check for reading. */
+ew_code ewi_rules_resolve(const ewi_rules *rules, ew_op *op, const ewi_local *local,
+                          const char *cwd, const char *path, bool follow, char *out);
+
+/* As open(2), for a path that passed the check. A symlink that has been put on its way since then
+ * gives ELOOP. */
+int ewi_rules_open(const ewi_rules *rules, const char *path, int flags);
+
+/* Whether canonical `path` is a writable root that no other root holds. */
+bool ewi_rules_is_root(const ewi_rules *rules, const char *path);
+
 /* For a file operation under confined rules that is to change canonical `path`: an O_PATH
  * descriptor, which the caller closes, of the outermost root that holds it. `*rest` is the part of
- * `path` beneath that root, and "" for the root itself. The caller must get from one to the other
+ * `path` beneath that root, and "" for the root itself; a root that is a file is entered from its
+ * directory. The caller must get from one to the other
  * without following a symlink. Otherwise -1, with EW_POLICY_DENIED or the like recorded. */
 int ewi_rules_enter(const ewi_rules *rules, const char *path, ew_op *op, const char **rest);
 
-/* What a launch takes to its keeper, for ewi_confine. */
+/* ---- For launches ---- */
+
+/* What a launch takes to its keeper. */
 typedef struct ewi_confinement {
-    uint32_t flags;
-    int ruleset;        /* -1, or a descriptor for this one launch, which the caller closes */
-    const char *tmpdir; /* NULL, or TMPDIR: over any base, and under the call's env and unset */
+    ewi_rules rules;
+    uint32_t flags; /* EWI_CONFINE_ */
+    int ruleset;    /* -1, or a descriptor for this one launch, which the caller closes */
+    const char *const *writable; /* with EWI_CONFINE_READ_ONLY: the mounts to leave as they are */
+    bool unix_sockets;           /* on a private loopback, the ruleset holds them in */
 } ewi_confinement;
 
 /* Resolves `policy` for a process or a terminal. Records and returns EW_POLICY_DENIED,

@@ -2,6 +2,7 @@
  * policy is a true ceiling, and its cwd, temp directory and environment all follow from it. */
 #include "serve/server.h"
 
+#include "catalog/tables.h"
 #include "core/schema.h"
 #include "providers/local/local.h"
 #include "util/home.h"
@@ -49,6 +50,27 @@ static const char *const *both(merger *merge, const char *const *first, const ch
     return list;
 }
 
+static uint64_t within(uint64_t ceiling, uint64_t asked)
+{
+    return asked ? asked : ceiling;
+}
+
+/* What the server hides and protects is in its lists as absolute paths, presets included. */
+static void merge_limits(ew_policy *policy, const ew_policy *ceiling, merger *merge)
+{
+    policy->hide = both(merge, ceiling->hide, policy->hide);
+    policy->protect = both(merge, ceiling->protect, policy->protect);
+    policy->max_processes = within(ceiling->max_processes, policy->max_processes);
+    policy->max_memory_bytes = within(ceiling->max_memory_bytes, policy->max_memory_bytes);
+    if (policy->protect_git < ceiling->protect_git)
+        policy->protect_git = ceiling->protect_git;
+    if (policy->no_network || policy->loopback || ewi_list_length(policy->allow_hosts))
+        return;
+    policy->no_network = ceiling->no_network;
+    policy->loopback = ceiling->loopback;
+    policy->allow_hosts = ceiling->allow_hosts;
+}
+
 /* A client that names a mode describes its policy in full, as for a local world. One that does not
  * keeps the server's, wherever its cwd is. */
 static ew_policy merge_policy(const ewi_hello *hello, const char *cwd, merger *merge)
@@ -56,7 +78,7 @@ static ew_policy merge_policy(const ewi_hello *hello, const char *cwd, merger *m
     const ew_policy *ceiling = merge->ceiling->policy;
     ew_policy policy = hello->policy ? *hello->policy : (ew_policy){.size = sizeof policy};
     bool inherits = policy.mode == EW_SANDBOX_DEFAULT;
-    policy.no_network |= ceiling->no_network;
+    merge_limits(&policy, ceiling, merge);
     if (inherits) {
         policy.mode = ceiling->mode;
         policy.allow_ptys |= ceiling->allow_ptys;
@@ -69,12 +91,19 @@ static ew_policy merge_policy(const ewi_hello *hello, const char *cwd, merger *m
     return policy;
 }
 
+static bool says_anything(const ew_policy *policy)
+{
+    for (const ew_field *const *field = ewi_policy_type.fields; policy && *field; field++) {
+        if (!ewi_field_is_zero(*field, policy))
+            return true;
+    }
+    return false;
+}
+
 bool ewi_hello_narrows(const ewi_hello *hello)
 {
-    const ew_policy *policy = hello->policy;
     return hello->cwd || hello->env_drop || hello->env_keep || hello->proxy || hello->spill_bytes ||
-           (policy && (policy->mode || policy->no_network || policy->allow_ptys ||
-                       policy->workspace || policy->roots));
+           says_anything(hello->policy) || hello->default_policy;
 }
 
 ew_op *ewi_narrow_open(ew_world *ceiling, const ewi_hello *hello, ew_op *scratch)
@@ -92,8 +121,15 @@ ew_op *ewi_narrow_open(ew_world *ceiling, const ewi_hello *hello, ew_op *scratch
     args.policy = &policy;
     if (!args.cwd && !(hello->policy && hello->policy->workspace))
         args.cwd = merge.ceiling->cwd;
+    args.default_policy = hello->default_policy ? hello->default_policy : own->default_policy;
     args.env_drop = both(&merge, own->env_drop, hello->env_drop);
     args.env_keep = both(&merge, own->env_keep, hello->env_keep);
+    /* The proxy is reached from outside the sandbox, wherever it is. */
+    if (hello->proxy && merge.ceiling->policy->loopback) {
+        ew_op_set_error(scratch, EW_POLICY_DENIED, 0,
+                        "policy: a server that limits hosts takes no proxy from a client");
+        return NULL;
+    }
     args.proxy = hello->proxy ? hello->proxy : own->proxy;
     if (hello->spill_bytes &&
         hello->spill_bytes < (own->spill_bytes ? own->spill_bytes : EWI_LOCAL_SPILL_BYTES))
@@ -118,6 +154,13 @@ const char *ewi_policy_excess(const ew_policy *policy, const ew_policy *ceiling)
 {
     if (policy->mode < ceiling->mode)
         return "policy: that mode is wider than the server allows";
+    if (ceiling->no_network && !policy->no_network)
+        return "policy: the server allows no network";
+    if ((ceiling->max_processes && policy->max_processes > ceiling->max_processes) ||
+        (ceiling->max_memory_bytes && policy->max_memory_bytes > ceiling->max_memory_bytes))
+        return "policy: a limit is higher than the server's";
+    if (ceiling->loopback && !ewi_local_hosts_within(policy->allow_hosts, ceiling->allow_hosts))
+        return "policy: a host is not among the server's";
     if (ceiling->mode == EW_SANDBOX_FULL)
         return NULL;
     if (policy->allow_ptys && !ceiling->allow_ptys)

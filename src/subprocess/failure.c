@@ -54,6 +54,11 @@ void ewi_fail_launch(ew_op *op, const char *cwd, const ewi_report *report)
     case EWI_STAGE_LOOKUP:
         ewi_fail_lookup(op, program, report->path, error);
         break;
+    case EWI_STAGE_MOUNTS:
+        ew_op_set_error(op, ewi_shortage_code(error, EW_SANDBOX_UNAVAILABLE), error,
+                        "sandbox: cannot set up the mounts for %s%s%s", program,
+                        report->path[0] ? ", at " : "", report->path);
+        break;
     case EWI_STAGE_SANDBOX:
         ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, error, "cannot apply the sandbox to %s",
                         program);

@@ -17,6 +17,8 @@ struct ewi_keeper {
     ewi_port *socket;
     ewi_port *pidfd; /* without one, the end of the socket stands for its exit */
     uint64_t inheritance;
+    ewi_placement placement;
+    bool own_pids;
     const ewi_keeper_listener *listener; /* NULL unless busy */
     void *user;
     ewi_buffer unsent; /* a launch larger than the socket's buffer */
@@ -54,11 +56,24 @@ static void retire(ewi_keeper *self)
     hang_up(self);
 }
 
+static bool is_placed(const ewi_keeper *self, const ewi_placement *placement)
+{
+    return self->placement.isolated == placement->isolated &&
+           self->placement.network == placement->network;
+}
+
 static void become_idle(ewi_keeper *self)
 {
     ewi_pool *pool = self->pool;
     self->listener = NULL;
-    if (self->spent || !self->inheritance || pool->idle_count >= pool->idle_limit) {
+    bool fit = !self->spent && self->inheritance;
+    /* The one that was used longest ago may be for a policy that is no longer in use. */
+    if (fit && pool->idle_count && pool->idle_count >= pool->idle_limit) {
+        ewi_keeper *oldest = EWI_OWNER(pool->idle.prev, ewi_keeper, link);
+        if (!is_placed(oldest, &self->placement))
+            retire(oldest);
+    }
+    if (!fit || pool->idle_count >= pool->idle_limit) {
         retire(self);
         return;
     }
@@ -118,7 +133,7 @@ static void on_keeper_exit(void *user)
     ewi_port_release(self->socket);
     ewi_port_release(self->pidfd);
     if (self->listener)
-        self->listener->lost(self->user, self->untouched);
+        self->listener->lost(self->user, self->untouched, self->own_pids);
     ewi_buffer_free(&self->unsent);
     free(self);
     pool->running--;
@@ -146,8 +161,12 @@ static bool connect_new(ewi_keeper *self, ew_op *op)
         self->socket = ewi_port_new(self->pool->runtime, ends[0], EWI_PORT_SOCKET);
     if (!self->socket)
         ew_op_set_error(op, EW_OK, errno, "cannot make a socket for the keeper");
+    ewi_program *program = &self->pool->program;
     bool started =
-        self->socket && ewi_program_start(&self->pool->program, ends[1], op, &self->instance);
+        self->socket &&
+        (self->placement.isolated ? ewi_namespaces_start_keeper(program, &self->placement, ends, op,
+                                                                &self->instance, &self->own_pids)
+                                  : ewi_program_start(program, ends[1], NULL, op, &self->instance));
     if (!self->socket && ends[0] >= 0)
         ewi_unshared_close(ends[0]);
     if (ends[1] >= 0)
@@ -171,7 +190,7 @@ static bool watch_exit(ewi_keeper *self, ew_op *op)
     return false;
 }
 
-static ewi_keeper *start(ewi_pool *pool, ew_op *op)
+static ewi_keeper *start(ewi_pool *pool, const ewi_placement *placement, ew_op *op)
 {
     ewi_keeper *self = calloc(1, sizeof *self);
     if (!self) {
@@ -179,6 +198,7 @@ static ewi_keeper *start(ewi_pool *pool, ew_op *op)
         return NULL;
     }
     self->pool = pool;
+    self->placement = *placement;
     ewi_list_init(&self->link);
     if (!connect_new(self, op) || !watch_exit(self, op)) {
         ewi_port_release(self->socket);
@@ -188,6 +208,24 @@ static ewi_keeper *start(ewi_pool *pool, ew_op *op)
     pool->running++;
     ewi_port_await(self->socket, EWI_READABLE, on_readable, self);
     return self;
+}
+
+static void start_idle(void *user, ew_op *op)
+{
+    ewi_keeper *self = start(user, &(ewi_placement){0}, op);
+    if (self) {
+        self->inheritance = ewi_program_inheritance();
+        become_idle(self);
+    }
+    ew_op_settle(op);
+}
+
+/* In an op of its own, so that a failure is left for the first launch to meet and report. */
+void ewi_pool_prime(ewi_pool *pool)
+{
+    static const ew_op_type type = EW_OP_TYPE("keeper.start", NULL, NULL);
+    if (pool->idle_limit)
+        ew_op_release(ew_runtime_call(pool->runtime, &type, start_idle, pool, NULL, NULL));
 }
 
 /* Should even this little not go through, ending the range is the only safe thing left. */
@@ -246,11 +284,13 @@ static int send_start(ewi_keeper *self, const ewi_buffer *message, const int *fd
 }
 
 /* An idle keeper may be stale, or may have been killed a moment ago. */
-static ewi_keeper *send_to_idle(ewi_pool *pool, uint64_t inheritance, const ewi_buffer *message,
-                                const int *fds)
+static ewi_keeper *send_to_idle(ewi_pool *pool, const ewi_placement *placement,
+                                uint64_t inheritance, const ewi_buffer *message, const int *fds)
 {
-    while (!ewi_list_empty(&pool->idle)) {
-        ewi_keeper *self = EWI_OWNER(pool->idle.next, ewi_keeper, link);
+    EWI_LIST_EACH (link, &pool->idle) {
+        ewi_keeper *self = EWI_OWNER(link, ewi_keeper, link);
+        if (!is_placed(self, placement))
+            continue;
         leave_pool(self);
         if (self->inheritance == inheritance && send_start(self, message, fds) == 0)
             return self;
@@ -259,9 +299,10 @@ static ewi_keeper *send_to_idle(ewi_pool *pool, uint64_t inheritance, const ewi_
     return NULL;
 }
 
-static ewi_keeper *send_to_new(ewi_pool *pool, ew_op *op, const ewi_buffer *message, const int *fds)
+static ewi_keeper *send_to_new(ewi_pool *pool, const ewi_placement *placement, ew_op *op,
+                               const ewi_buffer *message, const int *fds)
 {
-    ewi_keeper *self = start(pool, op);
+    ewi_keeper *self = start(pool, placement, op);
     int error = self ? send_start(self, message, fds) : 0;
     if (!error)
         return self;
@@ -270,13 +311,13 @@ static ewi_keeper *send_to_new(ewi_pool *pool, ew_op *op, const ewi_buffer *mess
     return NULL;
 }
 
-ewi_keeper *ewi_keeper_launch(ewi_pool *pool, ew_op *op, ewi_buffer *message,
-                              const int fds[EWI_FD_COUNT], const ewi_keeper_listener *listener,
-                              void *user)
+ewi_keeper *ewi_keeper_launch(ewi_pool *pool, const ewi_placement *placement, ew_op *op,
+                              ewi_buffer *message, const int fds[EWI_FD_COUNT],
+                              const ewi_keeper_listener *listener, void *user)
 {
     uint64_t inheritance = pool->idle_limit ? ewi_program_inheritance() : 0;
-    ewi_keeper *self = send_to_idle(pool, inheritance, message, fds);
-    if (!self && !(self = send_to_new(pool, op, message, fds)))
+    ewi_keeper *self = send_to_idle(pool, placement, inheritance, message, fds);
+    if (!self && !(self = send_to_new(pool, placement, op, message, fds)))
         return NULL;
     self->inheritance = inheritance;
     self->listener = listener;

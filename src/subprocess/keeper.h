@@ -4,7 +4,7 @@
 
 #include "keeper/protocol.h"
 #include "machine/port.h"
-#include "subprocess/program.h"
+#include "subprocess/namespaces.h"
 #include "util/buffer.h"
 #include "util/list.h"
 
@@ -21,21 +21,25 @@ typedef struct ewi_pool {
     void *user;
 } ewi_pool;
 
+/* Starts an ordinary keeper ahead of the first launch, if it can. */
+void ewi_pool_prime(ewi_pool *pool);
+
 /* Retires the idle keepers, and keeps none from now on. */
 void ewi_pool_drain(ewi_pool *pool);
 
 typedef struct ewi_keeper_listener {
     /* After FAILED or EMPTY, the keeper is no longer the listener's. */
     void (*report)(void *user, const ewi_report *report);
-    /* Nor after this: it died. With `untouched`, it had not read the launch. */
-    void (*lost)(void *user, bool untouched);
+    /* Nor after this: it died. With `untouched`, it had not read the launch. With `emptied`, the
+     * kernel ended its whole range first, as it does for the pid 1 of a namespace. */
+    void (*lost)(void *user, bool untouched, bool emptied);
 } ewi_keeper_listener;
 
 /* Sends a launch to an idle keeper or a new one. `message`, a request and its launch, is taken.
  * `fds` has -1 for those absent, and stays the caller's. NULL with a failure recorded in `op`. */
-ewi_keeper *ewi_keeper_launch(ewi_pool *pool, ew_op *op, ewi_buffer *message,
-                              const int fds[EWI_FD_COUNT], const ewi_keeper_listener *listener,
-                              void *user);
+ewi_keeper *ewi_keeper_launch(ewi_pool *pool, const ewi_placement *placement, ew_op *op,
+                              ewi_buffer *message, const int fds[EWI_FD_COUNT],
+                              const ewi_keeper_listener *listener, void *user);
 
 void ewi_keeper_terminate(ewi_keeper *keeper);
 

@@ -19,12 +19,15 @@ static bool answer_wait(void *self, ew_op *op)
     const ewi_process *process = self;
     const ew_handle_args *args = ew_op_args(op); /* terminate has none */
     if (has_happened(process, args ? args->event : EW_EVENT_QUIESCENT)) {
-        *(ew_status *)ew_op_result(op) = process->status;
+        ew_status *status = ew_op_result(op);
+        *status = process->status;
+        ewi_denials_export(&process->confined.denials, op, &status->denials, &status->denial_count);
         ew_op_set_effect(op, EW_EFFECT_DONE);
     } else if (!process->keeper) {
-        ew_op_set_error(op, EW_OUTCOME_UNKNOWN, 0,
-                        "the keeper of process %d is gone, so some of its range may live on",
-                        process->root);
+        ew_op_set_error(op, EW_OUTCOME_UNKNOWN, 0, "the keeper of process %d is gone, %s",
+                        process->root,
+                        process->emptied ? "and its whole range was killed with it"
+                                         : "so some of its range may live on");
         ew_op_set_effect(op, EW_EFFECT_UNKNOWN);
     } else if (process->stuck) {
         ewi_survey_blame(op, process->keeper_pid, process->stuck_error);

@@ -28,6 +28,7 @@ void ewi_process_free(ewi_process *process)
     if (!process)
         return;
     ewi_terminal_free(process->terminal);
+    ewi_confined_free(&process->confined);
     ewi_channels_free(&process->channels);
     free(process);
 }
@@ -37,10 +38,12 @@ void ewi_process_free(ewi_process *process)
 static void conclude(ewi_process *process)
 {
     ew_op *spawn = process->spawn;
-    process->keeper = NULL;
     ewi_list_remove(&process->link);
     ewi_terminal_end(process->terminal);
     ewi_channels_finish(&process->channels);
+    ewi_confined_finish(&process->confined, &process->channels);
+    process->keeper = NULL;
+    process->status.quiescent = process->empty;
     ewi_process_signalled(process, ESRCH);
     ewi_process_review(process);
     if (!process->held)
@@ -49,9 +52,10 @@ static void conclude(ewi_process *process)
         ew_op_settle(spawn);
 }
 
-static void lose_sight(ewi_process *process, const char *why)
+static void lose_sight(ewi_process *process, const char *why, bool emptied)
 {
-    process->part->unseen++;
+    process->part->unseen += !emptied;
+    process->emptied = emptied;
     if (process->spawn) {
         ew_op_set_error(process->spawn, EW_OUTCOME_UNKNOWN, 0, "%s", why);
         ew_op_set_effect(process->spawn, EW_EFFECT_UNKNOWN);
@@ -65,7 +69,7 @@ static void give_up_if_hopeless(ewi_process *process)
     if (!process->stuck || !(process->part->shutdown || process->spawn))
         return;
     ewi_keeper_abandon(process->keeper);
-    lose_sight(process, "the program started, and cannot be killed");
+    lose_sight(process, "the program started, and cannot be killed", false);
 }
 
 void ewi_process_end(ewi_process *process)
@@ -119,6 +123,7 @@ static void on_exited(ewi_process *process, const ewi_report *report)
     process->status.exit_code = report->exit_code;
     process->status.signal = report->signal;
     process->status.timed_out = report->timed_out;
+    process->status.cap = report->cap;
     ewi_terminal_end(process->terminal);
     ewi_process_review(process);
 }
@@ -135,7 +140,8 @@ static void on_stuck(ewi_process *process, const ewi_report *report)
 
 static void on_empty(ewi_process *process, const ewi_report *report)
 {
-    process->status.quiescent = true;
+    process->empty = true;
+    process->status.cap = report->cap;
     process->status.cpu_us = report->cpu_us;
     process->status.peak_rss_bytes = report->peak_rss_bytes;
     process->status.leftovers = report->leftovers;
@@ -173,7 +179,7 @@ static void on_report(void *user, const ewi_report *report)
     }
 }
 
-static void on_lost(void *user, bool untouched)
+static void on_lost(void *user, bool untouched, bool emptied)
 {
     ewi_process *process = user;
     /* After a cancel, what the keeper left unread may have been only the request to terminate. */
@@ -182,9 +188,9 @@ static void on_lost(void *user, bool untouched)
         conclude(process);
         return;
     }
-    if (process->root && !process->exited)
+    if (process->root && !process->exited && !emptied)
         ewi_survey_salvage(process->root, process->started);
-    lose_sight(process, "the keeper ended while it started the program");
+    lose_sight(process, "the keeper ended while it started the program", emptied);
 }
 
 static void on_spawn_stopped(ew_op *op, void *user)
@@ -197,8 +203,8 @@ bool ewi_process_launch(ewi_process *process, ewi_buffer *message, const int fds
 {
     static const ewi_keeper_listener listener = {on_report, on_lost};
     ewi_subprocess *part = process->part;
-    process->keeper =
-        ewi_keeper_launch(&part->pool, process->spawn, message, fds, &listener, process);
+    process->keeper = ewi_keeper_launch(&part->pool, &process->confined.placement, process->spawn,
+                                        message, fds, &listener, process);
     if (!process->keeper)
         return false;
     ewi_list_append(&part->processes, &process->link);

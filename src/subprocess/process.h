@@ -4,7 +4,7 @@
 #define EWI_SUBPROCESS_PROCESS_H
 
 #include "pty/terminal.h"
-#include "subprocess/channels.h"
+#include "subprocess/confined.h"
 #include "subprocess/subprocess.h"
 
 typedef struct ewi_process {
@@ -15,11 +15,14 @@ typedef struct ewi_process {
     ewi_keeper *keeper; /* NULL once the range has ended, or is out of sight */
     ewi_terminal *terminal;
     ewi_channels channels;
+    ewi_confined confined;
     pid_t root; /* 0 until it runs */
     pid_t keeper_pid;
     uint64_t started; /* when the root was first known to run, as ewi_survey_clock counts */
     ew_status status;
     bool exited;
+    bool empty;   /* reported so; the status says it once the denials are complete too */
+    bool emptied; /* by the kernel, when the keeper was killed */
     bool terminating;
     bool stuck;
     int stuck_error;

@@ -9,6 +9,7 @@
 
 typedef struct ewi_program {
     const char *path; /* configured; else NULL, for the embedded image or the installed copy */
+    const char *temp; /* for keepers to remove, should the host be killed */
     int image;        /* a memfd, or -1 before the first start */
 } ewi_program;
 
@@ -19,9 +20,14 @@ typedef struct ewi_instance {
     int pidfd; /* or -1; the caller's to close */
 } ewi_instance;
 
-/* Starts a keeper with `socket` as its descriptor 0. A failure is recorded in `op`. */
-bool ewi_program_start(ewi_program *program, int socket, ew_op *op, ewi_instance *instance);
+/* Starts a keeper with `socket` as its descriptor 0, and `argument` unless that is NULL. A failure
+ * is recorded in `op`. */
+bool ewi_program_start(ewi_program *program, int socket, const char *argument, ew_op *op,
+                       ewi_instance *instance);
 void ewi_program_close(ewi_program *program);
+
+/* Sets the pidfd of a keeper that has just started. On failure, recorded, it is ended. */
+bool ewi_instance_watch(ewi_instance *instance, ew_op *op);
 
 void ewi_instance_signal(ewi_instance instance, int signal);
 

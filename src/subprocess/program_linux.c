@@ -48,9 +48,10 @@ static int open_image(void)
 }
 
 /* Its own session keeps the host's Ctrl-C and hang-up from it, and the mask covers its start. */
-static int spawn(const char *path, int socket, pid_t *pid)
+static int spawn(const char *path, const char *const *argv, int socket, pid_t *pid)
 {
-    static char name[] = "ew-keeper";
+    char *const *words;
+    memcpy(&words, &argv, sizeof words); /* posix_spawn does not write to them */
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t all;
@@ -61,14 +62,13 @@ static int spawn(const char *path, int socket, pid_t *pid)
     posix_spawn_file_actions_init(&actions);
     int error = posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     if (!error)
-        error =
-            posix_spawn(pid, path, &actions, &attributes, (char *[]){name, NULL}, (char *[]){NULL});
+        error = posix_spawn(pid, path, &actions, &attributes, words, (char *[]){NULL});
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     return error;
 }
 
-static int spawn_embedded(ewi_program *program, int socket, pid_t *pid)
+static int spawn_embedded(ewi_program *program, const char *const *argv, int socket, pid_t *pid)
 {
     if (program->image < 0) {
         int image = open_image();
@@ -78,13 +78,14 @@ static int spawn_embedded(ewi_program *program, int socket, pid_t *pid)
     }
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", program->image);
-    return spawn(path, socket, pid);
+    return spawn(path, argv, socket, pid);
 }
 
-static bool spawn_somehow(ewi_program *program, int socket, ew_op *op, pid_t *pid)
+static bool spawn_somehow(ewi_program *program, const char *const *argv, int socket, ew_op *op,
+                          pid_t *pid)
 {
     const char *path = program->path;
-    int error = path ? spawn(path, socket, pid) : spawn_embedded(program, socket, pid);
+    int error = path ? spawn(path, argv, socket, pid) : spawn_embedded(program, argv, socket, pid);
     if (!error)
         return true;
     if (ewi_shortage_code(error, EW_OK) != EW_OK || path) {
@@ -92,7 +93,7 @@ static bool spawn_somehow(ewi_program *program, int socket, ew_op *op, pid_t *pi
                         path ? " " : "", path ? path : "");
         return false;
     }
-    int second = spawn(ewi_keeper_installed_path, socket, pid);
+    int second = spawn(ewi_keeper_installed_path, argv, socket, pid);
     if (second)
         ew_op_set_error(op, ewi_shortage_code(second, EW_IO), error,
                         "cannot start the keeper as %s (see keeper_path), nor from memory",
@@ -100,10 +101,16 @@ static bool spawn_somehow(ewi_program *program, int socket, ew_op *op, pid_t *pi
     return !second;
 }
 
-bool ewi_program_start(ewi_program *program, int socket, ew_op *op, ewi_instance *instance)
+bool ewi_program_start(ewi_program *program, int socket, const char *argument, ew_op *op,
+                       ewi_instance *instance)
 {
-    if (!spawn_somehow(program, socket, op, &instance->pid))
-        return false;
+    const char *const argv[] = {"ew-keeper", program->temp, argument, NULL};
+    return spawn_somehow(program, argv, socket, op, &instance->pid) &&
+           ewi_instance_watch(instance, op);
+}
+
+bool ewi_instance_watch(ewi_instance *instance, ew_op *op)
+{
     /* The pid is still safe here: a keeper waits for as long as its socket is open. */
     instance->pidfd = (int)syscall(SYS_pidfd_open, instance->pid, 0);
     int error = errno;

@@ -1,6 +1,6 @@
 /* From ew_spawn_args to a launch. */
+#include "keeper/confine.h"
 #include "machine/path.h"
-#include "sandbox/sandbox.h"
 #include "subprocess/environment.h"
 #include "subprocess/process.h"
 #include "subprocess/rlimits.h"
@@ -70,7 +70,10 @@ static ew_code choose_confinement(plan *self)
     self->launch.confinement = self->confinement.flags;
     self->ends.fds[EWI_FD_RULESET] = self->confinement.ruleset;
     self->ends.owned[EWI_FD_RULESET] = self->confinement.ruleset >= 0;
-    return EW_OK;
+    self->launch.max_processes = self->confinement.rules.max_processes;
+    self->launch.max_memory_bytes = self->confinement.rules.max_memory_bytes;
+    return ewi_confined_open(&self->process->confined, self->local, &self->confinement,
+                             self->process->cwd, self->op);
 }
 
 /* Programs such as make believe PWD, so the host's must not pass for the child's. */
@@ -87,11 +90,16 @@ static const char *pwd_change(const plan *self)
 static ew_code choose_environment(plan *self)
 {
     const ew_spawn_args *args = self->args;
-    const char *provided[7] = {args->control ? "EXECWORLD_CONTROL_FD=7" : "EXECWORLD_CONTROL_FD",
-                               pwd_change(self)};
+    const char *provided[7 + EWI_NETWORK_VARIABLES] = {
+        args->control ? "EXECWORLD_CONTROL_FD=7" : "EXECWORLD_CONTROL_FD", pwd_change(self)};
     size_t count = 2;
-    if (self->confinement.tmpdir)
-        provided[count++] = ewi_env_entry(self->op, "TMPDIR", self->confinement.tmpdir);
+    if (self->confinement.rules.temp)
+        provided[count++] = ewi_env_entry(self->op, "TMPDIR", self->confinement.rules.temp);
+    if (self->confinement.rules.loopback) {
+        if (!ewi_network_variables(&self->process->confined.user, self->op, provided + count))
+            return EW_NO_MEMORY;
+        count += EWI_NETWORK_VARIABLES;
+    }
     if (self->terminal) {
         provided[count++] =
             ewi_env_entry(self->op, "TERM", args->term ? args->term : "xterm-256color");
@@ -125,14 +133,14 @@ static ew_code open_channels(plan *self)
 static size_t measure(const char *const *list, uint32_t *count)
 {
     size_t size = 0;
-    for (; list[*count] && size <= EWI_LAUNCH_MAX; ++*count)
+    for (; list && list[*count] && size <= EWI_LAUNCH_MAX; ++*count)
         size += strlen(list[*count]) + 1;
     return size;
 }
 
 static void append_list(ewi_buffer *message, const char *const *list)
 {
-    for (; *list; list++)
+    for (; list && *list; list++)
         ewi_buffer_append(message, *list, strlen(*list) + 1);
 }
 
@@ -142,6 +150,12 @@ static ew_code encode(plan *self)
     size_t length = sizeof self->launch + strlen(cwd) + 1 +
                     measure(self->args->argv, &self->launch.argument_count) +
                     measure(self->env, &self->launch.variable_count);
+    const ewi_confinement *confinement = &self->confinement;
+    const char *const *paths[EWI_PATHS_COUNT] = {confinement->writable, confinement->rules.protect,
+                                                 confinement->rules.hide};
+    size_t lists = confinement->flags & EWI_CONFINE_MOUNTS ? EWI_PATHS_COUNT : 0;
+    for (size_t i = 0; i < lists; i++)
+        length += measure(paths[i], &self->launch.path_counts[i]);
     if (length > EWI_LAUNCH_MAX)
         return ew_op_set_error(self->op, EW_EXEC_FAILED, E2BIG, "cannot exec %.1024s",
                                self->args->argv[0]);
@@ -154,6 +168,8 @@ static ew_code encode(plan *self)
     append_list(&self->message, (const char *const[]){cwd, NULL});
     append_list(&self->message, self->args->argv);
     append_list(&self->message, self->env);
+    for (size_t i = 0; i < lists; i++)
+        append_list(&self->message, paths[i]);
     return EW_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "subprocess/subprocess.h"
 
 #include "machine/path.h"
+#include "sandbox/part.h"
 #include "subprocess/part.h"
 #include "subprocess/process.h"
 
@@ -18,6 +19,9 @@ const ew_subprocess_vtable ewi_subprocess_vtable = {
     .which = ewi_which,
     .spawn = ewi_spawn,
     .terminal_open = ewi_spawn_terminal,
+    .refusals = ewi_sandbox_refusals,
+    .allow_host = ewi_sandbox_allow_host,
+    .infer = ewi_sandbox_infer,
 };
 
 /* A range has a keeper until it ends, so no keeper left means no range left. */
@@ -68,6 +72,7 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
     local->subprocess = part;
     part->pool = (ewi_pool){
         .runtime = local->runtime, .program.image = -1, .on_exit = check_shutdown, .user = local};
+    part->pool.program.temp = local->info.sandbox_temp;
     ewi_list_init(&part->pool.idle);
     ewi_list_init(&part->processes);
     part->collecting.spills.directory = spill_directory(local);
@@ -82,6 +87,13 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
         ewi_local_can(local, "input_wait");
     ew_code code = open_pool(part, local, op);
     return code == EW_OK ? ewi_bases_open(&part->bases, local, op) : code;
+}
+
+void ewi_subprocess_start(ewi_local *local)
+{
+    const ewi_rules *rules = ewi_sandbox_rules(local);
+    if (rules->confined)
+        ewi_pool_prime(&local->subprocess->pool);
 }
 
 void ewi_subprocess_shutdown(ewi_local *local, ew_op *op, ew_callback next)

@@ -15,14 +15,17 @@ static void check(bool holds)
         abort();
 }
 
-/* The strings account for the whole launch, and both lists end where they should. */
+/* The strings account for the whole launch, and the lists end where they should. */
 static void check_launch(const ewi_keeper_request *request, const ewi_child *child)
 {
     size_t length = sizeof child->launch;
     char **word = child->words;
-    const size_t counts[] = {(size_t)1 + child->launch.argument_count,
-                             child->launch.variable_count};
-    for (size_t list = 0; list < 2; list++) {
+    size_t paths = 0;
+    for (size_t list = 0; list < EWI_PATHS_COUNT; list++)
+        paths += child->launch.path_counts[list];
+    const size_t counts[] = {(size_t)1 + child->launch.argument_count, child->launch.variable_count,
+                             paths};
+    for (size_t list = 0; list < 3; list++) {
         for (size_t i = 0; i < counts[list]; i++)
             length += strlen(*word++) + 1;
         check(*word++ == NULL);

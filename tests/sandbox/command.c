@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 static const char *without(ewt *t, int system_call)
 {
@@ -22,6 +23,56 @@ static void the_options_confine_run_and_write_alike(void **state)
     assert_string_equal(ewt_sh(t, "find . -type f | sort"), "./work/ran\n./work/written\n");
 }
 
+static void run_reports_denials_and_caps_from_the_options(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "mkdir -p work home/.ssh && echo SECRET | tee work/.env home/.ssh/key work/rules");
+    const char *reply = ewt_sh(
+        t, "HOME=$PWD/home \"$EXECWORLD\" --json --workspace work --hide .env --hide-credentials "
+           "--protect rules --allow-host a.invalid:1 --max-memory 1G run -- "
+           "sh -c 'cat .env ~/.ssh/key; touch rules; curl -s a.invalid:2; true'");
+    assert_null(strstr(reply, "SECRET"));
+    ewt_assert_contains(reply, "\"cap\":null,\"denials\":[{\"kind\":\"network\","
+                               "\"target\":\"a.invalid:2\",\"inferred\":false}");
+    ewt_assert_contains(reply, "/home/.ssh/key\",\"inferred\":true}");
+    ewt_assert_contains(
+        ewt_sh(t, "! \"$EXECWORLD\" --max-processes 1 run -- sh -c 'sleep 50 & wait' 2>&1"),
+        "killed for passing --max-processes");
+    ewt_assert_contains(ewt_sh(t, "! \"$EXECWORLD\" --json --hide work read work/.env"),
+                        "\"denial\":{\"kind\":\"read\"");
+    const char *const *bad = EWT_LIST("--network lan", "--max-memory 1X", "--protect-git yes",
+                                      "--allow-host a.invalid --no-network");
+    for (; *bad; bad++)
+        assert_int_equal(ewt_sh_status(t, "\"$EXECWORLD\" %s info", *bad), 2);
+}
+
+static void a_server_s_hidden_paths_and_hosts_bind_its_clients(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "work/.env", "SECRET");
+    const char *client = "\"$EXECWORLD\" --json --via '\"$EXECWORLD\" --hide work/.env "
+                         "--allow-host a.invalid --max-processes 9 serve' --workspace work";
+    ewt_assert_contains(ewt_sh(t, "! %s --sandbox full read .env", client), "policy_denied");
+    ewt_assert_contains(ewt_sh(t, "%s info", client), "\"hosts\":[\"a.invalid\"]");
+    ewt_assert_contains(ewt_sh(t, "! %s --allow-host b.invalid info", client), "policy_denied");
+    ewt_assert_contains(ewt_sh(t, "! %s --max-processes 10 info", client), "policy_denied");
+}
+
+static void a_killed_host_leaves_no_temp_directory(void **state)
+{
+    ewt *t = *state;
+    const char *const *commands =
+        EWT_LIST("run -- sh -c 'mktemp -d; exec sleep 50'",
+                 "--network loopback run -- sh -c 'mktemp -d; exec sleep 50'");
+    for (; *commands; commands++)
+        ewt_sh(t,
+               "mkdir -p temp && rm -f ready && mkfifo ready || exit; "
+               "TMPDIR=$PWD/temp \"$EXECWORLD\" --sandbox read-only %s >ready & "
+               "read -r made <ready && test -d $made && kill -9 $! && "
+               "while [ -n \"$(ls temp)\" ]; do sleep 0.01; done",
+               *commands);
+}
+
 static void inherited_output_can_be_reopened_and_inherited_input_cannot_be_written(void **state)
 {
     ewt *t = *state;
@@ -38,8 +89,10 @@ static void a_program_does_not_start_if_any_step_of_landlock_fails(void **state)
     for (int call = EWI_SYS_LANDLOCK_CREATE_RULESET; call <= EWI_SYS_LANDLOCK_RESTRICT_SELF;
          call++) {
         const char *reply =
-            ewt_sh(t, "%s --json --sandbox workspace-write run -- touch ran; test $? = 125",
-                   without(t, call));
+            ewt_sh(t,
+                   "\"$WITHOUT_SYSCALL\" %d %s --json --sandbox workspace-write run -- touch ran; "
+                   "test $? = 125",
+                   SYS_unshare, without(t, call));
         ewt_assert_contains(reply, "\"sandbox_unavailable\"");
         assert_false(ewt_exists(t, "ran"));
     }
@@ -79,7 +132,9 @@ static void doctor_has_a_check_for_every_capability(void **state)
 static void doctor_says_what_is_absent_and_what_is_broken(void **state)
 {
     ewt *t = *state;
-    const char *report = ewt_sh(t, "%s doctor", without(t, EWI_SYS_LANDLOCK_CREATE_RULESET));
+    const char *report = ewt_sh(t, "\"$WITHOUT_SYSCALL\" %d %s doctor", SYS_unshare,
+                                without(t, EWI_SYS_LANDLOCK_CREATE_RULESET));
+    ewt_assert_contains(report, "\nsandbox_paths     absent  without namespaces");
     ewt_assert_contains(report, "\nsandbox           absent  confined programs do not start");
     report = ewt_sh(t, "%s doctor; test $? = 1", without(t, EWI_SYS_LANDLOCK_RESTRICT_SELF));
     ewt_assert_contains(report, "\nprocesses         ok ");
@@ -87,6 +142,9 @@ static void doctor_says_what_is_absent_and_what_is_broken(void **state)
 }
 
 EWT_MAIN(EWT_TEST(the_options_confine_run_and_write_alike),
+         EWT_TEST(run_reports_denials_and_caps_from_the_options),
+         EWT_TEST(a_server_s_hidden_paths_and_hosts_bind_its_clients),
+         EWT_TEST(a_killed_host_leaves_no_temp_directory),
          EWT_TEST(inherited_output_can_be_reopened_and_inherited_input_cannot_be_written),
          EWT_TEST(a_program_does_not_start_if_any_step_of_landlock_fails),
          EWT_TEST(a_sandbox_inside_a_sandbox_cannot_widen_it),

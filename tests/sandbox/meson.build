@@ -8,6 +8,7 @@ endforeach
 
 test('sandbox-kernels',
   executable('test-sandbox-kernels', 'kernels.c', '../../src/keeper/confine_linux.c',
+    '../../src/keeper/filters_linux.c',
     link_args: '-Wl,--wrap=ewi_kernel_probe',
     dependencies: harness_internal_dep),
   args: ['local', 'threaded'], suite: 'sandbox', timeout: 300)

@@ -59,6 +59,8 @@ bool ewi_cwd_open(ewi_local *local, ew_op *op)
 {
     const ew_local_args *args = ew_op_args(op);
     const char *given = args->cwd ? args->cwd : args->policy ? args->policy->workspace : NULL;
+    if (!given && args->default_policy)
+        given = args->default_policy->workspace;
     const char *path = given ? given : ".";
     if (ewi_starts_at_home(path)) {
         size_t size = strlen(local->info.home) + strlen(path);

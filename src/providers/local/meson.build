@@ -1,1 +1,1 @@
-library_sources += files('cwd_linux.c', 'open.c')
+library_sources += files('cwd_linux.c', 'hosts.c', 'open.c')

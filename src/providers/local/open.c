@@ -27,7 +27,10 @@ static const ew_type args_type = EW_TYPE(
                 "The world's whole environment, each as NAME=value. By default the host's."),
     EWI_ENV_DROP(ew_local_args), EWI_ENV_KEEP(ew_local_args), EWI_PROXY(ew_local_args),
     EWI_STRING(ew_local_args, keeper_path, "A keeper to run in place of the embedded one."),
-    EWI_SPILL_SPACE(ew_local_args));
+    EWI_SPILL_SPACE(ew_local_args),
+    EWI_STRUCT(ew_local_args, default_policy, &ewi_policy_type,
+               "The policy of reads, and of calls that name no mode. By default the ceiling.",
+               .since = 2));
 
 static void open_local(void *unused, ew_op *op);
 
@@ -171,6 +174,8 @@ static void open_local(void *unused, ew_op *op)
         close_local(local);
     } else if (ew_op_publish_world(op, &provider, local, &local->info) != EW_OK) {
         close_local(local);
+    } else {
+        ewi_subprocess_start(local);
     }
     ew_op_settle(op);
 }

@@ -32,7 +32,10 @@ static const ew_type args_type = EW_TYPE(
              "Upload a server if the far side has none. A carrier then leads to a POSIX sh.",
              .since = 2),
     EWI_STRING(ew_remote_args, upload_from,
-               "The directory of the servers to upload. By default this program's.", .since = 2));
+               "The directory of the servers to upload. By default this program's.", .since = 2),
+    EWI_STRUCT(ew_remote_args, default_policy, &ewi_policy_type,
+               "The policy of reads, and of calls that name no mode. By default the ceiling.",
+               .since = 2));
 
 static const ewi_method open_method = {
     EWI_METHOD("remote.open", &args_type, NULL,

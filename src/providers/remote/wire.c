@@ -12,7 +12,9 @@ const ew_type ewi_hello_type =
             EW_FIELD(ewi_hello, env_drop, .kind = EW_FIELD_STRINGS),
             EW_FIELD(ewi_hello, env_keep, .kind = EW_FIELD_STRINGS),
             EW_FIELD(ewi_hello, proxy, .kind = EW_FIELD_STRING),
-            EW_FIELD(ewi_hello, spill_bytes, .kind = EW_FIELD_U64));
+            EW_FIELD(ewi_hello, spill_bytes, .kind = EW_FIELD_U64),
+            EW_FIELD(ewi_hello, default_policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type,
+                     .since = 2));
 
 const ew_type ewi_welcome_type =
     EW_TYPE(ewi_welcome, EW_FIELD(ewi_welcome, max_message_bytes, .kind = EW_FIELD_U64),
@@ -30,14 +32,15 @@ static const ew_type handle_ids_type = EW_TYPE(
     SLOT(EW_SLOT_STDERR, "stderr"), SLOT(EW_SLOT_CONTROL, "control"),
     SLOT(EW_SLOT_PROCESS, "process"), SLOT(EW_SLOT_STREAM, "stream"), SLOT(EW_SLOT_WATCH, "watch"));
 
-const ew_type ewi_outcome_type =
-    EW_TYPE(ewi_outcome,
-            EW_FIELD(ewi_outcome, effect, .kind = EW_FIELD_ENUM,
-                     .names = EW_NAMES("none", "partial", "done", "unknown")),
-            EW_FIELD(ewi_outcome, code, .kind = EW_FIELD_STRING),
-            EW_FIELD(ewi_outcome, message, .kind = EW_FIELD_STRING),
-            EW_FIELD(ewi_outcome, errno_name, .kind = EW_FIELD_STRING),
-            EW_FIELD(ewi_outcome, handles, .kind = EW_FIELD_STRUCT, .type = &handle_ids_type));
+const ew_type ewi_outcome_type = EW_TYPE(
+    ewi_outcome,
+    EW_FIELD(ewi_outcome, effect, .kind = EW_FIELD_ENUM,
+             .names = EW_NAMES("none", "partial", "done", "unknown")),
+    EW_FIELD(ewi_outcome, code, .kind = EW_FIELD_STRING),
+    EW_FIELD(ewi_outcome, message, .kind = EW_FIELD_STRING),
+    EW_FIELD(ewi_outcome, errno_name, .kind = EW_FIELD_STRING),
+    EW_FIELD(ewi_outcome, handles, .kind = EW_FIELD_STRUCT, .type = &handle_ids_type),
+    EW_FIELD(ewi_outcome, denial, .kind = EW_FIELD_STRUCT, .type = &ewi_denial_type, .since = 2));
 
 static const char *unless_empty(const char *text)
 {
@@ -50,7 +53,8 @@ ewi_outcome ewi_outcome_of(const ew_op *op)
                          .effect = ew_op_effect(op),
                          .code = ew_code_name(ew_op_code(op)),
                          .message = unless_empty(ew_op_message(op)),
-                         .errno_name = unless_empty(ew_op_errno_name(op))};
+                         .errno_name = unless_empty(ew_op_errno_name(op)),
+                         .denial = ew_op_denial(op)};
 }
 
 ew_code ewi_wire_code(const char *name)
@@ -66,6 +70,7 @@ ew_code ewi_outcome_record(const ewi_outcome *outcome, ew_op *op)
     if (code == EW_OK)
         return EW_OK;
     code = ew_op_set_error(op, code, 0, "%s", outcome->message ? outcome->message : outcome->code);
+    ew_op_set_denial(op, outcome->denial);
     if (outcome->errno_name)
         ewi_op_set_errno_name(op, outcome->errno_name);
     return code;

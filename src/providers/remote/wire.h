@@ -34,6 +34,7 @@ typedef struct ewi_hello {
     const char *const *env_keep;
     const char *proxy;
     uint64_t spill_bytes;
+    const ew_policy *default_policy;
 } ewi_hello;
 
 /* Its result. */
@@ -60,6 +61,7 @@ typedef struct ewi_outcome {
     const char *message;
     const char *errno_name;
     const ewi_handle_ids *handles;
+    const ew_denial *denial;
 } ewi_outcome;
 
 extern const ew_type ewi_hello_type;

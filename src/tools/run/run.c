@@ -109,13 +109,35 @@ static bool keep_output(ew_op *op, const ew_output *source, const ew_output **ou
     return true;
 }
 
+static const ew_denial *const *keep_denials(ew_op *op, const ew_status *source)
+{
+    size_t count = source->denial_count;
+    const ew_denial **list = ew_op_alloc(op, (count + 1) * sizeof(ew_denial *));
+    for (size_t i = 0; list && i < count; i++) {
+        const char *target = source->denials[i]->target;
+        ew_denial *copy = ew_op_alloc(op, sizeof *copy);
+        if (!copy)
+            return NULL;
+        *copy = *source->denials[i];
+        if (!(copy->target = ew_op_copy(op, target, strlen(target))))
+            return NULL;
+        list[i] = copy;
+    }
+    if (list)
+        list[count] = NULL;
+    return list;
+}
+
 static bool keep_status(ew_op *op, const ew_status *source, const ew_status **out)
 {
     ew_status *copy = ew_op_alloc(op, sizeof *copy);
-    if (copy)
-        *copy = *source;
+    if (!copy)
+        return false;
+    *copy = *source;
+    if (!(copy->denials = keep_denials(op, source)))
+        return false;
     *out = copy;
-    return copy != NULL;
+    return true;
 }
 
 static bool take_answer(run *self, step which, ew_op *source)

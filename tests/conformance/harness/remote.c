@@ -7,6 +7,7 @@ ew_remote_args ewt_remote_args(const ew_local_args *settings)
     return (ew_remote_args){.size = sizeof(ew_remote_args),
                             .cwd = settings->cwd,
                             .policy = settings->policy,
+                            .default_policy = settings->default_policy,
                             .env_drop = settings->env_drop,
                             .env_keep = settings->env_keep,
                             .proxy = settings->proxy,

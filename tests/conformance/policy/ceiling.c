@@ -110,7 +110,7 @@ static void a_policy_that_makes_no_sense_is_refused(void **state)
     policy.mode = EW_SANDBOX_WORKSPACE_WRITE;
     policy.roots = EWT_LIST("missing");
     assert_refused(t, world, &policy, EW_NOT_FOUND);
-    policy.roots = EWT_LIST("../outside/victim");
+    policy.roots = EWT_LIST("/dev/null");
     assert_refused(t, world, &policy, EW_NOT_DIRECTORY);
     policy.mode = EW_SANDBOX_READ_ONLY;
     assert_refused(t, world, &policy, EW_INVALID);

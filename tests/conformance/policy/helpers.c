@@ -1,5 +1,7 @@
 #include "policy.h"
 
+#include <string.h>
+
 ew_world *ewt_open_confined(ewt *t, const ew_policy *ceiling)
 {
     ewt_need(t, "sandbox");
@@ -51,6 +53,31 @@ void ewt_assert_writable(ewt *t, ew_world *world, const ew_policy *policy, const
     const char *line =
         ewt_format(t, "true >'%s' && rm '%s' && printf yes || printf no", path, path);
     assert_string_equal(ewt_confined_sh(t, world, policy, line), writable ? "yes" : "no");
+}
+
+const char *ewt_denials_of(ewt *t, ew_world *world, const ew_policy *policy, const char *line)
+{
+    static const char *const kinds[] = {"read", "write", "network", "appeared"};
+    const ew_run_args *args =
+        EW_ARGS(ew_run_args, .command = line, .spawn = EW_ARGS(ew_spawn_args, .policy = policy));
+    const ew_status *status = ew_op_run(ewt_ok(t, ew_run(world, args, NULL)))->status;
+    const char *text = "";
+    for (size_t i = 0; i < status->denial_count; i++) {
+        const ew_denial *denial = status->denials[i];
+        text = ewt_format(t, "%s%s%s %s\n", text, kinds[denial->kind], denial->inferred ? "?" : "",
+                          denial->target);
+    }
+    return text;
+}
+
+const char *ewt_web_server(ewt *t, ew_world *world)
+{
+    const ew_spawn_args *args =
+        EW_ARGS(ew_spawn_args, .argv = EWT_LIST(ewt_child(t, "web_server")),
+                .stdin_mode = EW_STDIO_STREAM, .stdout_mode = EW_STDIO_STREAM);
+    ew_process *server = ewt_own(t, ew_op_take_process(ewt_ok(t, ew_spawn(world, args, NULL))));
+    const char *port = ewt_read_until(t, ewt_stream(t, server, EW_STDOUT), "\n");
+    return ewt_format(t, "127.0.0.1:%.*s", (int)strcspn(port, "\n"), port);
 }
 
 ew_op *ewt_change_beneath_swapped(ew_world *world, size_t kind)

@@ -55,6 +55,18 @@ static void with_no_network_a_listener_is_unreachable_in_every_mode(void **state
     assert_string_equal(stop_listener(t, &started), "0 reached");
 }
 
+static void on_a_private_loopback_the_machine_s_listeners_are_unreachable(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "sandbox_loopback");
+    ew_world *world = ewt_open_confined(t, NULL);
+    listener started = start_listener(t);
+    /* A datagram can be sent to the private loopback, so it is the listener that counts. */
+    for (uint32_t mode = EW_SANDBOX_FULL; mode <= EW_SANDBOX_READ_ONLY; mode++)
+        ewt_confined_sh(t, world, EW_ARGS(ew_policy, .mode = mode, .loopback = 1), started.reach);
+    assert_string_equal(stop_listener(t, &started), "0 reached");
+}
+
 static void a_call_cannot_switch_the_network_back_on(void **state)
 {
     ewt *t = *state;
@@ -91,6 +103,7 @@ static void with_no_network_asyncio_still_runs(void **state)
 
 EWT_GROUP(policy_network, EWT_TEST(confining_files_leaves_the_network_alone),
           EWT_TEST(with_no_network_a_listener_is_unreachable_in_every_mode),
+          EWT_TEST(on_a_private_loopback_the_machine_s_listeners_are_unreachable),
           EWT_TEST(a_call_cannot_switch_the_network_back_on),
           EWT_TEST(with_no_network_socket_pairs_work_and_io_uring_does_not),
           EWT_TEST(with_no_network_asyncio_still_runs));

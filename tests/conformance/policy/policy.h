@@ -28,6 +28,12 @@ const char *ewt_confined_pty(ewt *t, ew_world *world, const ew_policy *policy, c
 void ewt_assert_writable(ewt *t, ew_world *world, const ew_policy *policy, const char *name,
                          bool writable);
 
+/* Runs a line, and returns a line of "KIND TARGET" for each denial; "KIND?" if it was inferred. */
+const char *ewt_denials_of(ewt *t, ew_world *world, const ew_policy *policy, const char *line);
+
+/* Starts children/web_server.c in `world`, and returns its "127.0.0.1:PORT". */
+const char *ewt_web_server(ewt *t, ew_world *world);
+
 enum {
     EWT_KINDS_OF_CHANGE = 9
 };

@@ -125,11 +125,11 @@ static bool keep_alive(ewi_client *client)
 static void say_hello(ewi_client *client)
 {
     const ew_remote_args *args = ew_op_args(client->opening);
-    const ewi_hello *hello =
-        EW_ARGS(ewi_hello, .version = EWI_WIRE_VERSION, .lease_ms = client->limits.lease_ms,
-                .max_message_bytes = client->limits.max_message_bytes, .cwd = args->cwd,
-                .policy = args->policy, .env_drop = args->env_drop, .env_keep = args->env_keep,
-                .proxy = args->proxy, .spill_bytes = args->spill_bytes);
+    const ewi_hello *hello = EW_ARGS(
+        ewi_hello, .version = EWI_WIRE_VERSION, .lease_ms = client->limits.lease_ms,
+        .max_message_bytes = client->limits.max_message_bytes, .cwd = args->cwd,
+        .policy = args->policy, .default_policy = args->default_policy, .env_drop = args->env_drop,
+        .env_keep = args->env_keep, .proxy = args->proxy, .spill_bytes = args->spill_bytes);
     ewi_link_begin(client->link, "", (uint32_t)client->limits.window_bytes);
     if (ewi_session_start(client, client->opening, hello) && keep_alive(client))
         ewi_link_flush(client->link, 0);

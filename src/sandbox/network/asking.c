@@ -1,0 +1,82 @@
+/* What a host needs to ask its user: news of refused hosts, and a way to allow one more. */
+#include "machine/waiter.h"
+#include "sandbox/internal.h"
+#include "sandbox/network/state.h"
+#include "sandbox/part.h"
+
+#include <execworld/sandbox.h>
+
+#include <stdlib.h>
+
+static bool answer(void *user, ew_op *op)
+{
+    const ewi_networks *all = user;
+    const ew_refusals_args *args = ew_op_args(op);
+    ew_denials *result = ew_op_result(op);
+    if (args->wait && args->after >= all->refusal_count)
+        return false;
+    uint64_t oldest =
+        all->refusal_count > EWI_REFUSALS_KEPT ? all->refusal_count - EWI_REFUSALS_KEPT : 0;
+    ewi_denials list = {0};
+    result->next = args->after > oldest ? args->after : oldest;
+    for (; result->next < all->refusal_count && list.count < EWI_DENIALS_MAX; result->next++)
+        ewi_denials_add(&list, EW_DENIAL_NETWORK, all->refusals[result->next % EWI_REFUSALS_KEPT],
+                        false);
+    ewi_denials_export(&list, op, &result->denials, &result->count);
+    ewi_denials_free(&list);
+    return true;
+}
+
+void ewi_sandbox_refusals(void *local, ew_op *op)
+{
+    ewi_networks *all = ewi_networks_of(local, op);
+    if (!all || answer(all, op))
+        ew_op_settle(op);
+    else
+        ewi_waiter_add(&all->waiters, op);
+}
+
+void ewi_network_refused(ewi_network *network, uint32_t address, const ewi_host *host)
+{
+    ewi_networks *all = network->all;
+    char target[EWI_HOST_TEXT_SIZE];
+    ewi_host_format(host, target);
+    EWI_LIST_EACH (link, &network->users) {
+        const ewi_network_user *user = EWI_OWNER(link, ewi_network_user, link);
+        if (user->address == address)
+            ewi_denials_add(user->denials, EW_DENIAL_NETWORK, target, false);
+    }
+    char *copy = strdup(target);
+    if (!copy)
+        return;
+    char **slot = &all->refusals[all->refusal_count++ % EWI_REFUSALS_KEPT];
+    free(*slot);
+    *slot = copy;
+    ewi_waiter_review(&all->waiters, answer, all);
+}
+
+static void allow_host(const ewi_local *local, ew_op *op)
+{
+    const ew_allow_host_args *args = ew_op_args(op);
+    ewi_rules rules;
+    if (ewi_sandbox_resolve(local, args->policy, op, &rules) ||
+        ewi_hosts_check(&local->sandbox->ceiling, (const char *const[]){args->host, NULL}, op))
+        return;
+    if (!rules.loopback) {
+        ew_op_set_error(op, EW_INVALID, 0,
+                        "%s cannot be allowed: that takes a policy with a loopback or allowed "
+                        "hosts, and this one has %s",
+                        args->host, rules.no_network ? "no network" : "the whole network");
+        return;
+    }
+    ewi_network *network = ewi_network_of(local, &rules, op);
+    if (network && !ewi_upstreams_open(network->all, op) &&
+        !ewi_network_add_host(network, args->host))
+        ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
+}
+
+void ewi_sandbox_allow_host(void *local, ew_op *op)
+{
+    allow_host(local, op);
+    ew_op_settle(op);
+}
