@@ -92,13 +92,13 @@ static int64_t amount(uint64_t given)
 
 static int prepare(cli_context *cli, launch *l)
 {
-    if (!cli->json && (l->head != NOT_GIVEN || l->tail != NOT_GIVEN || l->args.spill))
+    l->args.keep_spill = l->args.spill || l->args.spill_overflow;
+    if (!cli->json && (l->head != NOT_GIVEN || l->tail != NOT_GIVEN || l->args.keep_spill))
         return cli_bad_usage(cli, "--head, --tail and --spill go with --json");
     l->args.argv = (const char *const *)cli->operands;
     l->args.grace_ms = amount(l->grace_ms);
     l->args.head_bytes = amount(l->head);
     l->args.tail_bytes = amount(l->tail);
-    l->args.keep_spill = l->args.spill;
     int status = prepare_environment(cli, l);
     return status == CLI_OK ? prepare_limits(cli, l) : status;
 }
@@ -165,7 +165,7 @@ static int print_run(cli_context *cli, const launch *l, const ew_run_result *res
     cli_json_flag(&json, "timed_out", status->timed_out);
     add_output(&json, result->out, (const char *[]){"stdout", "stdout_dropped", "stdout_gap"});
     add_output(&json, result->err, (const char *[]){"stderr", "stderr_dropped", "stderr_gap"});
-    if (l->args.spill) {
+    if (l->args.keep_spill) {
         cli_json_text(&json, "stdout_file", result->out ? result->out->spill_path : NULL);
         cli_json_text(&json, "stderr_file", result->err ? result->err->spill_path : NULL);
     }
@@ -285,6 +285,7 @@ static int run_main(cli_context *cli)
         {"head", &l.head, CLI_NUMBER, 0},
         {"tail", &l.tail, CLI_NUMBER, 0},
         {"spill", &l.args.spill, CLI_SWITCH, 0},
+        {"spill-overflow", &l.args.spill_overflow, CLI_SWITCH, 0},
         {0},
     };
     int status = cli_parse(cli, options, 1, CLI_ANY) ? start(cli, &l) : cli->status;
@@ -314,6 +315,7 @@ const cli_command cli_run_command = {
             "  --head BYTES        with --json: how much of each start to keep (default 65536)\n"
             "  --tail BYTES        with --json: how much of each end to keep (default 1048576)\n"
             "  --spill             with --json: also leave the whole output in files\n"
+            "  --spill-overflow    the same, but only for output that is too long to keep\n"
             "\n"
             "Examples:\n"
             "  execworld run --timeout 60 -- make test\n"

@@ -181,6 +181,10 @@ static void json_keeps_a_head_and_a_tail_and_can_spill_the_rest(void **state)
         t, "TMPDIR=$PWD ew --json run --head 0 --tail 0 --spill -- printf 0123456789", 0);
     assert_members(t, json, "{'stdout':'','stdout_dropped':10}");
     assert_string_equal(ewt_get(t, text_of(json, "stdout_file"), NULL), "0123456789");
+    json = expect_json(
+        t, "TMPDIR=$PWD ew --json run --head 1 --tail 1 --spill-overflow -- printf 012", 0);
+    assert_members(t, json, "{'stderr_file':null}");
+    assert_string_equal(ewt_get(t, text_of(json, "stdout_file"), NULL), "012");
 }
 
 static void the_sandbox_options_confine_programs_and_files(void **state)
