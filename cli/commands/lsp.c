@@ -6,46 +6,26 @@
 #include <string.h>
 
 enum {
-    DEFINITION,
-    REFERENCES,
-    HOVER,
-    DIAGNOSTICS
+    DEFAULT_TIMEOUT_MS = 60000
 };
 
-enum {
-    DEFAULT_TIMEOUT_MS = 60000,
-    /* Some servers report progress on the search itself, however often they are asked. */
-    MOST_SEARCHES = 3
+/* Only in this form does a symbol come with the place of its name. */
+static const char symbol_capabilities[] =
+    "{\"window\":{\"workDoneProgress\":true},"
+    "\"textDocument\":{\"documentSymbol\":{\"hierarchicalDocumentSymbolSupport\":true}}}";
+
+static const cli_query queries[] = {
+    {"definition", "textDocument/definition", cli_print_locations, .has_place = true},
+    {"references", "textDocument/references", cli_print_locations, .has_place = true,
+     .searches = true, .members = ",\"context\":{\"includeDeclaration\":true}"},
+    {"hover", "textDocument/hover", cli_print_hover, .has_place = true},
+    {.name = "diagnostics"},
+    {"symbols", "textDocument/documentSymbol", cli_print_symbols,
+     .capabilities = symbol_capabilities},
 };
-
-static const char *const queries[] = {"definition", "references", "hover", "diagnostics", NULL};
-
-typedef struct question {
-    int query;
-    uint64_t line; /* from 1, as given */
-    uint64_t column;
-    uint64_t timeout_ms;
-    const char *server;
-    ew_lsp_args args;
-    ew_lsp_document_args file;
-} question;
-
-static ewi_jtext parse(const char *json)
-{
-    return ewi_jtext_parse(json, strlen(json));
-}
-
-/* As cli_wait, but says what a deadline was about. */
-static int await(const cli_lsp *lsp, const question *q, ew_op *op)
-{
-    if (ew_op_wait(op) != EW_TIMED_OUT || ew_cancel_reason(lsp->cancel) != EW_TIMED_OUT)
-        return cli_wait(lsp->cli, op);
-    return cli_fail(lsp->cli, EW_TIMED_OUT, "no answer from '%s' within --timeout, %g s: %s",
-                    q->server, (double)q->timeout_ms / 1000, ew_op_message(op));
-}
 
 /* A place outside the text is a mistake that the server would answer with "nothing here". */
-static int check_position(const cli_lsp *lsp, const question *q)
+static int check_position(const cli_lsp *lsp, const cli_question *q)
 {
     const ew_lsp_document *doc = lsp->document;
     uint64_t lines = 1;
@@ -61,163 +41,50 @@ static int check_position(const cli_lsp *lsp, const question *q)
     return CLI_OK;
 }
 
-static ew_op *request(const cli_lsp *lsp, const question *q)
+static int ask(cli_lsp *lsp, const cli_question *q)
 {
-    static const char *const methods[] = {"textDocument/definition", "textDocument/references",
-                                          "textDocument/hover", "textDocument/diagnostic"};
-    const ew_lsp_document *doc = lsp->document;
-    ewi_buffer params = {0};
-    bool ok = ewi_buffer_printf(&params, "{\"textDocument\":{\"uri\":\"%s\"}", doc->uri);
-    if (ok && q->query != DIAGNOSTICS)
-        ok = ewi_buffer_printf(
-            &params, ",\"position\":{\"line\":%" PRIu64 ",\"character\":%" PRIu64 "}", q->line - 1,
-            ew_lsp_column(doc->text, doc->length, q->line - 1, q->column - 1, EW_LSP_UTF32,
-                          lsp->unit));
-    ok = ok && ewi_buffer_append_text(&params, q->query == REFERENCES
-                                                   ? ",\"context\":{\"includeDeclaration\":true}}"
-                                                   : "}");
-    ew_op *op =
-        ok ? ew_lsp_request(lsp->server, methods[q->query], params.data, lsp->cancel) : NULL;
-    ewi_buffer_free(&params);
-    return op;
-}
-
-/* The work that the server has announced, such as indexing. */
-typedef struct progress {
-    ew_op *next;
-    size_t running;
-    bool seen;
-} progress;
-
-static void note_progress(progress *work, const ew_lsp_event *event)
-{
-    if (!event->method || strcmp(event->method, "$/progress") != 0)
-        return;
-    ewi_jtext kind = ewi_jtext_get(ewi_jtext_get(parse(event->params), "value"), "kind");
-    work->seen = true;
-    work->running += ewi_jtext_is(kind, "begin");
-    work->running -= work->running && ewi_jtext_is(kind, "end");
-}
-
-/* An event that had already arrived is handed over before a later call comes back. */
-static bool has_event(const cli_lsp *lsp, const ew_op *next)
-{
-    if (!ew_op_settled(next)) {
-        ew_op *later =
-            ew_fs_resolve(lsp->cli->world, EW_ARGS(ew_path_args, .path = "/"), lsp->cancel);
-        ew_op_wait(later);
-        ew_op_release(later);
-    }
-    return ew_op_settled(next);
-}
-
-/* Takes the events so far, and more until no announced work is left. */
-static int await_idle(const cli_lsp *lsp, progress *work)
-{
-    work->seen = false;
-    while (work->running || has_event(lsp, work->next)) {
-        if (ew_op_wait(work->next) == EW_TIMED_OUT)
-            return cli_fail(lsp->cli, EW_TIMED_OUT,
-                            "the server is still indexing, or otherwise busy; raise --timeout");
-        if (ew_op_code(work->next) != EW_OK)
-            return cli_fail_op(lsp->cli, work->next);
-        note_progress(work, ew_op_lsp_event(work->next));
-        ew_op_release(work->next);
-        work->next = ew_lsp_next(lsp->server, lsp->cancel);
-    }
-    return CLI_OK;
-}
-
-/* A new server answers from what it has indexed so far, and may say only after its first answer
- * that it is indexing. So that answer never counts, nor does one given while it was at work. */
-static int search_again(const cli_lsp *lsp, const question *q, ew_op **answer)
-{
-    progress work = {.next = ew_lsp_next(lsp->server, lsp->cancel)};
-    int status = CLI_OK;
-    for (int searches = 1; searches < MOST_SEARCHES; searches++) {
-        if (ew_op_wait(*answer) != EW_OK && ew_op_code(*answer) != EW_STALE_VERSION)
-            break;
-        status = await_idle(lsp, &work);
-        if (status != CLI_OK || (searches > 1 && !work.seen))
-            break;
-        ew_op_release(*answer);
-        *answer = request(lsp, q);
-    }
-    ew_op_cancel(work.next);
-    ew_op_release(work.next);
-    return status;
-}
-
-static int ask(const cli_lsp *lsp, const question *q)
-{
-    ew_op *op = request(lsp, q);
-    int status = q->query == REFERENCES ? search_again(lsp, q, &op) : CLI_OK;
-    if (status == CLI_OK)
-        status = await(lsp, q, op);
-    if (status == CLI_OK) {
-        ewi_jtext result = parse(ew_op_lsp_reply(op)->result);
-        if (q->query == DIAGNOSTICS)
-            status = cli_print_diagnostics(lsp, ewi_jtext_get(result, "items"));
-        else
-            status = (q->query == HOVER ? cli_print_hover : cli_print_locations)(lsp, result);
-    }
-    ew_op_release(op);
-    return status;
-}
-
-/* By path, since servers differ in what they percent-encode. */
-static bool diagnoses(const ew_lsp_event *event, const ew_lsp_document *doc)
-{
-    if (!event->method || strcmp(event->method, "textDocument/publishDiagnostics") != 0)
-        return false;
-    ewi_buffer path = {0};
-    bool same = cli_path_of_uri(ewi_jtext_get(parse(event->params), "uri"), &path) &&
-                !strcmp(path.data, doc->path);
-    ewi_buffer_free(&path);
-    return same;
-}
-
-static int await_diagnostics(const cli_lsp *lsp, const question *q)
-{
-    int status = CLI_OK;
-    for (bool found = false; !found && status == CLI_OK;) {
-        ew_op *op = ew_lsp_next(lsp->server, lsp->cancel);
-        status = await(lsp, q, op);
-        const ew_lsp_event *event = ew_op_lsp_event(op);
-        found = status == CLI_OK && diagnoses(event, lsp->document);
-        if (found)
-            status = cli_print_diagnostics(lsp, ewi_jtext_get(parse(event->params), "diagnostics"));
-        ew_op_release(op);
-    }
-    return status;
-}
-
-static int converse(cli_lsp *lsp, const question *q, const ew_lsp_server *server)
-{
-    ewi_jtext capabilities = ewi_jtext_get(parse(server->result), "capabilities");
-    bool pulls = ewi_jtext_kind(ewi_jtext_get(capabilities, "diagnosticProvider")) == '{';
-    ew_op *op = ew_lsp_open_document(lsp->server, &q->file, lsp->cancel);
-    int status = await(lsp, q, op);
-    lsp->unit = (ew_lsp_unit)server->unit;
-    lsp->document = ew_op_lsp_document(op);
-    if (status == CLI_OK && q->query != DIAGNOSTICS)
+    ew_op *opened = ew_lsp_open_document(lsp->server, &q->file, lsp->cancel);
+    ew_op *answer = NULL;
+    int status = cli_lsp_await(lsp, opened);
+    lsp->document = ew_op_lsp_document(opened);
+    if (status == CLI_OK && q->query->has_place)
         status = check_position(lsp, q);
     if (status == CLI_OK)
-        status = q->query == DIAGNOSTICS && !pulls ? await_diagnostics(lsp, q) : ask(lsp, q);
+        status = cli_lsp_ask(lsp, &answer);
+    if (status == CLI_OK)
+        status = q->query->use(lsp, cli_parse_json(ew_op_lsp_reply(answer)->result));
+    ew_op_release(answer);
+    ew_op_release(opened);
+    return status;
+}
+
+static int diagnose(cli_lsp *lsp, const cli_question *q)
+{
+    const ew_lsp_diagnostics_args *args =
+        EW_ARGS(ew_lsp_diagnostics_args, .path = q->file.path, .language = q->file.language,
+                .encoding = q->file.encoding, .quiet_ms = q->quiet_ms, .timeout_ms = UINT64_MAX);
+    ew_op *op = ew_lsp_diagnostics(lsp->server, args, lsp->cancel);
+    int status = cli_lsp_await(lsp, op);
+    if (status == CLI_OK) {
+        lsp->document = ew_op_lsp_diagnosis(op)->document;
+        status = cli_print_diagnostics(lsp, ew_op_lsp_diagnosis(op));
+    }
     ew_op_release(op);
     return status;
 }
 
 /* After a failure the server is not asked to leave: closing it terminates it, and the world's
  * shutdown sees it gone. That also reports a polite shutdown that could not be confirmed. */
-static int consult(cli_context *cli, const question *q)
+static int consult(cli_context *cli, const cli_question *q)
 {
-    cli_lsp lsp = {.cli = cli, .cancel = ew_cancel_new(cli->cancel, q->timeout_ms)};
+    cli_lsp lsp = {.cli = cli, .question = q, .cancel = ew_cancel_new(cli->cancel, q->timeout_ms)};
     ew_op *opened = lsp.cancel ? ew_lsp_open(cli->world, &q->args, lsp.cancel) : NULL;
-    int status = await(&lsp, q, opened);
+    int status = cli_lsp_await(&lsp, opened);
     lsp.server = ew_op_take_lsp(opened);
-    if (status == CLI_OK)
-        status = converse(&lsp, q, ew_op_lsp_server(opened));
+    if (status == CLI_OK) {
+        lsp.unit = (ew_lsp_unit)ew_op_lsp_server(opened)->unit;
+        status = q->query->method ? ask(&lsp, q) : diagnose(&lsp, q);
+    }
     if (status == CLI_OK) {
         ew_op *op = ew_lsp_shutdown(lsp.server, cli->cancel);
         ew_op_wait(op);
@@ -230,7 +97,7 @@ static int consult(cli_context *cli, const question *q)
 }
 
 /* Plain words are run directly, so that a missing server is reported as just that. */
-static int launch(cli_context *cli, question *q)
+static int launch(cli_context *cli, cli_question *q)
 {
     char *words = strdup(q->server);
     const char **argv = calloc(strlen(q->server) + 4, sizeof *argv);
@@ -251,7 +118,7 @@ static int launch(cli_context *cli, question *q)
 }
 
 /* From the right, because the path may have colons of its own. */
-static bool split_place(char *place, question *q)
+static bool split_place(char *place, cli_question *q)
 {
     char *last = strrchr(place, ':');
     char *first = last ? memrchr(place, ':', (size_t)(last - place)) : NULL;
@@ -266,34 +133,40 @@ static bool split_place(char *place, question *q)
     return true;
 }
 
+static const cli_query *find_query(const char *name)
+{
+    for (size_t i = 0; i < sizeof queries / sizeof *queries; i++)
+        if (!strcmp(queries[i].name, name))
+            return &queries[i];
+    return NULL;
+}
+
 static int lsp_main(cli_context *cli)
 {
-    question q = {
+    cli_question q = {
         .timeout_ms = DEFAULT_TIMEOUT_MS, .args.size = sizeof q.args, .file.size = sizeof q.file};
     const cli_option options[] = {
-        {"server", &q.server, CLI_TEXT, 0},
-        {"root", &q.args.root, CLI_TEXT, 0},
-        {"options", &q.args.options, CLI_TEXT, 0},
-        {"language", &q.file.language, CLI_TEXT, 0},
-        {"encoding", &q.file.encoding, CLI_TEXT, 0},
-        {"timeout", &q.timeout_ms, CLI_SECONDS, 0},
-        {0},
+        {"server", &q.server, CLI_TEXT, 0},          {"root", &q.args.root, CLI_TEXT, 0},
+        {"options", &q.args.options, CLI_TEXT, 0},   {"language", &q.file.language, CLI_TEXT, 0},
+        {"encoding", &q.file.encoding, CLI_TEXT, 0}, {"timeout", &q.timeout_ms, CLI_SECONDS, 0},
+        {"quiet-for", &q.quiet_ms, CLI_SECONDS, 0},  {0},
     };
     if (!cli_parse(cli, options, 2, 2))
         return cli->status;
-    q.query = cli_find_name(cli->operands[0], queries);
+    q.query = find_query(cli->operands[0]);
     q.file.path = cli->operands[1];
     /* --timeout covers the start too, and says more when it passes. */
     q.args.start_ms = UINT32_MAX;
     if (!q.server || !q.server[strspn(q.server, " \t")])
         return cli_bad_usage(cli, "lsp needs --server, such as --server clangd");
-    if (q.query < 0)
-        return cli_bad_usage(cli,
-                             "lsp needs definition, references, hover or diagnostics, not '%s'",
-                             cli->operands[0]);
-    if (q.query != DIAGNOSTICS && !split_place(cli->operands[1], &q))
+    if (!q.query)
+        return cli_bad_usage(
+            cli, "lsp needs definition, references, hover, diagnostics or symbols, not '%s'",
+            cli->operands[0]);
+    if (q.query->has_place && !split_place(cli->operands[1], &q))
         return cli_bad_usage(cli, "%s needs PATH:LINE:COLUMN, counting from 1, not '%s'",
                              cli->operands[0], cli->operands[1]);
+    q.args.capabilities = q.query->capabilities;
     return cli_world(cli) ? launch(cli, &q) : cli->status;
 }
 
@@ -306,6 +179,7 @@ const cli_command cli_lsp_command = {
             "  references PATH:LINE:COLUMN\n"
             "  hover PATH:LINE:COLUMN\n"
             "  diagnostics PATH\n"
+            "  symbols PATH\n"
             "\n"
             "Lines and columns count from 1, and columns are characters. The server runs in the\n"
             "world, for this one query. Finding nothing, or finding errors, is no failure.\n"
@@ -318,6 +192,8 @@ const cli_command cli_lsp_command = {
             "  --language ID       the file's language (default: by its extension)\n"
             "  --encoding NAME     what the file is stored in, as iconv names it\n"
             "  --timeout SECONDS   give up after this long (default 60; 0: never)\n"
+            "  --quiet-for SECONDS diagnostics: from a server that gives no sign of being done,\n"
+            "                      take the last set that stands this long (default 2)\n"
             "\n"
             "Examples:\n"
             "  execworld lsp --server clangd definition src/main.c:42:9\n"

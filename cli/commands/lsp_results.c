@@ -198,12 +198,70 @@ static void add_diagnostic(listing *l, ewi_jtext diagnostic)
     ewi_buffer_free(&message);
 }
 
-int cli_print_diagnostics(const cli_lsp *lsp, ewi_jtext diagnostics)
+int cli_print_diagnostics(const cli_lsp *lsp, const ew_lsp_diagnosis *diagnosis)
 {
+    static const char *const bases[] = {"pulled", "versioned", "quiet"};
     listing l = {.lsp = lsp};
+    ewi_jtext diagnostics = cli_parse_json(diagnosis->diagnostics);
+    cli_json_text(&l.json, "basis", bases[diagnosis->basis]);
     cli_json_open(&l.json, "diagnostics", '[');
     for (ewi_jtext item = {0}; ewi_jtext_next(diagnostics, NULL, &item);)
         add_diagnostic(&l, item);
+    return print_listing(&l);
+}
+
+static const char *kind_of(ewi_jtext symbol)
+{
+    static const char *const names[] = {
+        "symbol",   "file",     "module",        "namespace",   "package",     "class",
+        "method",   "property", "field",         "constructor", "enum",        "interface",
+        "function", "variable", "constant",      "string",      "number",      "boolean",
+        "array",    "object",   "key",           "null",        "enum_member", "struct",
+        "event",    "operator", "type_parameter"};
+    uint64_t kind = coordinate(symbol, "kind");
+    return names[kind < sizeof names / sizeof *names ? kind : 0];
+}
+
+/* A DocumentSymbol, which is inside `container`, or a SymbolInformation, which names its own. */
+static void add_symbol(listing *l, ewi_jtext symbol, ewi_jtext container)
+{
+    ewi_jtext location = ewi_jtext_get(symbol, "location");
+    ewi_buffer name = {0};
+    ewi_buffer outer = {0};
+    l->failed |= !ewi_jtext_decode(ewi_jtext_get(symbol, "name"), &name) ||
+                 !ewi_jtext_decode(
+                     location.data ? ewi_jtext_get(symbol, "containerName") : container, &outer);
+    if (!l->failed) {
+        begin_item(l, l->lsp->document->path,
+                   location.data ? ewi_jtext_get(location, "range")
+                                 : ewi_jtext_get(symbol, "selectionRange"));
+        cli_json_text(&l->json, "kind", kind_of(symbol));
+        cli_json_text(&l->json, "name", name.data);
+        cli_json_text(&l->json, "container", outer.length ? outer.data : NULL);
+        l->failed |= !ewi_buffer_printf(&l->text, ": %s ", kind_of(symbol)) ||
+                     !cli_escape(&l->text, name.data) ||
+                     !ewi_buffer_append_text(&l->text, outer.length ? " in " : "") ||
+                     !cli_escape(&l->text, outer.data);
+        end_item(l);
+    }
+    ewi_buffer_free(&name);
+    ewi_buffer_free(&outer);
+}
+
+/* The depth is bounded by that of JSON. */
+static void add_symbols(listing *l, ewi_jtext symbols, ewi_jtext container)
+{
+    for (ewi_jtext item = {0}; !l->failed && ewi_jtext_next(symbols, NULL, &item);) {
+        add_symbol(l, item, container);
+        add_symbols(l, ewi_jtext_get(item, "children"), ewi_jtext_get(item, "name"));
+    }
+}
+
+int cli_print_symbols(const cli_lsp *lsp, ewi_jtext symbols)
+{
+    listing l = {.lsp = lsp};
+    cli_json_open(&l.json, "symbols", '[');
+    add_symbols(&l, symbols, (ewi_jtext){0});
     return print_listing(&l);
 }
 

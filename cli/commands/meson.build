@@ -3,6 +3,7 @@ cli_sources += files(
   'doctor.c',
   'inspect.c',
   'lsp.c',
+  'lsp_ask.c',
   'lsp_results.c',
   'move.c',
   'pump.c',

@@ -124,9 +124,47 @@ static void a_bom_in_another_file_is_no_column_whether_or_not_the_server_counts_
     expect(t, answering(t, uncounted, "definition a.c:1:5"), 0, place);
 }
 
+static void an_empty_first_publish_is_not_taken_for_a_clean_file(void **state)
+{
+    ewt *t = *state;
+    const char *found = "[{\"range\":" RANGE ",\"message\":\"broken\"}]";
+    const char *rest = "--server \"$FAKE_SERVER hasty\" --json --quiet-for 1 diagnostics a.c";
+    const json_t *answer = expect_json(t, answering(t, found, rest), 0);
+    assert_members(t, answer, "{'basis':'quiet'}");
+    assert_int_equal(json_array_size(json_object_get(answer, "diagnostics")), 1);
+}
+
+static void an_answer_given_during_announced_work_is_asked_for_again(void **state)
+{
+    ewt *t = *state;
+    const char *found = "{\"uri\":\"jar:/x\",\"range\":" RANGE "}";
+    expect(t, answering(t, found, "--server \"$FAKE_SERVER loading\" definition a.c:1:5"), 0,
+           "jar:/x:1:5\n");
+}
+
+static void symbols_are_listed_at_their_names(void **state)
+{
+    ewt *t = *state;
+    const char *path =
+        ewt_put(t, "s.c", "/*\xf0\x9f\x98\x80*/ struct point { int x; };\nint f(void);\n");
+    expect(t, CLANGD "symbols s.c", 0,
+           ewt_format(t, "%s:1:14: class point\n%s:1:26: field x in point\n%s:2:5: function f\n",
+                      path, path, path));
+    const char *flat =
+        "[{\"name\":\"a\",\"kind\":13,\"containerName\":\"m\",\"location\":{\"range\":" RANGE "}}]";
+    assert_members(t, expect_json(t, answering(t, flat, "--json symbols a.c"), 0),
+                   ewt_format(t,
+                              "{'symbols':[{'path':'%s/a.c','line':1,'column':5,'end_line':1,"
+                              "'end_column':6,'kind':'variable','name':'a','container':'m'}]}",
+                              t->dir));
+}
+
 EWT_GROUP(world_lsp, EWT_TEST(clangd_answers_in_characters_counted_from_1),
           EWT_TEST(every_shape_of_answer_is_understood),
           EWT_TEST(a_place_outside_the_file_is_an_error),
           EWT_TEST(a_server_that_fails_gives_one_clear_line), EWT_TEST(ctrl_c_leaves_no_server),
           EWT_TEST(references_waits_for_the_index),
+          EWT_TEST(an_empty_first_publish_is_not_taken_for_a_clean_file),
+          EWT_TEST(an_answer_given_during_announced_work_is_asked_for_again),
+          EWT_TEST(symbols_are_listed_at_their_names),
           EWT_TEST(a_bom_in_another_file_is_no_column_whether_or_not_the_server_counts_it));
