@@ -19,5 +19,5 @@ endif
 executable('bench', bench_sources, '../tests/remote/relay.c', '../tests/remote/sshd.c',
   c_args: '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
   link_depends: execworld_cli,
-  dependencies: [execworld_internal_dep,
+  dependencies: [execworld_internal_dep, musl_speedups,
     dependency('gio-2.0', include_type: 'system', required: glibc)])

@@ -16,6 +16,6 @@ subdir('rpc')
 # Static, so that the one file can be copied to a far machine.
 execworld_cli = executable('execworld', cli_sources,
   include_directories: private_includes,
-  dependencies: execworld_static_dep,
+  dependencies: [execworld_static_dep, musl_speedups],
   install: true)
 install_man('execworld.1')

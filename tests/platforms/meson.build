@@ -13,3 +13,8 @@ foreach feature, groups : {
       args: [feature, conformance, 'local', 'attached', group], suite: 'faults', timeout: 300)
   endforeach
 endforeach
+
+if not glibc
+  test('musl-speedups', executable('test-speedups', 'speedups.c', c_args: '-fno-builtin',
+    dependencies: [cmocka, musl_speedups, threads]))
+endif
