@@ -213,7 +213,7 @@ static void measure_trips(ew_runtime *runtime)
     } rows[] = {{"remote, 50 ms away: stat", stat_file, 1.2},
                 {"remote, 50 ms away: small read", read_file, 1.2},
                 {"remote, 50 ms away: edit", edit_file, 1.2},
-                {"remote, 50 ms away: run true", run_true, 2.2}};
+                {"remote, 50 ms away: run true", run_true, 1.2}};
     slow_peer far = start_slow((char *[]){(char[]){EXECWORLD}, (char[]){"serve"}, NULL});
     const ew_remote_args *args = EW_ARGS(ew_remote_args, .cwd = bench_directory());
     trips state = {.world = take_world(ewi_remote_attach(runtime, args, far.link, far.link)),

@@ -97,6 +97,13 @@ static const char *why_closed(const call *request)
                                                                         : NULL;
 }
 
+static bool is_sent(const call *request, ew_op *op)
+{
+    const ew_world *world = request->world;
+    return request->method && request->method->sendable && world && world->send_tool &&
+           world->send_tool(world->self, op);
+}
+
 static void run(const call *request, ew_op *op, ew_cancel *cancel)
 {
     const char *closed = why_closed(request);
@@ -119,7 +126,8 @@ static void run(const call *request, ew_op *op, ew_cancel *cancel)
         return;
     }
     request->runtime->in_provider++;
-    function(request->self, op);
+    if (!is_sent(request, op))
+        function(request->self, op);
     request->runtime->in_provider--;
 }
 
@@ -214,6 +222,11 @@ ew_op *ew_handle_forward(ew_handle *handle, const ew_op *op)
     call request = {.type = op->type, .method = op->method};
     return op->method && op->method->vtable ? start_on_handle(handle, request, op->args, NULL)
                                             : ewi_op_no_target();
+}
+
+void ewi_op_offer_tools(ew_op *opening, bool (*send)(void *self, ew_op *op))
+{
+    opening->opened->send_tool = send;
 }
 
 const ewi_method *ewi_op_method(const ew_op *op)

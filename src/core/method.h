@@ -51,6 +51,7 @@ typedef struct ewi_method {
     ewi_vtable vtable;
     uint32_t vtable_offset;
     ew_method function;
+    bool sendable; /* a tool that a remote world may have its server carry out */
 
     /* For calls by name, if the public function does more than ewi_call. */
     ew_op *(*start)(void *target, const void *args, ew_cancel *cancel);
@@ -67,6 +68,10 @@ ew_op *ewi_call(void *target, const ewi_method *method, const void *args, ew_can
 
 /* Whether a provider's method would reach the world's provider. */
 bool ewi_world_provides(ew_world *world, const ewi_method *method);
+
+/* For the world that `opening` has published: `send` is offered each op of a `sendable` tool, and
+ * returns whether it has taken that over. */
+void ewi_op_offer_tools(ew_op *opening, bool (*send)(void *self, ew_op *op));
 
 /* NULL for an op that was started without a descriptor. */
 const ewi_method *ewi_op_method(const ew_op *op);

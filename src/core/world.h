@@ -16,6 +16,7 @@ struct ew_world {
     const ew_provider *identity;
     ew_provider provider;
     void *self;
+    bool (*send_tool)(void *self, ew_op *op); /* NULL but in a remote world */
     ew_info info;
     ewi_world_state state;
     bool inner; /* a provider opened it for itself */

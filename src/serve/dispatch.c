@@ -4,7 +4,7 @@
 #include "catalog/methods.h"
 #include "core/schema.h"
 
-#include <execworld/process.h>
+#include <execworld/run.h>
 
 #include <string.h>
 
@@ -41,6 +41,8 @@ static ew_code vet(const ewi_method *method, void *args, ew_op *scratch)
             read->max_bytes = READ_BYTES;
     }
     const ew_spawn_args *spawn = method->type.args == &ewi_spawn_args_type ? args : NULL;
+    if (strcmp(method->type.name, "run") == 0)
+        spawn = ((const ew_run_args *)args)->spawn;
     if (spawn && (spawn->stdin_mode == EW_STDIO_INHERIT || spawn->stdout_mode == EW_STDIO_INHERIT ||
                   spawn->stderr_mode == EW_STDIO_INHERIT))
         return ew_op_set_error(scratch, EW_UNSUPPORTED, 0,

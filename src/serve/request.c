@@ -1,7 +1,7 @@
 /* A request's life: from its headers, through its turn, to its start. */
 #include "serve/server.h"
 
-#include "catalog/methods.h"
+#include "call/methods.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +18,13 @@ void *ewi_request_opened(void *self, int32_t id)
     return request;
 }
 
+/* Nothing else may be reached by name: a client must not open a world of its own here. */
+static const ewi_method *find_method(const char *name)
+{
+    const ewi_method *method = ewi_any_method_find(name);
+    return method && (method->vtable || method->sendable) ? method : NULL;
+}
+
 static void set_route(ewi_wire_request *request, const char *name)
 {
     if (strcmp(name, EWI_WIRE_FLOW) == 0)
@@ -27,7 +34,7 @@ static void set_route(ewi_wire_request *request, const char *name)
     else if (strcmp(name, EWI_WIRE_SESSION) == 0)
         request->route = EWI_ROUTE_SESSION;
     else
-        request->method = ewi_method_find(name);
+        request->method = find_method(name);
 }
 
 void ewi_request_header(void *stream, const char *name, const char *value)

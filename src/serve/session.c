@@ -1,7 +1,7 @@
 /* The session's stream: the hello, and then the client's notices. */
 #include "serve/server.h"
 
-#include "catalog/methods.h"
+#include "call/methods.h"
 
 #include <string.h>
 
@@ -15,8 +15,9 @@ enum {
 static void list_methods(ew_world *world, const char **names)
 {
     const ewi_method *method;
-    for (size_t i = 0; i < MAX_METHODS && (method = ewi_method_at(i)); i++) {
-        if (ewi_world_provides(world, method))
+    const char **end = names + MAX_METHODS;
+    for (size_t i = 0; names < end && (method = ewi_any_method_at(i)); i++) {
+        if (method->sendable || (method->vtable && ewi_world_provides(world, method)))
             *names++ = method->type.name;
     }
 }

@@ -67,6 +67,26 @@ static void the_command_writes_files_and_input_of_any_size_under_the_least_limit
     }
 }
 
+static void a_run_gives_the_same_output_under_the_least_message_limit(void **state)
+{
+    ewt *t = *state;
+    ew_world *small = rig_open(t, NULL, EW_ARGS(ew_remote_args, .max_message_bytes = LEAST))->world;
+    const ew_run_args *args = EW_ARGS(
+        ew_run_args, .command = "yes \303\251\342\202\254 | head -c 1500001; seq 30000 >&2");
+    const ew_run_result *paged = ew_op_run(ewt_ok(t, ew_run(small, args, NULL)));
+    const ew_run_result *whole = ew_op_run(ewt_ok(t, ew_run(t->world, args, NULL)));
+    const ew_output *const pairs[][2] = {{paged->out, whole->out}, {paged->err, whole->err}};
+    assert_true(whole->out->dropped > 0 && whole->err->length > LEAST);
+    for (size_t i = 0; i < 2; i++) {
+        const ew_output *got = pairs[i][0], *wanted = pairs[i][1];
+        assert_int_equal(got->length, wanted->length);
+        assert_memory_equal(got->data, wanted->data, wanted->length + 1);
+        assert_int_equal(got->dropped, wanted->dropped);
+        assert_int_equal(got->gap, wanted->gap);
+        assert_true(got->eof && got->total == wanted->total);
+    }
+}
+
 static void the_default_op_limit_is_reached_and_all_can_be_cancelled(void **state)
 {
     ewt *t = *state;
@@ -117,6 +137,7 @@ static void a_link_that_runs_out_of_streams_refuses_a_run_before_it_starts(void 
 EWT_GROUP(limits, EWT_TEST(settings_out_of_range_are_invalid),
           EWT_TEST(the_lower_message_limit_of_the_two_ends_holds_both_ways),
           EWT_TEST(the_command_writes_files_and_input_of_any_size_under_the_least_limit),
+          EWT_TEST(a_run_gives_the_same_output_under_the_least_message_limit),
           EWT_TEST(idle_waits_do_not_use_up_the_op_limit),
           EWT_TEST(a_link_that_runs_out_of_streams_refuses_a_run_before_it_starts),
           EWT_TEST(the_default_op_limit_is_reached_and_all_can_be_cancelled));

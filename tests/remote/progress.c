@@ -104,11 +104,34 @@ static void a_file_operation_costs_one_round_trip(void **state)
 }
 
 /* The served world holds every op, and lets them go in two batches. */
-static void a_one_shot_run_costs_two_round_trips(void **state)
+/* Nothing from the client gets through once the command has started. */
+static void a_one_shot_run_costs_one_round_trip(void **state)
+{
+    ewt *t = *state;
+    rig *r = rig_open(t, NULL, NULL);
+    ewt_sh(t, "mkfifo go");
+    relay_hold(r->wire, RELAY_DOWN, true);
+    const ew_run_args *args =
+        EW_ARGS(ew_run_args, .command = "echo $$ >pid; cat go -; echo err >&2; exit 3",
+                .spawn = EW_ARGS(ew_spawn_args, .input = "%\0\377\n", .input_length = 4));
+    ew_op *run = ewt_keep(t, ew_run(r->world, args, NULL));
+    rig_await_pid(t, "pid");
+    relay_hold(r->wire, RELAY_UP, true);
+    relay_hold(r->wire, RELAY_DOWN, false);
+    ewt_sh(t, ": >go");
+    const ew_run_result *result = ew_op_run(ewt_ok(t, run));
+    relay_hold(r->wire, RELAY_UP, false);
+    assert_int_equal(result->out->length, 4);
+    assert_memory_equal(result->out->data, "%\0\377\n", 5);
+    assert_string_equal(result->err->data, "err\n");
+    assert_int_equal(result->status->exit_code, 3);
+}
+
+static void a_run_that_is_not_sent_whole_costs_two_round_trips(void **state)
 {
     ewt *t = *state;
     ew_world *served = ewt_open_delayed(t, NULL);
-    ew_world *world = rig_serve(t, served, NULL);
+    ew_world *world = rig_serve(t, served, EW_ARGS(ew_remote_args, .max_message_bytes = 1 << 20));
     assert_int_equal(ew_delayed_hold(served, NULL, EW_HOLD_BEFORE), EW_OK);
     ew_op *run = ewt_keep(t, ew_run(world, EW_ARGS(ew_run_args, .command = "true"), NULL));
     static const uint64_t batches[] = {1, 3};
@@ -119,8 +142,20 @@ static void a_one_shot_run_costs_two_round_trips(void **state)
     ewt_ok(t, run);
 }
 
+static void a_run_cannot_have_the_servers_own_stdio(void **state)
+{
+    ewt *t = *state;
+    const ew_run_args *args =
+        EW_ARGS(ew_run_args, .command = "echo into the link",
+                .spawn = EW_ARGS(ew_spawn_args, .stdout_mode = EW_STDIO_INHERIT));
+    ew_op *op = ewt_fails(t, ew_run(rig_open(t, NULL, NULL)->world, args, NULL), EW_UNSUPPORTED);
+    assert_null(ew_op_run(op)->out);
+}
+
 EWT_GROUP(progress, EWT_TEST(control_files_cancel_and_terminate_go_on_beside_stalled_stdout),
           EWT_TEST(control_files_cancel_and_terminate_go_on_at_the_op_limit),
           EWT_TEST(a_small_write_does_not_overtake_a_large_one),
           EWT_TEST(a_file_operation_costs_one_round_trip),
-          EWT_TEST(a_one_shot_run_costs_two_round_trips));
+          EWT_TEST(a_one_shot_run_costs_one_round_trip),
+          EWT_TEST(a_run_that_is_not_sent_whole_costs_two_round_trips),
+          EWT_TEST(a_run_cannot_have_the_servers_own_stdio));

@@ -136,6 +136,8 @@ test('a malformed or oversized request is refused and has no effect', async (t) 
     assert.equal((await world.send('fs.write', body)).code, 'protocol', String(body).slice(0, 60));
   assert.equal((await world.call('fs.write', { path: 'a', stricter: true })).code, 'unsupported');
   assert.equal((await world.call('fs.shred', { path: 'a' })).code, 'unsupported');
+  for (const name of ['local.open', 'remote.open', 'delayed.open', 'shell.open'])
+    assert.equal((await world.call(name, {})).code, 'unsupported', name);
   assert.equal((await world.call('fs.write', {})).code, 'invalid');
   assert.equal((await world.call('process.wait', {}, 99)).code, 'closed');
   assert.equal((await world.call('session', { version: 1 })).code, 'protocol');

@@ -4,7 +4,8 @@ if have_remote
     'link.c', 'message.c', 'pulse.c', 'wire.c',
     'client/call.c', 'client/carrier.c', 'client/check.c', 'client/exchange.c', 'client/flow.c',
     'client/greeting.c', 'client/open.c', 'client/provider.c', 'client/session.c', 'client/ssh.c',
-    'client/checksum.c', 'client/hops_linux.c', 'client/server_file_linux.c', 'client/upload.c')
+    'client/checksum.c', 'client/hops_linux.c', 'client/run.c',
+    'client/server_file_linux.c', 'client/upload.c')
   library_sources += custom_target('install-script',
     input: ['client/embed.sh', 'client/install.sh'],
     output: 'install_script.c',

@@ -23,10 +23,23 @@ static const ew_type result_type =
             EWI_STRUCT(ew_run_result, out, &ewi_output_type, "Its stdout.", .present = 1),
             EWI_STRUCT(ew_run_result, err, &ewi_output_type, "Its stderr.", .present = 1));
 
+static bool check_run(void *result, const void *args)
+{
+    (void)args;
+    const ew_run_result *run = result;
+    if (!run->out || !run->err)
+        return !run->out && !run->err && !run->status;
+    return run->out->gap <= run->out->length && run->err->gap <= run->err->length;
+}
+
 static const ewi_method run_method = {
     EWI_METHOD("run", &args_type, &result_type,
                "Runs a command, and waits until it and all that it started are gone."),
-    .on = EWI_KIND_WORLD, .function = ewi_run_start, .result_on_failure = true};
+    .on = EWI_KIND_WORLD,
+    .function = ewi_run_start,
+    .result_on_failure = true,
+    .sendable = true,
+    .check = check_run};
 
 const ewi_method *const ewi_run_methods[] = {&run_method, NULL};
 

@@ -1,5 +1,7 @@
-/* ew_run: a spawn, and then every question at once, so that a remote run takes two round trips. */
+/* ew_run: a spawn, and then every question at once, so that it waits for a slow world only twice.
+ */
 #include "run.h"
+#include "pages.h"
 #include "request.h"
 
 #include <execworld/terminal.h>
@@ -24,6 +26,8 @@ typedef struct run {
     ew_op *pending[STEP_COUNT];
     ew_process *process;
     bool collected[STEP_ERR + 1];
+    bool paged[STEP_ERR + 1]; /* it was too large for one answer */
+    ewi_pages pages[STEP_ERR + 1];
     bool exited;
     ew_code interrupted; /* why the run ended a root that was still running */
 } run;
@@ -36,6 +40,8 @@ static void finish(run *self)
     for (step which = 0; which < STEP_COUNT; which++)
         ew_op_abandon(self->pending[which]);
     ew_process_close(self->process);
+    ewi_buffer_free(&self->pages[STEP_OUT].bytes);
+    ewi_buffer_free(&self->pages[STEP_ERR].bytes);
     if (result->status && result->status->timed_out) {
         result->cause = EW_CAUSE_TIMED_OUT;
     } else if (self->interrupted != EW_OK) {
@@ -72,10 +78,12 @@ static void on_stop(ew_op *op, void *user)
         finish(self);
 }
 
-static bool ask_output(run *self, step which, ew_channel channel)
+static bool ask_output(run *self, step which)
 {
-    const ew_output_args *args =
-        EW_ARGS(ew_output_args, .channel = channel, .wait = EW_OUTPUT_END, .text = 1);
+    const ew_output_args *args = EW_ARGS(
+        ew_output_args, .channel = which == STEP_OUT ? EW_STDOUT : EW_STDERR,
+        .offset = self->pages[which].whole.next_offset,
+        .max_bytes = self->paged[which] ? EWI_PAGE_BYTES : 0, .wait = EW_OUTPUT_END, .text = 1);
     return !self->collected[which] ||
            begin(self, which, ew_process_output(self->process, args, NULL));
 }
@@ -90,7 +98,7 @@ static bool follow(run *self, ew_op *spawn)
     ew_op_set_effect(self->op, EW_EFFECT_PARTIAL);
     self->process = ew_op_take_process(spawn);
     return begin(self, STEP_EXIT, ew_process_wait(self->process, EW_EVENT_EXIT, NULL)) &&
-           ask_output(self, STEP_OUT, EW_STDOUT) && ask_output(self, STEP_ERR, EW_STDERR) &&
+           ask_output(self, STEP_OUT) && ask_output(self, STEP_ERR) &&
            begin(self, STEP_STATUS, ew_process_wait(self->process, EW_EVENT_QUIESCENT, NULL)) &&
            (ew_op_stop_reason(self->op) == EW_OK || interrupt(self));
 }
@@ -140,14 +148,36 @@ static bool keep_status(ew_op *op, const ew_status *source, const ew_status **ou
     return true;
 }
 
+static bool take_output(run *self, step which, const ew_output *output)
+{
+    ew_run_result *result = ew_op_result(self->op);
+    if (self->paged[which]) {
+        if (!ewi_pages_add(&self->pages[which], output, self->op))
+            return false;
+        if (!output->eof)
+            return ask_output(self, which);
+        output = &self->pages[which].whole;
+    }
+    return keep_output(self->op, output, which == STEP_OUT ? &result->out : &result->err);
+}
+
+/* The command has run, so a limit on one answer's size must not cost its output. */
+static bool retries_in_pages(run *self, step which, const ew_op *source)
+{
+    if ((which != STEP_OUT && which != STEP_ERR) || ew_op_code(source) != EW_TOO_LARGE ||
+        self->paged[which])
+        return false;
+    self->paged[which] = true;
+    return ask_output(self, which);
+}
+
 static bool take_answer(run *self, step which, ew_op *source)
 {
     ew_run_result *result = ew_op_result(self->op);
     if (which == STEP_SPAWN)
         return follow(self, source);
     if (which == STEP_OUT || which == STEP_ERR)
-        return keep_output(self->op, ew_op_output(source),
-                           which == STEP_OUT ? &result->out : &result->err);
+        return take_output(self, which, ew_op_output(source));
     self->exited = true;
     return which != STEP_STATUS || keep_status(self->op, ew_op_status(source), &result->status);
 }
@@ -186,6 +216,8 @@ static void on_step(ew_op *source, void *user)
     while (self->pending[which] != source)
         which++;
     self->pending[which] = NULL;
+    if (retries_in_pages(self, which, source))
+        return;
     if (ew_op_code(source) != EW_OK) {
         take_failure(self, which, source);
     } else if (take_answer(self, which, source)) {

@@ -40,14 +40,30 @@ static unsigned slots_present(const ewi_handle_ids *handles)
     return present;
 }
 
+/* A tool that fails may not have got as far as each of its result's structs. */
+static bool has_what_it_owes(const ewi_method *method, void *result, bool succeeded)
+{
+    const ew_type *type = method->type.result;
+    if (succeeded || !method->sendable)
+        return ewi_result_complete(type, result);
+    for (const ew_field *const *field = type->fields; *field; field++) {
+        void *inner = NULL;
+        if ((*field)->kind == EW_FIELD_STRUCT)
+            memcpy(&inner, (char *)result + (*field)->offset, sizeof inner);
+        if (inner && !ewi_result_complete((*field)->type, inner))
+            return false;
+    }
+    return true;
+}
+
 /* The end of a pipe changes no file, so only the handle tells whether an end owes a version. */
-static bool result_fits(ew_op *op, const ewi_proxy *proxy)
+static bool result_fits(ew_op *op, const ewi_proxy *proxy, bool succeeded)
 {
     const ewi_method *method = ewi_op_method(op);
     bool (*check)(void *, const void *) = method->check;
     if (proxy && proxy->file && method->type.result == &ewi_change_type)
         check = ewi_check_change;
-    return ewi_result_complete(method->type.result, ew_op_result(op)) &&
+    return has_what_it_owes(method, ew_op_result(op), succeeded) &&
            (!check || check(ew_op_result(op), ew_op_args(op)));
 }
 
@@ -56,7 +72,7 @@ bool ewi_result_check(ew_op *op, const ewi_proxy *proxy, bool succeeded,
 {
     if (!succeeded && !ewi_op_method(op)->result_on_failure)
         ewi_result_clear(op);
-    else if (!result_fits(op, proxy))
+    else if (!result_fits(op, proxy, succeeded))
         return false;
     return slots_present(handles) == (succeeded ? slots_expected(op) : 0);
 }

@@ -44,6 +44,7 @@ typedef enum ewi_class {
     EWI_CLASS_WORLD,
     EWI_CLASS_HANDLE,
     EWI_CLASS_URGENT,
+    EWI_CLASS_RUN,
     EWI_CLASS_UNCOUNTED, /* bounded only by the link's streams */
     EWI_CLASS_COUNT
 } ewi_class;
@@ -95,6 +96,7 @@ struct ewi_client {
     ewi_incoming welcome;
     bool welcomed;
     bool *provided;     /* for each method of the catalogue, whether the server has it */
+    bool runs_whole;    /* the server has "run" */
     ewi_buffer notices; /* what is still to be sent on the session's stream */
     size_t notice_rooms;
 
@@ -176,6 +178,11 @@ bool ewi_call_start(ewi_client *client, ewi_proxy *proxy, ew_op *op, ewi_class k
 
 /* Asks for the world's shutdown, and records the answer in its op without settling it. */
 void ewi_call_shutdown(ewi_client *client);
+
+/* ---- run.c ---- */
+
+/* Takes over the op of an ew_run, or returns false. */
+bool ewi_client_send_run(void *self, ew_op *op);
 
 /* ---- flow.c ---- */
 

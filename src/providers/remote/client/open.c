@@ -104,6 +104,7 @@ void ewi_client_welcome(ewi_client *client)
         fail_later(client);
         return;
     }
+    ewi_op_offer_tools(op, ewi_client_send_run);
     ewi_incoming_free(&client->welcome);
     client->opening = NULL;
     ew_op_settle(op);

@@ -172,6 +172,7 @@ bool ewi_client_note_methods(ewi_client *client, ew_op *op, const char *const *n
     size_t count = 1;
     while (ewi_method_at(count))
         count++;
+    client->runs_whole = names && is_listed(names, "run");
     client->provided = calloc(count, sizeof *client->provided);
     if (!client->provided) {
         ew_op_set_error(op, EW_NO_MEMORY, 0, "%s: out of memory", ew_op_name(op));

@@ -55,7 +55,7 @@ bool ewi_session_start(ewi_client *client, ew_op *op, const ewi_hello *hello)
     }
     client->notices = message.line;
     client->session = (ewi_exchange){.kind = &session_kind, .client = client};
-    return ewi_exchange_start(&client->session, op, EWI_WIRE_SESSION, 0, true);
+    return ewi_exchange_start(&client->session, op, EWI_WIRE_SESSION, 0, EWI_PRIORITY_URGENT);
 }
 
 bool ewi_notices_reserve(ewi_client *client, size_t count)
