@@ -150,7 +150,9 @@ static void repeating_terminate_changes_nothing(void **state)
     assert_false(ew_op_settled(first));
     ewt_ok(t, ew_process_signal(process, SIGKILL, EW_SIGNAL_RANGE, NULL));
     const ew_status *status = ew_op_status(ewt_ok(t, first));
-    assert_memory_equal(ewt_terminate(t, process), status, sizeof *status);
+    ew_status again = *ewt_terminate(t, process);
+    again.denials = status->denials; /* each result has its own copy of the list */
+    assert_memory_equal(&again, status, sizeof again);
     assert_string_equal(ewt_output(t, process, EW_STDOUT), "ready\nterm\nterm\n");
 }
 
