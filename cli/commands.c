@@ -11,6 +11,7 @@ extern const cli_command cli_resolve_command;
 extern const cli_command cli_watch_command;
 extern const cli_command cli_write_command;
 extern const cli_command cli_edit_command;
+extern const cli_command cli_patch_command;
 extern const cli_command cli_mkdir_command;
 extern const cli_command cli_rm_command;
 extern const cli_command cli_mv_command;
@@ -32,6 +33,7 @@ const cli_command *const cli_commands[] = {
     &cli_read_command,
     &cli_write_command,
     &cli_edit_command,
+    &cli_patch_command,
     &cli_stat_command,
     &cli_ls_command,
     &cli_resolve_command,

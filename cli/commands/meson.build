@@ -6,6 +6,7 @@ cli_sources += files(
   'lsp_ask.c',
   'lsp_results.c',
   'move.c',
+  'patch.c',
   'pump.c',
   'read.c',
   'run.c',

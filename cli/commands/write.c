@@ -48,7 +48,8 @@ static int complete_change(cli_context *cli, ew_op *op, const char *const *renam
     return cli_complete(cli, op, renames);
 }
 
-const char *const cli_write_renames[] = {"replacements", "", "ranges", "", "count", "", NULL};
+const char *const cli_write_renames[] = {"replacements", "", "ranges",   "", "count", "",
+                                         "diff",         "", "old_data", "", NULL};
 
 /* Each block is read while the one before it is on its way, but for the first, which is kept until
  * the world has taken it. */
@@ -174,7 +175,8 @@ static int replace(cli_context *cli, ew_edit_args *args, const cli_texts *old, c
     ew_op *op = pairs && list ? ew_fs_edit(cli->world, args, cli->cancel) : NULL;
     free(pairs);
     free(list);
-    return complete_change(cli, op, (const char *[]){"created", "", "count", "", NULL});
+    return complete_change(
+        cli, op, (const char *[]){"created", "", "count", "", "diff", "", "old_data", "", NULL});
 }
 
 static int edit_main(cli_context *cli)

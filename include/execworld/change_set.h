@@ -46,7 +46,7 @@ typedef enum ew_action {
     EW_ACTION_WRITE = 3,   /* create or replace */
     EW_ACTION_REMOVE = 4,  /* with `hunks`, only if they leave the file empty; else EW_NO_MATCH */
     EW_ACTION_RENAME = 5,  /* a file, link or directory; anything at `to` is EW_EXISTS */
-    EW_ACTION_COPY = 6,    /* a file; anything at `to` is EW_EXISTS */
+    EW_ACTION_COPY = 6,    /* a file, or a link as it is; anything at `to` is EW_EXISTS */
     EW_ACTION_CHMOD = 7,   /* to `mode`, even 0, or else as `executable` says */
     EW_ACTION_MKDIR = 8,   /* unless it is there */
     EW_ACTION_SYMLINK = 9, /* a link at `path` that holds `to` */

@@ -31,6 +31,8 @@ typedef struct ew_write_args {
     uint32_t in_place;      /* keep the inode: not atomic, but the space is reserved first */
     uint32_t no_sync;       /* still atomic, but perhaps lost with the power */
     uint32_t mode;          /* of a new file, before the umask; default 0666 */
+    uint32_t with_diff;     /* see ew_change; not for a stream */
+    uint32_t with_old;
 } ew_write_args;
 
 /* A span of the new text that an edit wrote. Offsets count the UTF-8 that a read gives. */
@@ -53,6 +55,12 @@ typedef struct ew_change {
     uint32_t link_split; /* other hard links keep the old content */
     uint32_t owner_lost; /* the old owner or group could not be kept */
     const char *path;    /* canonical; NULL from a provider of API level 1 */
+    /* With `with_diff`, a diff as in change_set.h. With `with_old`, the exact bytes of the old
+     * file, if there was one that could be read. Each ends in a NUL, and is NULL past 16 MiB. */
+    const char *diff;
+    size_t diff_length;
+    const char *old_data;
+    size_t old_length;
 } ew_change;
 
 /* Creates or replaces a file, and creates its parents. Result: ew_op_change. */
@@ -85,6 +93,8 @@ typedef struct ew_edit_args {
     uint64_t max_bytes;     /* a larger file is EW_TOO_LARGE; default 256 MiB */
     uint32_t all;
     uint32_t no_sync;
+    uint32_t with_diff; /* see ew_change */
+    uint32_t with_old;
 } ew_edit_args;
 
 /* Literal replacements, all or nothing. No byte outside a match changes. Errors: EW_NO_MATCH, and
@@ -111,6 +121,7 @@ typedef struct ew_remove_args {
     const char *path;
     const char *cwd;
     const ew_policy *policy;
+    const char *if_version; /* else EW_STALE_VERSION */
 } ew_remove_args;
 
 /* Removes a file, a link or a directory. It never follows a link or enters a mount. A path
@@ -124,6 +135,7 @@ typedef struct ew_move_args {
     const char *to;
     const char *cwd;
     const ew_policy *policy;
+    const char *if_version; /* rename: of `from`; else EW_STALE_VERSION */
 } ew_move_args;
 
 /* Moves a file, a link or a directory, and creates the parents of `to`. Between mounts it is

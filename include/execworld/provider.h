@@ -47,6 +47,7 @@ typedef struct ew_fs_vtable {
     ew_method copy;       /* ew_move_args, ew_change */
     ew_method chmod;      /* ew_chmod_args */
     ew_method symlink;    /* ew_symlink_args */
+    ew_method apply;      /* ew_apply_args, ew_applied */
 } ew_fs_vtable;
 
 typedef struct ew_subprocess_vtable {

@@ -1,4 +1,5 @@
 /* The calls of fs_change.h, and the tables of their structs. */
+#include "catalog/change_set.h"
 #include "catalog/methods.h"
 
 #include <execworld/fs_change.h>
@@ -16,6 +17,9 @@
 #define NEW_TEXT(owner, ...)                                                                       \
     EWI_STRING(owner, new_text, "What replaces it, in the line endings of the old text.",          \
                __VA_ARGS__)
+#define ACCOUNT(owner)                                                                             \
+    EWI_FLAG(owner, with_diff, "Give a unified diff with the result.", .since = 2),                \
+        EWI_FLAG(owner, with_old, "Give the old content with the result.", .since = 2)
 #define ALL(owner) EWI_FLAG(owner, all, "Replace every match, in place of exactly one.")
 
 static const ew_type write_args_type = EW_TYPE(
@@ -30,7 +34,8 @@ static const ew_type write_args_type = EW_TYPE(
     IF_VERSION(ew_write_args), EWI_FLAG(ew_write_args, bom, "Put a BOM before the text."),
     IN_PLACE(ew_write_args), NO_SYNC(ew_write_args),
     EWI_NUMBER(ew_write_args, mode, "The permission bits of a new file, before the umask.",
-               .default_value = 0666));
+               .default_value = 0666),
+    ACCOUNT(ew_write_args));
 
 static const ew_type range_type =
     EW_TYPE(ew_range, EWI_NUMBER(ew_range, line, "The line of its start, counted from 1."),
@@ -49,7 +54,12 @@ const ew_type ewi_change_type =
             EWI_FLAG(ew_change, link_split, "Other hard links keep the old content."),
             EWI_FLAG(ew_change, owner_lost, "The old owner or group could not be kept."),
             EWI_STRING(ew_change, path, "The file's canonical path. Null from an older provider.",
-                       .since = 2));
+                       .since = 2),
+            EWI_BYTES(ew_change, diff, "A unified diff, if it was asked for and is at most 16 MiB.",
+                      .since = 2),
+            EWI_BYTES(ew_change, old_data,
+                      "The old file's exact bytes, if they were asked for and are at most 16 MiB.",
+                      .since = 2));
 
 bool ewi_check_change(void *result, const void *args)
 {
@@ -57,7 +67,7 @@ bool ewi_check_change(void *result, const void *args)
     return ((const ew_change *)result)->version != NULL;
 }
 
-static const ew_type replacement_type =
+const ew_type ewi_replacement_type =
     EW_TYPE(ew_replacement, ALL(ew_replacement), OLD_TEXT(ew_replacement, .required = 1),
             NEW_TEXT(ew_replacement, .required = 1));
 
@@ -66,11 +76,11 @@ static const ew_type edit_args_type = EW_TYPE(
     EWI_STRING(ew_edit_args, path, "The file.", .required = 1), EWI_CWD(ew_edit_args),
     EWI_POLICY(ew_edit_args), OLD_TEXT(ew_edit_args, .required = 0),
     NEW_TEXT(ew_edit_args, .required = 0),
-    EWI_STRUCTS(ew_edit_args, replacements, &replacement_type,
+    EWI_STRUCTS(ew_edit_args, replacements, &ewi_replacement_type,
                 "Several replacements in place of one, each matched in the old content."),
     EWI_ENCODING(ew_edit_args), IF_VERSION(ew_edit_args),
     EWI_NUMBER(ew_edit_args, max_bytes, "A larger file is too_large.", .default_value = 256 << 20),
-    ALL(ew_edit_args), NO_SYNC(ew_edit_args));
+    ALL(ew_edit_args), NO_SYNC(ew_edit_args), ACCOUNT(ew_edit_args));
 
 static const ew_type mkdir_args_type = EW_TYPE(
     ew_mkdir_args,
@@ -84,14 +94,19 @@ static const ew_type remove_args_type =
     EW_TYPE(ew_remove_args,
             EWI_FLAG(ew_remove_args, recursive, "Remove a directory with all that is in it."),
             EWI_STRING(ew_remove_args, path, "What to remove.", .required = 1),
-            EWI_CWD(ew_remove_args), EWI_POLICY(ew_remove_args));
+            EWI_CWD(ew_remove_args), EWI_POLICY(ew_remove_args),
+            EWI_STRING(ew_remove_args, if_version,
+                       "Fail with stale_version unless it still has this version.", .since = 2));
 
-static const ew_type move_args_type =
-    EW_TYPE(ew_move_args,
-            EWI_FLAG(ew_move_args, no_replace, "Fail with exists if anything is at the target."),
-            EWI_STRING(ew_move_args, from, "The source.", .required = 1),
-            EWI_STRING(ew_move_args, to, "The target. Its parents are created.", .required = 1),
-            EWI_CWD(ew_move_args), EWI_POLICY(ew_move_args));
+static const ew_type move_args_type = EW_TYPE(
+    ew_move_args,
+    EWI_FLAG(ew_move_args, no_replace, "Fail with exists if anything is at the target."),
+    EWI_STRING(ew_move_args, from, "The source.", .required = 1),
+    EWI_STRING(ew_move_args, to, "The target. Its parents are created.", .required = 1),
+    EWI_CWD(ew_move_args), EWI_POLICY(ew_move_args),
+    EWI_STRING(ew_move_args, if_version,
+               "For a rename: fail with stale_version unless the source still has this version.",
+               .since = 2));
 
 static const ew_type chmod_args_type = EW_TYPE(
     ew_chmod_args,

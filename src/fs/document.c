@@ -75,6 +75,19 @@ static ew_code find_text(ewi_document *d, ew_op *op, const survey *seen, bool as
     return ewi_codec_refuse(&d->codec, op, d->label, fault, d->stored.data[fault]);
 }
 
+ew_code ewi_document_decode(ewi_document *d, ew_op *op, const char *encoding, ewi_leniency leniency)
+{
+    const ewi_buffer *stored = &d->stored;
+    survey seen = {.has_nul =
+                       leniency < EWI_ANY_BYTES && memchr(stored->data, '\0', stored->length),
+                   .has_cr = memchr(stored->data, '\r', stored->length)};
+    ew_code code = ewi_codec_open(&d->codec, op, encoding, stored->data,
+                                  leniency == EWI_AS_BYTES ? 0 : stored->length);
+    if (leniency == EWI_ANY_BYTES_WITH_BOM && d->codec.kind == EWI_CODEC_UTF8)
+        d->codec.skip = 0;
+    return code ? code : find_text(d, op, &seen, leniency != EWI_STRICT);
+}
+
 ew_code ewi_document_load(ewi_document *d, ew_op *op, const ewi_place *place,
                           const ewi_terms *terms, const char *encoding, uint64_t max_bytes,
                           bool ascii_edit)
@@ -231,9 +244,11 @@ static ew_code check_whole_characters(const ewi_document *d, ew_op *op, const ew
                            d->label, d->codec.skip + cut);
 }
 
-ew_code ewi_document_splice(ewi_document *d, ew_op *op, const ewi_splice *splices, size_t count,
-                            const char *fresh, ewi_source *source)
+ew_code ewi_document_splice(ewi_document *d, ew_op *op, const ewi_splices *all, ewi_source *source)
 {
+    const ewi_splice *splices = ewi_splices_list(all);
+    const size_t count = ewi_splices_count(all);
+    const char *fresh = all->fresh.data;
     if (d->codec.kind == EWI_CODEC_UTF8 && check_whole_characters(d, op, splices, count))
         return EW_NOT_TEXT;
     d->spans = calloc(2 * count + 1, sizeof *d->spans);
@@ -254,6 +269,12 @@ ew_code ewi_document_splice(ewi_document *d, ew_op *op, const ewi_splice *splice
     *source = (ewi_source){.spans = d->spans, .count = 2 * count + 1};
     ew_code code = place_fresh(d, op, splices, count, fresh);
     return code || d->codec.kind != EWI_CODEC_ICONV ? code : verify(d, op, splices, count, fresh);
+}
+
+void ewi_splices_free(ewi_splices *splices)
+{
+    ewi_buffer_free(&splices->list);
+    ewi_buffer_free(&splices->fresh);
 }
 
 void ewi_document_free(ewi_document *d)

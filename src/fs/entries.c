@@ -1,6 +1,6 @@
 /* Changes to directory entries: mkdir, symlink, chmod and rename. */
 #include "fs/file.h"
-#include "fs/place.h"
+#include "fs/publish.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -120,9 +120,11 @@ static void rename_work(ewi_job *job)
     ewi_place from = {.label = args->from, .cwd = args->cwd, .policy = args->policy};
     ewi_place to = {
         .label = args->to, .cwd = args->cwd, .policy = args->policy, .make_parents = true};
-    if (!ewi_place_open(&from, job) && !ewi_place_require(&from, op) &&
-        !ewi_place_require_movable(&from, op) && !check_destination(job, &from, &to) &&
-        !ewi_place_open(&to, job) && !ewi_place_require_movable(&to, op))
+    if (!ewi_place_open(&from, job) &&
+        !ewi_publish_check_guards(op, &from, &(ewi_terms){.if_version = args->if_version}) &&
+        !ewi_place_require(&from, op) && !ewi_place_require_movable(&from, op) &&
+        !check_destination(job, &from, &to) && !ewi_place_open(&to, job) &&
+        !ewi_place_require_movable(&to, op))
         move(op, &from, &to, args->no_replace);
     ewi_place_close(&to);
     ewi_place_close(&from);

@@ -1,6 +1,7 @@
 #include "fs/match.h"
 
 #include "fs/file.h"
+#include "fs/hint.h"
 #include "fs/text.h"
 
 #include <stdio.h>
@@ -195,6 +196,22 @@ static ew_code refuse_ambiguous(search *s, const ewi_match *first, ewi_match nex
                            s->in->label, s->name, count, lines, count > LINES_SHOWN ? ", ..." : "");
 }
 
+static ew_code refuse_missing(const search *s, const ew_replacement *replacement)
+{
+    char hint[EWI_HINT_SIZE];
+    ewi_hint(&(ewi_miss){.text = s->in->text,
+                         .length = s->in->length,
+                         .newline = s->in->newline,
+                         .name = "the old text",
+                         .wanted = s->pattern,
+                         .wanted_length = s->length,
+                         .result = replacement->new_text,
+                         .result_length = strlen(replacement->new_text)},
+             hint);
+    return ew_op_set_error(s->op, EW_NO_MATCH, 0, "%s: %s was not found%s", s->in->label, s->name,
+                           hint);
+}
+
 static ew_code add(const search *s, const ewi_match *match, ewi_buffer *matches)
 {
     if (matches->length / sizeof *match >= s->in->max_matches)
@@ -212,8 +229,7 @@ static ew_code match_one(search *s, const ew_replacement *replacement, ewi_buffe
     if (check_search(s))
         return EW_IO;
     if (!found)
-        return ew_op_set_error(s->op, EW_NO_MATCH, 0, "%s: %s was not found", s->in->label,
-                               s->name);
+        return refuse_missing(s, replacement);
     /* A second match that overlaps the first leaves just as much doubt about which was meant. */
     if (!replacement->all && find(s, &next))
         return refuse_ambiguous(s, &match, next);

@@ -1,5 +1,5 @@
 library_sources += files(
-  'bookmarks.c',
+  'account.c', 'bookmarks.c', 'hint.c', 'nearest.c', 'replace.c', 'store.c',
   'codec.c', 'document.c', 'draft.c', 'edit.c', 'entries.c', 'file.c', 'job.c', 'lines.c',
   'list.c', 'lock_linux.c',
   'match.c', 'metadata_linux.c', 'methods.c', 'names_linux.c', 'notifier_linux.c',
@@ -9,3 +9,4 @@ library_sources += files(glibc ? 'converter_glibc.c' : 'converter_musl.c')
 if host_machine.cpu_family() == 'x86_64'
   library_sources += files('hash_x86_64.c')
 endif
+subdir('change')

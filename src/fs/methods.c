@@ -72,4 +72,5 @@ const ew_fs_vtable ewi_fs_vtable = {
     .copy = ewi_fs_copy,
     .chmod = ewi_fs_chmod,
     .symlink = ewi_fs_symlink,
+    .apply = ewi_fs_apply,
 };

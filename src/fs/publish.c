@@ -1,5 +1,6 @@
 #include "fs/publish.h"
 
+#include "fs/account.h"
 #include "fs/file.h"
 #include "fs/metadata.h"
 
@@ -17,6 +18,8 @@ ew_code ewi_terms_of_write(ew_op *op, const ew_write_args *args, ewi_terms *term
                          .if_absent = args->if_absent,
                          .in_place = args->in_place,
                          .no_sync = args->no_sync,
+                         .with_diff = args->with_diff,
+                         .with_old = args->with_old,
                          .mode = args->mode ? args->mode : DEFFILEMODE};
     if (!args->text && (args->encoding || args->bom))
         return ew_op_set_error(op, EW_INVALID, 0, "encoding and bom apply only to text");
@@ -338,6 +341,10 @@ static ew_code overwrite(sink *to, const ewi_place *place, const ewi_terms *term
 ew_code ewi_publish(ewi_job *job, const ewi_place *place, const ewi_terms *terms,
                     const ewi_source *source)
 {
+    ew_change account = {0};
+    if (source->spans && (terms->with_diff || terms->with_old) &&
+        ewi_account(job, place, terms, source, &account))
+        return EW_IO;
     ewi_draft draft = {0};
     sink to = {.op = job->op, .draft = &draft, .label = place->label};
     to.piece = malloc(EWI_FS_PIECE);
@@ -355,5 +362,12 @@ ew_code ewi_publish(ewi_job *job, const ewi_place *place, const ewi_terms *terms
     }
     ewi_draft_close(&draft);
     free(to.piece);
-    return code;
+    if (code)
+        return code;
+    ew_change *change = ew_op_result(job->op);
+    change->diff = account.diff;
+    change->diff_length = account.diff_length;
+    change->old_data = account.old_data;
+    change->old_length = account.old_length;
+    return EW_OK;
 }

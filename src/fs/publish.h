@@ -11,6 +11,8 @@ typedef struct ewi_terms {
     bool derived; /* the new content was made from the old, which must not change meanwhile */
     bool in_place;
     bool no_sync;
+    bool with_diff; /* these two are for ewi_publish alone */
+    bool with_old;
     mode_t mode; /* of a new file */
 } ewi_terms;
 

@@ -1,7 +1,7 @@
 /* remove. A tree of any depth takes two descriptors and no recursion. */
 #include "fs/file.h"
 #include "fs/names.h"
-#include "fs/place.h"
+#include "fs/publish.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -165,8 +165,9 @@ static void remove_work(ewi_job *job)
 {
     const ew_remove_args *args = ew_op_args(job->op);
     ewi_place place = {.label = args->path, .cwd = args->cwd, .policy = args->policy};
-    if (!ewi_place_open(&place, job) && !ewi_place_require(&place, job->op) &&
-        !ewi_place_require_movable(&place, job->op))
+    if (!ewi_place_open(&place, job) &&
+        !ewi_publish_check_guards(job->op, &place, &(ewi_terms){.if_version = args->if_version}) &&
+        !ewi_place_require(&place, job->op) && !ewi_place_require_movable(&place, job->op))
         remove_tree(job->op, &place, args->recursive);
     ewi_place_close(&place);
 }

@@ -57,6 +57,7 @@ void ewi_fs_watch(void *local, ew_op *op);
 void ewi_fs_write(void *local, ew_op *op);
 void ewi_fs_open_write(void *local, ew_op *op);
 void ewi_fs_edit(void *local, ew_op *op);
+void ewi_fs_apply(void *local, ew_op *op);
 void ewi_fs_mkdir(void *local, ew_op *op);
 void ewi_fs_remove(void *local, ew_op *op);
 void ewi_fs_rename(void *local, ew_op *op);

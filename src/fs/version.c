@@ -47,6 +47,14 @@ void ewi_hash_version(ewi_hash *hash, char *version)
     put_hex(digest.low64, version + 16);
 }
 
+void ewi_content_version(const void *data, size_t length, char *version)
+{
+    ewi_hash hash;
+    ewi_hash_start(&hash);
+    ewi_hash_add(&hash, data, length);
+    ewi_hash_version(&hash, version);
+}
+
 void ewi_stat_version(const struct stat *status, char *version)
 {
     const uint64_t facts[] = {status->st_dev,

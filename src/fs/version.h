@@ -25,6 +25,9 @@ void ewi_hash_start(ewi_hash *hash);
 void ewi_hash_add(ewi_hash *hash, const void *data, size_t length);
 void ewi_hash_version(ewi_hash *hash, char *version);
 
+/* Those three, for content that is all at hand. */
+void ewi_content_version(const void *data, size_t length, char *version);
+
 void ewi_stat_version(const struct stat *status, char *version);
 
 bool ewi_version_is_hash(const char *version);

@@ -212,6 +212,11 @@ static void after_open(ewi_job *job)
 
 void ewi_fs_open_write(void *local, ew_op *op)
 {
+    const ew_write_args *args = ew_op_args(op);
+    if (args->with_diff || args->with_old) {
+        ew_op_fail(op, EW_INVALID, 0, "a streamed write gives no diff and no old content");
+        return;
+    }
     write_stream *s = calloc(1, sizeof *s);
     if (!s) {
         ew_op_fail(op, EW_NO_MEMORY, 0, "out of memory");

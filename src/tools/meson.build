@@ -1,4 +1,4 @@
 library_sources += files('spawn_args.c', 'unattended.c')
-foreach tool : ['run', 'shell', 'frame', 'lsp']
+foreach tool : ['run', 'shell', 'frame', 'lsp', 'patch']
   subdir(tool)
 endforeach

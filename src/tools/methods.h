@@ -6,6 +6,7 @@
 
 extern const ewi_method *const ewi_frames_methods[];
 extern const ewi_method *const ewi_lsp_methods[];
+extern const ewi_method *const ewi_patch_methods[];
 extern const ewi_method *const ewi_run_methods[];
 extern const ewi_method *const ewi_shell_methods[];
 

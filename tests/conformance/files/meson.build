@@ -1,4 +1,4 @@
 foreach name : ['paths', 'reading', 'listing', 'watching', 'writing', 'editing', 'entries',
-                'order']
+                'order', 'applying', 'matching']
   conformance_groups += {'files_' + name: files(name + '.c')}
 endforeach
