@@ -28,7 +28,9 @@ typedef void (*ew_log_fn)(ew_log_level level, const char *message, void *user);
 
 typedef struct ew_runtime_args {
     uint32_t size;
-    uint32_t workers; /* threads for file operations, started as needed; default 4, most 256 */
+    /* Threads for file operations, started as needed; default 4, most 256. Operations on whole
+     * trees have threads of their own, and four times this many can be under way. */
+    uint32_t workers;
     struct uv_loop_s *loop; /* attach to this loop; NULL for a threaded runtime */
     ew_log_fn log;
     void *log_user;

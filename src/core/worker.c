@@ -16,7 +16,7 @@ static void init_pool(ewi_pool *pool, size_t most)
 void ewi_workers_init(ewi_workers *workers, size_t most)
 {
     init_pool(&workers->files, most);
-    init_pool(&workers->trees, most);
+    init_pool(&workers->trees, 4 * most);
 }
 
 static void conclude(ew_op *op, void *user)
@@ -70,9 +70,9 @@ static int grow(ewi_pool *pool)
     return 0;
 }
 
-bool ewi_workers_usable(ewi_workers *workers)
+bool ewi_tree_workers_usable(ewi_workers *workers)
 {
-    ewi_pool *pool = &workers->files;
+    ewi_pool *pool = &workers->trees;
     pthread_mutex_lock(&pool->lock);
     bool usable = pool->started || grow(pool) == 0;
     pthread_mutex_unlock(&pool->lock);

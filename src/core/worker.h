@@ -33,14 +33,15 @@ typedef struct ewi_workers {
     size_t processors;
 } ewi_workers;
 
-/* `most` is for each pool. */
+/* `most` is for files. Trees get four times as many, since their work can last: a few long searches
+ * must not hold up a short one. */
 void ewi_workers_init(ewi_workers *workers, size_t most);
 
 /* ew_op_work, on a tree worker. */
 void ewi_op_work_on_tree(ew_op *op, ew_callback work, ew_callback done, void *user);
 
-/* Whether there is a thread, or one could be started. If so, ew_op_work cannot fail to begin. */
-bool ewi_workers_usable(ewi_workers *workers);
+/* Whether there is a thread, or one could be started. If so, such work cannot fail to begin. */
+bool ewi_tree_workers_usable(ewi_workers *workers);
 
 /* For the tree worker of `op`: starts a further thread, unless every processor is at work on a tree
  * already. Join it before the work returns. */

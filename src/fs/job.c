@@ -1,5 +1,6 @@
 #include "fs/job.h"
 
+#include "core/worker.h"
 #include "fs/version.h"
 
 #include <errno.h>
@@ -118,7 +119,7 @@ static void on_worked(ew_op *op, void *user)
 static void run(ewi_job *job)
 {
     job->parked = job->refused = job->locked_out = false;
-    ew_op_work(job->op, on_worker, on_worked, job);
+    (job->on_tree ? ewi_op_work_on_tree : ew_op_work)(job->op, on_worker, on_worked, job);
 }
 
 uint64_t ewi_job_lane_of(const void *stream)

@@ -27,6 +27,7 @@ struct ewi_job {
     ewi_job_fn work;
     ewi_job_fn after; /* optional: on the loop just before the op settles, however it went */
     void *self;
+    bool on_tree; /* it may go through a whole tree, so it runs on a tree worker */
 
     bool succeeded; /* for `work` to tell `after` */
     bool refused;   /* this run of `work` must give up, and there will be another */

@@ -116,8 +116,9 @@ static void remove_on_worker(ew_op *op, void *local)
 static void remove_temp(ew_op *op, void *self)
 {
     ewi_local *local = self;
-    if (access(local->info.sandbox_temp, F_OK) == 0 && ewi_workers_usable(&local->runtime->workers))
-        ew_op_work(op, remove_on_worker, NULL, local);
+    if (access(local->info.sandbox_temp, F_OK) == 0 &&
+        ewi_tree_workers_usable(&local->runtime->workers))
+        ewi_op_work_on_tree(op, remove_on_worker, NULL, local);
     else
         ew_op_settle(op);
 }
