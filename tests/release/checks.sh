@@ -32,6 +32,8 @@ release_checks() {
     else
         check "today's library builds" build_today || return
     fi
+    check "execworld patch replays this repository's history" \
+        "$root/tests/patch/history.sh" "$new/cli/execworld" "$checkout"
     check "the released suite passes on today's shared library" \
         released_suite "$new" "$new" local attached
     check "the released client passes it against today's server" \
