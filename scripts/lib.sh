@@ -67,3 +67,10 @@ install_clang_runtimes() {
     major=$(clang -dumpversion)
     install_missing "libclang-rt-${major%%.*}-dev=file:$(clang -print-resource-dir)/lib/*/*tsan*"
 }
+
+# The compiler and the linter for the Node package. Its own `prepare` would build the static file.
+install_node_tools() {
+    install_missing nodejs=node npm=npm || return
+    [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
+        (cd "$root" && quietly npm ci --ignore-scripts --no-audit --no-fund)
+}

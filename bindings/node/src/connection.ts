@@ -1,0 +1,141 @@
+// One `execworld rpc` child, and the calls that are pending on it.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import type { Socket } from 'node:net'
+import { type Effect, type ErrorCode, ExecworldError } from './errors.js'
+
+const LAST_WORDS = 4000
+const NEWLINE = 10
+
+type Fields = Record<string, unknown>
+
+/** An answer as it comes, but with `content` as the bytes that followed the line. */
+export interface Answer {
+  id: number
+  result?: Fields
+  error?: { message: string, data: { code: ErrorCode, effect: Effect, errno?: string, result?: Fields } }
+  content?: Buffer
+}
+
+export interface Request {
+  method: string
+  params: Fields
+  raw?: boolean
+  content?: Buffer | undefined
+  signal?: AbortSignal | undefined
+}
+
+export class Connection {
+  private readonly child: ChildProcessWithoutNullStreams
+  private readonly pending = new Map<number, (answer: Answer | ExecworldError) => void>()
+  private readonly exited: Promise<void>
+  private lastId = 0
+  private words = ''
+  private ending: ExecworldError | undefined
+  private partialLine: Buffer[] = []
+  private filling: { answer: Answer, content: Buffer, filled: number } | undefined
+
+  constructor(executable: string) {
+    // In a session of its own, Ctrl-C at the host's terminal does not reach it. It ends everything
+    // when the host's end of its pipes closes, however the host went.
+    this.child = spawn(executable, ['rpc'], { detached: true })
+    this.exited = new Promise((resolve) => {
+      this.child.on('error', (error) => {
+        this.fail(new ExecworldError(`cannot start execworld: ${error.message}`, 'exec_failed', 'none', { cause: error }))
+        resolve()
+      })
+      this.child.on('close', (code, signal) => {
+        const words = this.words.trim()
+        const how = signal ? `was ended by ${signal}` : `exited with ${String(code)}`
+        this.fail(new ExecworldError(`execworld ${how}${words && `: ${words}`}`, 'outcome_unknown', 'unknown'))
+        resolve()
+      })
+    })
+    this.child.stdin.on('error', () => undefined) // The child has gone, and `close` will say why.
+    this.child.stdout.on('data', (chunk: Buffer) => { this.receive(chunk) })
+    this.child.stderr.setEncoding('utf8').on('data', (text: string) => { this.words = (this.words + text).slice(-LAST_WORDS) })
+    this.keepHostAlive(false)
+  }
+
+  get open(): boolean {
+    return !this.ending
+  }
+
+  /** Settles with the call's true outcome, also after its signal has fired. */
+  request({ signal, content, ...request }: Request): Promise<Answer> {
+    if (this.ending) return Promise.reject(new ExecworldError(this.ending.message, this.ending.code, 'none'))
+    const id = ++this.lastId
+    const line = JSON.stringify({ jsonrpc: '2.0', id, ...request, content: content?.length })
+    const cancel = (): void => { this.notify('$/cancelRequest', { id }) }
+    signal?.addEventListener('abort', cancel, { once: true })
+    if (!this.pending.size) this.keepHostAlive(true)
+    // The copy is what lets the caller reuse its buffer at once.
+    this.child.stdin.write(content ? Buffer.concat([Buffer.from(`${line}\n`), content]) : `${line}\n`)
+    return new Promise((resolve, reject) => {
+      this.pending.set(id, (answer) => {
+        signal?.removeEventListener('abort', cancel)
+        if (answer instanceof ExecworldError) reject(answer)
+        else resolve(answer)
+      })
+    })
+  }
+
+  notify(method: string, params: Fields): void {
+    if (!this.ending) this.child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', method, params })}\n`)
+  }
+
+  /** Settles once the child has gone, and with it all that it started. */
+  close(): Promise<void> {
+    this.ending ??= new ExecworldError('the world is closed', 'closed', 'none')
+    this.keepHostAlive(true)
+    this.child.stdin.end()
+    return this.exited
+  }
+
+  private keepHostAlive(wanted: boolean): void {
+    for (const each of [this.child, this.child.stdout as Socket, this.child.stderr as Socket]) {
+      if (wanted) each.ref()
+      else each.unref()
+    }
+  }
+
+  private fail(error: ExecworldError): void {
+    this.ending ??= error.effect === 'none' ? error : new ExecworldError(error.message, 'disconnected', 'none')
+    for (const settle of this.pending.values()) settle(error)
+    this.pending.clear()
+  }
+
+  private deliver(answer: Answer): void {
+    const settle = this.pending.get(answer.id)
+    this.pending.delete(answer.id)
+    if (!this.pending.size && !this.ending) this.keepHostAlive(false)
+    settle?.(answer)
+  }
+
+  private receive(chunk: Buffer): void {
+    for (let at = 0; at < chunk.length;) {
+      if (this.filling) {
+        const copied = chunk.copy(this.filling.content, this.filling.filled, at)
+        this.filling.filled += copied
+        at += copied
+      } else {
+        const end = chunk.indexOf(NEWLINE, at)
+        this.partialLine.push(chunk.subarray(at, end < 0 ? undefined : end))
+        if (end < 0) return
+        at = end + 1
+        this.receiveLine()
+      }
+      if (this.filling && this.filling.filled === this.filling.content.length) {
+        const { answer, content } = this.filling
+        this.filling = undefined
+        this.deliver({ ...answer, content })
+      }
+    }
+  }
+
+  private receiveLine(): void {
+    const { content, ...answer } = JSON.parse(Buffer.concat(this.partialLine).toString()) as Omit<Answer, 'content'> & { content?: number }
+    this.partialLine = []
+    if (content === undefined) this.deliver(answer)
+    else this.filling = { answer, content: Buffer.allocUnsafe(content), filled: 0 }
+  }
+}

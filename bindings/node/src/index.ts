@@ -1,0 +1,7 @@
+export { type Effect, type ErrorCode, ExecworldError } from './errors.js'
+export { executable } from './executable.js'
+export type * from './generated.js'
+export { type CallOptions, Handle } from './handle.js'
+export { Frames, Lsp, Process, Shell, Terminal, Watch, World } from './handles.js'
+export { type OpenOptions, open } from './open.js'
+export { WorldStream } from './stream.js'
