@@ -21,9 +21,9 @@ typedef struct build_log {
     size_t bytes;
 } build_log;
 
-static ew_shell *open_shell(void)
+static ew_shell *open_shell(const ew_shell_args *args)
 {
-    ew_op *op = bench_wait(ew_shell_open(bench_world(), NULL, NULL));
+    ew_op *op = bench_wait(ew_shell_open(bench_world(), args, NULL));
     ew_shell *shell = ew_op_take_shell(op);
     ew_op_release(op);
     return shell;
@@ -87,7 +87,7 @@ static double close_idle(void *unused)
     size_t count = CLOSES * bench_scale();
     double spent = 0;
     for (size_t i = 0; i < count; i++) {
-        ew_shell *shell = open_shell();
+        ew_shell *shell = open_shell(NULL);
         double start = bench_now();
         bench_finish(ew_shell_terminate(shell, NULL));
         ew_shell_close(shell);
@@ -175,9 +175,21 @@ static void measure_in_spawns(const char *name, bench_fn ours, ew_shell *shell, 
                                .at_most = at_most});
 }
 
+static void measure_log(const char *name, build_log *log)
+{
+    bench_measure(&(bench_row){.name = name,
+                               .baseline_name = "read loop on a bare PTY",
+                               .unit = "B/s",
+                               .ours = log_through_shell,
+                               .baseline = log_through_bare_pty,
+                               .state = log,
+                               .runs = 3,
+                               .at_least = 0.9});
+}
+
 void bench_shell(void)
 {
-    ew_shell *shell = open_shell();
+    ew_shell *shell = open_shell(NULL);
     measure_in_spawns("shell: true", run_true, shell, 1);
     measure_in_spawns("shell: start cat, and see it wait", notice_first_line, shell, 10);
     measure_in_spawns("shell: see cat want its next line", notice_next_line, shell, 10);
@@ -186,13 +198,12 @@ void bench_shell(void)
     build_log log = {.shell = shell};
     write_log(&log);
     double before = bench_rss();
-    bench_measure(&(bench_row){.name = "shell: 100 MiB of build log as text",
-                               .baseline_name = "read loop on a bare PTY",
-                               .unit = "B/s",
-                               .ours = log_through_shell,
-                               .baseline = log_through_bare_pty,
-                               .state = &log,
-                               .runs = 3});
+    measure_log("shell: 100 MiB of build log as text", &log);
     bench_report("shell: memory added by that log", bench_rss() - before, "B");
     ew_shell_close(shell);
+
+    log.shell = open_shell(EW_ARGS(ew_shell_args, .rendered = 1, .restart = 1));
+    measure_log("shell: 100 MiB of build log, rendered", &log);
+    measure_in_spawns("shell: true, ready to restart", run_true, log.shell, 1);
+    ew_shell_close(log.shell);
 }

@@ -13,6 +13,7 @@ cli_sources += files(
   'schema.c',
   'serve.c',
   'shell.c',
+  'shell_input.c',
   'shell_json.c',
   'terminal.c',
   'watch.c',

@@ -26,6 +26,7 @@ typedef struct launch {
     uint64_t head;
     uint64_t tail;
     bool pty;
+    bool rendered;
     ew_rlimit rlimits[MAX_LIMITS];
     const ew_rlimit *rlimit_list[MAX_LIMITS + 1];
     char rlimit_names[MAX_LIMITS][MAX_LIMIT_NAME];
@@ -93,8 +94,9 @@ static int64_t amount(uint64_t given)
 static int prepare(cli_context *cli, launch *l)
 {
     l->args.keep_spill = l->args.spill || l->args.spill_overflow;
-    if (!cli->json && (l->head != NOT_GIVEN || l->tail != NOT_GIVEN || l->args.keep_spill))
-        return cli_bad_usage(cli, "--head, --tail and --spill go with --json");
+    if (!cli->json &&
+        (l->head != NOT_GIVEN || l->tail != NOT_GIVEN || l->args.keep_spill || l->rendered))
+        return cli_bad_usage(cli, "--head, --tail, --spill and --rendered go with --json");
     l->args.argv = (const char *const *)cli->operands;
     l->args.grace_ms = amount(l->grace_ms);
     l->args.head_bytes = amount(l->head);
@@ -179,7 +181,8 @@ static int print_run(cli_context *cli, const launch *l, const ew_run_result *res
 static int run_collected(cli_context *cli, const launch *l)
 {
     ew_op *op = ew_run(cli->world,
-                       EW_ARGS(ew_run_args, .argv = l->args.argv, .pty = l->pty, .spawn = &l->args),
+                       EW_ARGS(ew_run_args, .argv = l->args.argv, .pty = l->pty,
+                               .rendered = l->rendered, .spawn = &l->args),
                        cli->cancel);
     int status =
         ew_op_wait(op) == EW_OK ? print_run(cli, l, ew_op_run(op)) : cli_fail_spawn(cli, op);
@@ -282,6 +285,7 @@ static int run_main(cli_context *cli)
         {"grace", &l.grace_ms, CLI_SECONDS, 0},
         {"limit", &l.limits, CLI_TEXTS, 0},
         {"pty", &l.pty, CLI_FLAG, 0},
+        {"rendered", &l.rendered, CLI_FLAG, 0},
         {"head", &l.head, CLI_NUMBER, 0},
         {"tail", &l.tail, CLI_NUMBER, 0},
         {"spill", &l.args.spill, CLI_SWITCH, 0},
@@ -312,6 +316,7 @@ const cli_command cli_run_command = {
             "  --grace SECONDS     the time from SIGTERM to SIGKILL (default 2)\n"
             "  --limit NAME=N      a resource limit, such as cpu=10 or nofile=64; may be repeated\n"
             "  --pty               give it a terminal; if you are on one, it gets every key\n"
+            "  --rendered          with --json: give what a person would be left looking at\n"
             "  --head BYTES        with --json: how much of each start to keep (default 65536)\n"
             "  --tail BYTES        with --json: how much of each end to keep (default 1048576)\n"
             "  --spill             with --json: also leave the whole output in files\n"

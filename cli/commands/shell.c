@@ -1,44 +1,21 @@
 /* execworld shell. */
 #include "shell.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    READ_BYTES = 64 * 1024,
     DEFAULT_JSON_TIMEOUT_MS = 60000,
     /* How often a command that runs on has its output shown, without --json. */
     PROGRESS_MS = 100
 };
 
-typedef struct line_reader {
-    ewi_buffer held;
-    size_t taken; /* the length of the line that was last given out */
-    bool ended;
-} line_reader;
-
-/* Gives the next line, with its newline if it has one. At the end its length is 0. */
-static int read_line(cli_context *cli, line_reader *reader)
+/* Rendered text may change until the command ends or waits, so it is shown only then. */
+static uint64_t progress_ms(const cli_session *session)
 {
-    ewi_buffer *held = &reader->held;
-    ewi_buffer_consume(held, reader->taken);
-    for (size_t searched = 0;;) {
-        if (!ewi_buffer_reserve(held, READ_BYTES))
-            return cli_fail_memory(cli);
-        const char *end = memchr(held->data + searched, '\n', held->length - searched);
-        reader->taken = end ? (size_t)(end - held->data) + 1 : held->length;
-        if (end || reader->ended)
-            return CLI_OK;
-        searched = held->length;
-        ssize_t count = cli_read(STDIN_FILENO, held->data + searched, READ_BYTES, cli->cancel);
-        if (count < 0)
-            return cli_fail_errno(cli, errno, "standard input");
-        held->length += (size_t)count;
-        reader->ended = count == 0;
-    }
+    return session->rendered ? 0 : PROGRESS_MS;
 }
 
 static int print_output(cli_context *cli, const ew_shell_reply *reply)
@@ -50,6 +27,10 @@ static int print_output(cli_context *cli, const ew_shell_reply *reply)
         status = cli_print(cli, reply->output + reply->gap, reply->output_length - reply->gap);
     if (status == CLI_OK && reply->exit_code > 0)
         dprintf(STDERR_FILENO, "[exit %d]\n", reply->exit_code);
+    if (status == CLI_OK && reply->spill_path)
+        dprintf(STDERR_FILENO, "[all of that output is in %s]\n", reply->spill_path);
+    if (status == CLI_OK && reply->restarted)
+        dprintf(STDERR_FILENO, "[bash has exited, and was restarted]\n");
     return status;
 }
 
@@ -57,8 +38,8 @@ static int print_output(cli_context *cli, const ew_shell_reply *reply)
 static int follow(const cli_session *session, ew_op *op, uint32_t *state)
 {
     cli_context *cli = session->cli;
-    const ew_shell_wait_args *args =
-        EW_ARGS(ew_shell_wait_args, .no_poll = session->no_poll, .timeout_ms = PROGRESS_MS);
+    const ew_shell_wait_args *args = EW_ARGS(ew_shell_wait_args, .no_poll = session->no_poll,
+                                             .timeout_ms = progress_ms(session));
     for (;; op = ew_shell_wait(session->shell, args, cli->cancel)) {
         int status = cli_wait(cli, op);
         if (status == CLI_OK) {
@@ -84,36 +65,30 @@ static int obey_line(const cli_session *session, const char *line, size_t length
         return cli_fail_memory(cli);
     const ew_shell_send_args *keys =
         EW_ARGS(ew_shell_send_args, .text = text, .keys = (const char *const[]){"Enter", NULL},
-                .no_poll = session->no_poll, .timeout_ms = PROGRESS_MS);
-    const ew_shell_run_args *command = EW_ARGS(
-        ew_shell_run_args, .command = text, .no_poll = session->no_poll, .timeout_ms = PROGRESS_MS);
+                .no_poll = session->no_poll, .timeout_ms = progress_ms(session));
+    const ew_shell_run_args *command =
+        EW_ARGS(ew_shell_run_args, .command = text, .no_poll = session->no_poll,
+                .timeout_ms = progress_ms(session));
     ew_op *op = *state == EW_SHELL_WAITING ? ew_shell_send(session->shell, keys, cli->cancel)
                                            : ew_shell_run(session->shell, command, cli->cancel);
     free(text);
     return follow(session, op, state);
 }
 
-static size_t byte_order_mark(const char *line, size_t length)
-{
-    return length >= 3 && !memcmp(line, "\xEF\xBB\xBF", 3) ? 3 : 0;
-}
-
 static int converse(const cli_session *session)
 {
-    cli_context *cli = session->cli;
-    line_reader reader = {0};
+    cli_lines lines = {0};
     uint32_t state = EW_SHELL_DONE;
     int status = CLI_OK;
     while (status == CLI_OK && state != EW_SHELL_EXITED) {
-        status = read_line(cli, &reader);
-        size_t skipped = byte_order_mark(reader.held.data, reader.taken);
-        if (status != CLI_OK || reader.taken == skipped)
+        const char *line;
+        size_t length;
+        status = cli_next_line(session->cli, &lines, &line, &length);
+        if (status != CLI_OK || !length)
             break;
-        const char *line = reader.held.data + skipped;
-        status = cli->json ? cli_answer_request(session, line, reader.taken - skipped)
-                           : obey_line(session, line, reader.taken - skipped, &state);
+        status = obey_line(session, line, length, &state);
     }
-    ewi_buffer_free(&reader.held);
+    ewi_buffer_free(&lines.held);
     return status;
 }
 
@@ -130,7 +105,7 @@ static int open_and_converse(cli_session *session, const ew_shell_args *args)
     session->shell = ew_op_take_shell(op);
     ew_op_release(op);
     if (status == CLI_OK)
-        status = converse(session);
+        status = cli->json ? cli_serve_requests(session) : converse(session);
     ew_shell_close(session->shell);
     return status;
 }
@@ -155,12 +130,17 @@ static int shell_main(cli_context *cli)
         {"scrollback", &args.scrollback_bytes, CLI_NUMBER, 0},
         {"timeout", &session.timeout_ms, CLI_SECONDS, 0},
         {"no-poll", &session.no_poll, CLI_SWITCH, 0},
+        {"unattended", &args.unattended, CLI_SWITCH, 0},
+        {"rendered", &args.rendered, CLI_SWITCH, 0},
+        {"restart", &args.restart, CLI_SWITCH, 0},
+        {"spill", &args.spill, CLI_SWITCH, 0},
         {0},
     };
     bool ready = cli_parse(cli, options, 0, 0) && cli_world(cli);
     args.env = env.items;
     args.unset = unset.items;
     args.startup_files = startup_files.items;
+    session.rendered = args.rendered;
     args.rows = cells(rows);
     args.columns = cells(columns);
     int status = ready ? open_and_converse(&session, &args) : cli->status;
@@ -174,35 +154,42 @@ const cli_command cli_shell_command = {
     .name = "shell",
     .usage = "[OPTIONS]",
     .summary = "Keep one bash, and say when each command is done or wants input",
-    .help = "Each line of stdin is a command or, while a program waits, its input. A status other\n"
-            "than 0 is noted on stderr. At the end of stdin the shell and its jobs are ended.\n"
-            "\n"
-            "With --json each line is a request, and gets one line in reply:\n"
-            "  {\"run\":\"make\"}       start a command\n"
-            "  {\"send\":\"yes\\n\"}     type to it; \"paste\":true marks the text as a paste\n"
-            "  {\"keys\":[\"C-d\"]}     press keys, alone or after \"send\"\n"
-            "  {\"wait\":true}        wait again\n"
-            "  {\"interrupt\":true}   send SIGINT\n"
-            "Those five take \"timeout\" and \"no_poll\", and reply with the new \"output\" and a\n"
-            "\"state\": done, waiting, running or exited. The others are:\n"
-            "  {\"screen\":true}\n"
-            "  {\"scrollback\":true}  with \"first_line\" and \"max_lines\", if wanted\n"
-            "  {\"resize\":true,\"rows\":50,\"columns\":120}\n"
-            "\n"
-            "Options:\n"
-            "  --cwd DIR            where the shell starts\n"
-            "  --env NAME=VALUE     set a variable; may be repeated\n"
-            "  --unset NAME         remove one; may be repeated\n"
-            "  --source FILE        a startup file, such as ~/.bashrc; may be repeated\n"
-            "  --bash PROGRAM       the bash to run\n"
-            "  --rows N             the terminal's height (24)\n"
-            "  --columns N          and its width (80)\n"
-            "  --scrollback BYTES   how much of the latest text is kept (1048576)\n"
-            "  --timeout SECONDS    for a request that names none (60; 0 is never)\n"
-            "  --no-poll            a program that only polls the terminal is not waiting\n"
-            "\n"
-            "Examples:\n"
-            "  printf 'cd src\\nls\\n' | execworld shell\n"
-            "  echo '{\"run\":\"make test\",\"timeout\":30}' | execworld --json shell\n",
+    .help =
+        "Each line of stdin is a command or, while a program waits, its input. A status other\n"
+        "than 0 is noted on stderr. At the end of stdin the shell and its jobs are ended.\n"
+        "\n"
+        "With --json each line is a request, and gets one line in reply:\n"
+        "  {\"run\":\"make\"}       start a command\n"
+        "  {\"send\":\"yes\\n\"}     type to it; \"paste\":true marks the text as a paste\n"
+        "  {\"keys\":[\"C-d\"]}     press keys, alone or after \"send\"\n"
+        "  {\"wait\":true}        wait again; with \"until_output\":true, for any new output\n"
+        "  {\"interrupt\":true}   send SIGINT\n"
+        "  {\"kill\":true}        kill the command and all that it started\n"
+        "Those take \"timeout\", \"no_poll\" and \"until\", a text to wait for. They reply with\n"
+        "the new \"output\" and a \"state\": done, waiting, running or exited. An interrupt or a\n"
+        "kill does not wait for the timeout of the request before it. The others are:\n"
+        "  {\"screen\":true}\n"
+        "  {\"scrollback\":true}  with \"first_line\" and \"max_lines\", if wanted\n"
+        "  {\"resize\":true,\"rows\":50,\"columns\":120}\n"
+        "\n"
+        "Options:\n"
+        "  --unattended         keep pagers, editors, colour and credential prompts away\n"
+        "  --rendered           give what a person would be left looking at\n"
+        "  --restart            when bash exits, go on with its directory and exports\n"
+        "  --spill              keep output that is too long for a reply in a file\n"
+        "  --cwd DIR            where the shell starts\n"
+        "  --env NAME=VALUE     set a variable; may be repeated\n"
+        "  --unset NAME         remove one; may be repeated\n"
+        "  --source FILE        a startup file, such as ~/.bashrc; may be repeated\n"
+        "  --bash PROGRAM       the bash to run\n"
+        "  --rows N             the terminal's height (24)\n"
+        "  --columns N          and its width (80)\n"
+        "  --scrollback BYTES   how much of the latest text is kept (1048576)\n"
+        "  --timeout SECONDS    for a request that names none (60; 0 is never)\n"
+        "  --no-poll            a program that only polls the terminal is not waiting\n"
+        "\n"
+        "Examples:\n"
+        "  printf 'cd src\\nls\\n' | execworld shell\n"
+        "  echo '{\"run\":\"make test\",\"timeout\":30}' | execworld --json shell\n",
     .run = shell_main,
 };

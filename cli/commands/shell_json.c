@@ -9,13 +9,15 @@ typedef enum verb {
     SEND,
     WAIT,
     INTERRUPT,
+    KILL,
     SCREEN,
     SCROLLBACK,
     RESIZE
 } verb;
 
 enum {
-    TURNS = 1 << RUN | 1 << SEND | 1 << WAIT | 1 << INTERRUPT,
+    WAITS = 1 << WAIT | 1 << INTERRUPT | 1 << KILL,
+    TURNS = 1 << RUN | 1 << SEND | WAITS,
     MOST_SECONDS = 1000000000
 };
 
@@ -28,6 +30,7 @@ static const struct {
     {"send", 1 << SEND},
     {"wait", 1 << WAIT},
     {"interrupt", 1 << INTERRUPT},
+    {"kill", 1 << KILL},
     {"screen", 1 << SCREEN},
     {"scrollback", 1 << SCROLLBACK},
     {"resize", 1 << RESIZE},
@@ -35,6 +38,8 @@ static const struct {
     {"paste", 1 << SEND},
     {"timeout", TURNS},
     {"no_poll", TURNS},
+    {"until", TURNS},
+    {"until_output", WAITS},
     {"first_line", 1 << SCROLLBACK},
     {"max_lines", 1 << SCROLLBACK},
     {"rows", 1 << RESIZE},
@@ -46,19 +51,20 @@ typedef struct request {
     const cli_session *session;
     ewi_jtext object;
     verb verb;
+    bool urgent; /* it ends a pending turn, and is refused in silence */
     bool refused;
 } request;
 
 static void refuse(request *r, const char *name, const char *complaint)
 {
-    if (!r->refused)
+    if (!r->refused && !r->urgent)
         cli_fail(r->session->cli, EW_INVALID, "\"%s\" %s", name, complaint);
     r->refused = true;
 }
 
 static void out_of_memory(request *r)
 {
-    if (!r->refused)
+    if (!r->refused && !r->urgent)
         cli_fail_memory(r->session->cli);
     r->refused = true;
 }
@@ -171,7 +177,7 @@ static ew_op *start_run(request *r, const ew_shell_wait_args *turn)
     char *command = text(r, "run", member(r, "run"));
     const ew_shell_run_args *args =
         EW_ARGS(ew_shell_run_args, .command = command, .no_poll = turn->no_poll,
-                .timeout_ms = turn->timeout_ms);
+                .timeout_ms = turn->timeout_ms, .until = turn->until);
     ew_op *op = r->refused ? NULL : ew_shell_run(r->session->shell, args, r->session->cli->cancel);
     free(command);
     return op;
@@ -182,22 +188,22 @@ static ew_op *start_send(request *r, const ew_shell_wait_args *turn)
     ewi_jtext value = ewi_jtext_get(r->object, "send");
     char *typed = value.data ? text(r, "send", value) : NULL;
     char **keys = key_names(r);
-    const ew_shell_send_args *args = EW_ARGS(
-        ew_shell_send_args, .text = typed, .keys = (const char *const *)keys,
-        .paste = flag(r, "paste", 0), .no_poll = turn->no_poll, .timeout_ms = turn->timeout_ms);
+    const ew_shell_send_args *args =
+        EW_ARGS(ew_shell_send_args, .text = typed, .keys = (const char *const *)keys,
+                .paste = flag(r, "paste", 0), .no_poll = turn->no_poll,
+                .timeout_ms = turn->timeout_ms, .until = turn->until);
     ew_op *op = r->refused ? NULL : ew_shell_send(r->session->shell, args, r->session->cli->cancel);
     free(typed);
     free_keys(keys);
     return op;
 }
 
-static ew_op *start(request *r)
+static ew_op *start_verb(request *r, const ew_shell_wait_args *turn)
 {
     ew_shell *shell = r->session->shell;
     ew_cancel *cancel = r->session->cli->cancel;
-    ew_shell_wait_args turn = {sizeof turn, flag(r, "no_poll", r->session->no_poll), timeout_ms(r)};
     if (r->verb == RUN || r->verb == SEND)
-        return r->verb == RUN ? start_run(r, &turn) : start_send(r, &turn);
+        return r->verb == RUN ? start_run(r, turn) : start_send(r, turn);
 
     if (ewi_jtext_kind(member(r, members[r->verb].name)) != 't')
         refuse(r, members[r->verb].name, "must be true");
@@ -209,9 +215,11 @@ static ew_op *start(request *r)
         return NULL;
     switch (r->verb) {
     case WAIT:
-        return ew_shell_wait(shell, &turn, cancel);
+        return ew_shell_wait(shell, turn, cancel);
     case INTERRUPT:
-        return ew_shell_interrupt(shell, &turn, cancel);
+        return ew_shell_interrupt(shell, turn, cancel);
+    case KILL:
+        return ew_shell_kill(shell, turn, cancel);
     case SCREEN:
         return ew_shell_screen(shell, cancel);
     case SCROLLBACK:
@@ -221,17 +229,46 @@ static ew_op *start(request *r)
     }
 }
 
-/* Each state shows only the members that mean something in it. */
-static void add_reply(cli_json *json, ew_op *op, uint32_t state)
+static ew_op *start(request *r)
 {
-    static const char *const ended[] = {"program", "", "echo", "", "evidence", "", NULL};
-    static const char *const waiting[] = {"exit_code", "", NULL};
-    static const char *const running[] = {"exit_code", "",         "program", "",  "echo",
-                                          "",          "evidence", "",        NULL};
-    cli_json_result(json, op,
-                    state == EW_SHELL_WAITING   ? waiting
-                    : state == EW_SHELL_RUNNING ? running
-                                                : ended);
+    ewi_jtext key;
+    for (ewi_jtext value = {0}; ewi_jtext_next(r->object, &key, &value);)
+        check_member(r, key);
+    char *until = member(r, "until").data ? text(r, "until", member(r, "until")) : NULL;
+    ew_shell_wait_args turn = {.size = sizeof turn, .until = until, .preempt = r->urgent};
+    turn.no_poll = flag(r, "no_poll", r->session->no_poll);
+    turn.timeout_ms = timeout_ms(r);
+    turn.until_output = flag(r, "until_output", 0);
+    ew_op *op = start_verb(r, &turn);
+    free(until);
+    if (!op)
+        out_of_memory(r);
+    return op;
+}
+
+/* A reply shows only the members that mean something in it. */
+static void add_reply(cli_json *json, ew_op *op, const ew_shell_reply *reply)
+{
+    bool waiting = reply->state == EW_SHELL_WAITING;
+    const struct {
+        const char *name;
+        bool shown;
+    } optional[] = {{"exit_code", !waiting && reply->state != EW_SHELL_RUNNING},
+                    {"program", waiting},
+                    {"echo", waiting},
+                    {"evidence", waiting},
+                    {"spill_path", reply->spill_path},
+                    {"restarted", reply->restarted},
+                    {"matched", reply->matched},
+                    {"full_screen", reply->full_screen}};
+    const char *renames[2 * sizeof optional / sizeof *optional + 1] = {0};
+    for (size_t i = 0, count = 0; i < sizeof optional / sizeof *optional; i++) {
+        if (!optional[i].shown) {
+            renames[count++] = optional[i].name;
+            renames[count++] = "";
+        }
+    }
+    cli_json_result(json, op, renames);
 }
 
 static void add_screen(cli_json *json, const ew_screen *screen)
@@ -251,7 +288,7 @@ static int print_result(cli_context *cli, ew_op *op)
 {
     cli_json json = {0};
     if (ew_op_shell_reply(op))
-        add_reply(&json, op, ew_op_shell_reply(op)->state);
+        add_reply(&json, op, ew_op_shell_reply(op));
     else if (ew_op_screen(op))
         add_screen(&json, ew_op_screen(op));
     else if (ew_op_scrollback(op))
@@ -266,25 +303,32 @@ static bool is_blank(const char *line, size_t length)
     return !length;
 }
 
-int cli_answer_request(const cli_session *session, const char *line, size_t length)
+static bool is_request(request *r)
 {
-    cli_context *cli = session->cli;
+    return ewi_jtext_kind(r->object) == '{' && find_verb(r);
+}
+
+ew_op *cli_start_request(const cli_session *session, const char *line, size_t length)
+{
     request r = {.session = session, .object = ewi_jtext_parse(line, length)};
-    if (is_blank(line, length))
-        return CLI_OK;
-    if (ewi_jtext_kind(r.object) != '{' || !find_verb(&r)) {
-        cli_fail(cli, EW_INVALID,
+    if (is_request(&r))
+        return start(&r);
+    if (!is_blank(line, length))
+        cli_fail(session->cli, EW_INVALID,
                  "a request is a JSON object on one line, with one of run, send, keys, wait, "
-                 "interrupt, screen, scrollback and resize");
-        return CLI_OK;
-    }
-    ewi_jtext key;
-    for (ewi_jtext value = {0}; ewi_jtext_next(r.object, &key, &value);)
-        check_member(&r, key);
-    ew_op *op = start(&r);
-    int status = CLI_OK;
-    if (!r.refused && cli_wait(cli, op) == CLI_OK)
-        status = print_result(cli, op);
+                 "interrupt, kill, screen, scrollback and resize");
+    return NULL;
+}
+
+ew_op *cli_start_urgent_request(const cli_session *session, const char *line, size_t length)
+{
+    request r = {.session = session, .object = ewi_jtext_parse(line, length), .urgent = true};
+    return is_request(&r) && (r.verb == INTERRUPT || r.verb == KILL) ? start(&r) : NULL;
+}
+
+int cli_answer_request(const cli_session *session, ew_op *op)
+{
+    int status = cli_wait(session->cli, op) == CLI_OK ? print_result(session->cli, op) : CLI_OK;
     ew_op_release(op);
     return cli_interrupted() ? CLI_FAILED : status;
 }

@@ -1,20 +1,24 @@
 /* run --pty: joins the program's terminal to our own stdin and stdout.
  *
  * The main thread copies output, a second types what arrives on stdin, and a third follows the size
- * of our own terminal. */
+ * of our own terminal. If we have no terminal to answer the program's queries, we answer them. */
 #include "cli.h"
 
 #include <errno.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
 enum {
     END_OF_FILE_KEY = 4, /* Ctrl-D */
-    UNSEEN_READER_MS = 500
+    UNSEEN_READER_MS = 500,
+    /* A program that asks and never listens gets no further answers. */
+    MOST_PENDING_ANSWERS = 16
 };
 
 typedef struct session {
@@ -25,6 +29,13 @@ typedef struct session {
     int input_error; /* the errno that ended the reading of stdin, or 0 */
     bool has_typist;
     bool has_follower;
+
+    ew_responder *responder; /* or NULL */
+    ew_op *answers[MOST_PENDING_ANSWERS];
+    /* These three tell the typist whether a program may be waiting for an answer. */
+    atomic_uint_fast64_t answer_count;
+    atomic_uint_fast64_t bytes_seen;
+    sem_t progress;
 } session;
 
 /* A signal handler and a forced exit have no argument to find these by. */
@@ -95,7 +106,7 @@ static void *follow_window(void *user)
 }
 
 /* A settled op whose state says that a program waits, or may be waiting; else a failed one. */
-static ew_op *await_reader(session *self)
+static ew_op *await_any_reader(session *self)
 {
     for (;;) {
         ew_cancel *patience = ew_cancel_new(self->stop, UNSEEN_READER_MS);
@@ -110,6 +121,41 @@ static ew_op *await_reader(session *self)
             return op;
         ew_op_release(op);
     }
+}
+
+/* The same, but not for a program that only waits for the answer to a query. */
+static ew_op *await_reader(session *self)
+{
+    for (;;) {
+        uint64_t answers = self->answer_count;
+        ew_op *op = await_any_reader(self);
+        if (!self->responder || ew_op_code(op) != EW_OK)
+            return op;
+        while (self->bytes_seen < ew_op_terminal_state(op)->output_bytes &&
+               ew_cancel_reason(self->stop) == EW_OK)
+            sem_wait(&self->progress);
+        if (self->answer_count == answers)
+            return op;
+        ew_op_release(op);
+    }
+}
+
+/* Returns 0 or an errno. It never waits: the program may not read until its output is taken. */
+static int answer_queries(session *self, const ew_chunk *chunk)
+{
+    if (!self->responder)
+        return 0;
+    const char *answer = ew_responder_feed(self->responder, chunk->data, chunk->length);
+    ew_op **slot = &self->answers[self->answer_count % MOST_PENDING_ANSWERS];
+    if (answer && *answer && (!*slot || ew_op_settled(*slot))) {
+        ew_op_release(*slot);
+        *slot = ew_terminal_write(self->terminal, answer, strlen(answer), self->stop);
+        self->answer_count++;
+    }
+    self->bytes_seen += chunk->length;
+    sem_trywait(&self->progress);
+    sem_post(&self->progress);
+    return answer ? 0 : ENOMEM;
 }
 
 /* A terminal has no lasting end of input, and a Ctrl-D typed ahead is lost on a program that then
@@ -150,8 +196,12 @@ static void *type_input(void *user)
 }
 
 /* Returns 0 or an errno. */
-static int begin_session(session *self)
+static int begin_session(session *self, const ew_spawn_args *args)
 {
+    sem_init(&self->progress, 0, 0);
+    if ((!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) &&
+        ew_responder_new(args->rows, args->columns, &self->responder) == EW_NO_MEMORY)
+        return ENOMEM;
     self->stop = ew_cancel_new(NULL, 0);
     if (!self->stop)
         return ENOMEM;
@@ -171,6 +221,7 @@ static int begin_session(session *self)
 static void end_session(session *self)
 {
     ew_cancel_request(self->stop);
+    sem_post(&self->progress);
     if (self->has_follower) {
         sem_post(&window_changed);
         pthread_join(self->follower, NULL);
@@ -181,13 +232,18 @@ static void end_session(session *self)
         restore_mode();
         cli_on_forced_exit(NULL);
     }
+    for (size_t i = 0; i < MOST_PENDING_ANSWERS; i++)
+        ew_op_release(self->answers[i]);
+    ew_responder_free(self->responder);
+    sem_destroy(&self->progress);
     ew_cancel_release(self->stop);
 }
 
 /* Returns the errno of stdout, or 0. `failure` is the read that failed, if one did. After a signal
  * it goes on to the end, which is near: a program's last words often put the screen back. */
-static int show_output(cli_context *cli, ew_process *terminal, ew_op **failure)
+static int show_output(cli_context *cli, session *self, ew_op **failure)
 {
+    ew_process *terminal = self->terminal;
     ew_stream *output = ew_process_take_stream(terminal, EW_STDOUT);
     ew_cancel *cancel = cli->cancel;
     int error = 0;
@@ -195,7 +251,9 @@ static int show_output(cli_context *cli, ew_process *terminal, ew_op **failure)
         ew_op *read = ew_stream_read(output, 0, cancel);
         if (ew_op_wait(read) == EW_OK) {
             const ew_chunk *chunk = ew_op_chunk(read);
-            error = cli_write(STDOUT_FILENO, chunk->data, chunk->length, cli->cancel);
+            error = answer_queries(self, chunk);
+            error =
+                error ? error : cli_write(STDOUT_FILENO, chunk->data, chunk->length, cli->cancel);
             more = !error && !chunk->eof;
         } else if (ew_op_code(read) == EW_CANCELLED && cancel) {
             ew_op_release(ew_process_terminate(terminal, NULL));
@@ -211,12 +269,12 @@ static int show_output(cli_context *cli, ew_process *terminal, ew_op **failure)
     return error;
 }
 
-static int attend(cli_context *cli, ew_process *terminal)
+static int attend(cli_context *cli, ew_process *terminal, const ew_spawn_args *args)
 {
     session self = {.terminal = terminal};
     ew_op *failure = NULL;
-    int setup_error = begin_session(&self);
-    int output_error = setup_error ? 0 : show_output(cli, terminal, &failure);
+    int setup_error = begin_session(&self, args);
+    int output_error = setup_error ? 0 : show_output(cli, &self, &failure);
     if (setup_error || output_error || failure)
         ew_op_release(ew_process_terminate(terminal, NULL));
     ew_op *end = cli_await_process(cli, terminal);
@@ -257,7 +315,7 @@ int cli_run_on_terminal(cli_context *cli, ew_spawn_args *args)
     int status;
     if (ew_op_wait(opened) == EW_OK) {
         ew_process *terminal = ew_op_take_process(opened);
-        status = attend(cli, terminal);
+        status = attend(cli, terminal, args);
         ew_process_close(terminal);
     } else {
         status = cli_fail_spawn(cli, opened);

@@ -95,6 +95,7 @@ typedef struct ew_handle_vtable {
     ew_method terminal_wait_input; /* ew_wait_input_args, ew_terminal_state */
     ew_method terminal_signal;     /* ew_handle_args, ew_signalled */
     ew_method pass_on;             /* as in ew_provider, with ew_handle_forward */
+    ew_method terminal_kill;       /* ew_kill_args */
 } ew_handle_vtable;
 
 typedef struct ew_provider {

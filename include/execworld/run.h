@@ -6,7 +6,7 @@
 
 typedef struct ew_run_args {
     uint32_t size;
-    uint32_t pty;            /* on a terminal; all output is then in `out` */
+    uint32_t pty;            /* on a terminal, which answers queries; all output is in `out` */
     const char *command;     /* a line for /bin/sh -c, or ... */
     const char *const *argv; /* ... a program and its arguments */
     const char *cwd;
@@ -16,6 +16,11 @@ typedef struct ew_run_args {
     const ew_spawn_args *spawn;
     uint32_t unattended; /* keep pagers, editors, colour and credential prompts away */
     uint32_t reserved;
+    /* The output is what a person would be left looking at: valid UTF-8 without escapes, and one
+     * line for a progress bar. Its counts, and a spill file, are still of the command's own bytes.
+     */
+    uint32_t rendered;
+    uint32_t reserved2;
 } ew_run_args;
 
 typedef enum ew_cause {

@@ -101,13 +101,14 @@ const ew_type ewi_status_type = EW_TYPE(
                 .present = 1),
     EW_FIELD(ew_status, denial_count, .kind = EW_FIELD_COUNT, .since = 2));
 
-static const ew_type member_type =
+const ew_type ewi_member_type =
     EW_TYPE(ew_member, EWI_NUMBER(ew_member, pid, "Its process id."),
             EWI_STRING(ew_member, name, "Its program's name.", .present = 1));
 
-static const ew_type members_type = EW_TYPE(
-    ew_members, EWI_STRUCTS(ew_members, members, &member_type, "The live processes.", .present = 1),
-    EWI_COUNT(ew_members, count));
+static const ew_type members_type =
+    EW_TYPE(ew_members,
+            EWI_STRUCTS(ew_members, members, &ewi_member_type, "The live processes.", .present = 1),
+            EWI_COUNT(ew_members, count));
 
 static const ew_type output_args_type =
     EW_TYPE(ew_output_args,

@@ -7,6 +7,7 @@
 extern const ew_type ewi_change_type;
 extern const ew_type ewi_denial_type;
 extern const ew_type ewi_info_type;
+extern const ew_type ewi_member_type;
 extern const ew_type ewi_output_type;
 extern const ew_type ewi_path_type;
 extern const ew_type ewi_policy_type;

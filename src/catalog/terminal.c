@@ -46,6 +46,10 @@ static const ew_type signal_args_type =
 static const ew_type signalled_type = EW_TYPE(
     ew_signalled, EWI_NUMBER(ew_signalled, group, "The process group that got the signal."));
 
+static const ew_type kill_args_type =
+    EW_TYPE(ew_kill_args, EWI_STRUCTS(ew_kill_args, spare, &ewi_member_type,
+                                      "Members to leave alone, with all that belongs to them."));
+
 static const ewi_method open_method = {
     EWI_METHOD("terminal.open", &ewi_spawn_args_type, &ewi_spawned_type,
                "Starts a program on a new terminal, whose output is its stdout."),
@@ -69,10 +73,14 @@ static const ewi_method signal_method = {
     EWI_METHOD("terminal.signal", &signal_args_type, &signalled_type,
                "Sends a signal to the foreground process group."),
     EWI_IN_HANDLE(EWI_KIND_PROCESS, terminal_signal)};
+static const ewi_method kill_method = {
+    EWI_METHOD("terminal.kill", &kill_args_type, NULL,
+               "Kills the foreground and all other members, except the root and those to spare."),
+    EWI_IN_HANDLE(EWI_KIND_PROCESS, terminal_kill), .since = 2};
 
 const ewi_method *const ewi_terminal_methods[] = {
-    &open_method,   &write_method, &resize_method, &inspect_method, &wait_input_method,
-    &signal_method, NULL};
+    &open_method,       &write_method,  &resize_method, &inspect_method,
+    &wait_input_method, &signal_method, &kill_method,   NULL};
 
 ew_op *ew_terminal_open(ew_world *world, const ew_spawn_args *args, ew_cancel *cancel)
 {
@@ -105,6 +113,11 @@ ew_op *ew_terminal_wait_input(ew_process *terminal, const ew_wait_input_args *ar
 ew_op *ew_terminal_signal(ew_process *terminal, int32_t signal, ew_cancel *cancel)
 {
     return ewi_call(terminal, &signal_method, EW_ARGS(ew_handle_args, .signal = signal), cancel);
+}
+
+ew_op *ew_terminal_kill(ew_process *terminal, const ew_kill_args *args, ew_cancel *cancel)
+{
+    return ewi_call(terminal, &kill_method, args, cancel);
 }
 
 const ew_terminal_state *ew_op_terminal_state(const ew_op *op)

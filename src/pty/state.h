@@ -22,6 +22,7 @@ struct ewi_terminal {
     const uint64_t *output_read;
     ewi_list queue; /* ewi_terminal_request, in the order issued; only a write ever stays first */
     ewi_list input_waits; /* ewi_terminal_request */
+    ewi_list kills;       /* the same */
     ewi_line line;
     uint64_t typed_at;      /* uv_hrtime of the last byte that went in */
     ewi_pty_watcher *reads; /* only while a write is held up */

@@ -39,6 +39,7 @@ ewi_terminal *ewi_terminal_new(ew_op *op)
     terminal->runtime = ew_op_runtime(op);
     ewi_list_init(&terminal->queue);
     ewi_list_init(&terminal->input_waits);
+    ewi_list_init(&terminal->kills);
 
     int error = ewi_pty_open(&terminal->pty);
     if (!error)
@@ -86,6 +87,7 @@ static void refuse_operations(ewi_terminal *terminal)
     terminal->ended = true;
     fail_requests(&terminal->queue);
     fail_requests(&terminal->input_waits);
+    fail_requests(&terminal->kills);
     ewi_pty_unwatch(terminal->reads);
     terminal->reads = NULL;
 }

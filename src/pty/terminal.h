@@ -36,11 +36,12 @@ void ewi_terminal_end(ewi_terminal *terminal);
 /* Ends it first. Takes NULL. */
 void ewi_terminal_free(ewi_terminal *terminal);
 
-/* The five terminal methods. */
+/* The terminal methods. */
 void ewi_terminal_write(ewi_terminal *terminal, ew_op *op);
 void ewi_terminal_resize(ewi_terminal *terminal, ew_op *op);
 void ewi_terminal_inspect(ewi_terminal *terminal, ew_op *op);
 void ewi_terminal_wait_input(ewi_terminal *terminal, ew_op *op);
 void ewi_terminal_signal(ewi_terminal *terminal, ew_op *op);
+void ewi_terminal_kill(ewi_terminal *terminal, ew_op *op);
 
 #endif

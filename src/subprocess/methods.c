@@ -146,6 +146,7 @@ TERMINAL_METHOD(resize)
 TERMINAL_METHOD(inspect)
 TERMINAL_METHOD(wait_input)
 TERMINAL_METHOD(signal)
+TERMINAL_METHOD(kill)
 
 const ew_handle_vtable ewi_process_vtable = {
     .size = sizeof(ew_handle_vtable),
@@ -160,4 +161,5 @@ const ew_handle_vtable ewi_process_vtable = {
     .terminal_inspect = terminal_inspect,
     .terminal_wait_input = terminal_wait_input,
     .terminal_signal = terminal_signal,
+    .terminal_kill = terminal_kill,
 };

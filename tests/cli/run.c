@@ -156,6 +156,16 @@ static void environment_cwd_and_limits_are_as_asked(void **state)
     expect(t, "ew run --env-base empty --env A=1 -- /usr/bin/env", 0, "A=1\n");
 }
 
+static void a_terminal_that_nobody_watches_answers_for_the_cursor(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "ask", "read -sdR -p $'ab\\e[6n' at; echo \"${at#?}\" >answer\n");
+    expect(t, "ew run --pty -- bash ask </dev/null >/dev/null; cat answer; rm answer", 0, "[1;3\n");
+    assert_members(t, expect_json(t, "ew --json run --pty --rendered -- bash ask", 0),
+                   "{'stdout':'ab'}");
+    expect(t, "cat answer", 0, "[1;3\n");
+}
+
 static void json_has_the_status_and_valid_text_for_any_bytes(void **state)
 {
     ewt *t = *state;
@@ -231,6 +241,7 @@ EWT_GROUP(world_run, EWT_TEST(the_status_is_the_programs_or_says_why_it_did_not_
           EWT_TEST(ctrl_c_works_while_the_output_is_blocked),
           EWT_TEST(ctrl_c_with_json_gives_an_error_object),
           EWT_TEST(environment_cwd_and_limits_are_as_asked),
+          EWT_TEST(a_terminal_that_nobody_watches_answers_for_the_cursor),
           EWT_TEST(json_has_the_status_and_valid_text_for_any_bytes),
           EWT_TEST(json_keeps_a_head_and_a_tail_and_can_spill_the_rest),
           EWT_TEST(the_sandbox_options_confine_programs_and_files),

@@ -51,6 +51,30 @@ static void each_request_gets_one_reply(void **state)
     // clang-format on
 }
 
+static void the_options_of_a_bash_tool_work_together(void **state)
+{
+    // clang-format off
+    converse(*state, "--unattended --rendered --restart", EWT_LIST(
+        "{\"run\":\"printf '1\\\\r2\\\\n'; echo $PAGER\"}", "{'output':'2\\ncat\\n'}",
+        "{\"run\":\"cd /; set -e; false\"}", "{'state':'done','exit_code':1,'restarted':true}",
+        "{\"run\":\"echo up; cat\",\"until\":\"up\"}", "{'matched':true,'cwd':'/'}",
+        "{\"wait\":true,\"until\":\"down\",\"timeout\":0.02}", "{'state':'running'}",
+        "{\"wait\":true,\"until\":7}", "{'code':'invalid'}",
+        "{\"kill\":true}", "{'state':'done','exit_code':137}"));
+    // clang-format on
+}
+
+static void an_interrupt_does_not_wait_for_a_pending_run(void **state)
+{
+    ewt *t = *state;
+    outcome result =
+        shell(t, "mkfifo begun; { echo '{\"run\":\": >begun; sleep 90\",\"timeout\":90}';"
+                 " cat begun; echo '{\"interrupt\":true}'; } | ew --json shell | cut -d, -f1,2"
+                 " | cut -c-31");
+    assert_memory_equal(result.out, "{\"state\":\"running\"", 18);
+    ewt_assert_contains(result.out, "\n{\"state\":\"done\",\"exit_code\":130\n");
+}
+
 static void a_bad_request_is_answered_and_the_session_goes_on(void **state)
 {
     // clang-format off
@@ -94,6 +118,8 @@ static void a_shell_that_cannot_open_is_one_error(void **state)
 }
 
 EWT_GROUP(world_shell, EWT_TEST(each_request_gets_one_reply),
+          EWT_TEST(the_options_of_a_bash_tool_work_together),
+          EWT_TEST(an_interrupt_does_not_wait_for_a_pending_run),
           EWT_TEST(a_bad_request_is_answered_and_the_session_goes_on),
           EWT_TEST(plain_lines_are_commands_or_input), EWT_TEST(the_end_of_input_ends_the_jobs),
           EWT_TEST(a_shell_that_cannot_open_is_one_error));

@@ -139,7 +139,7 @@ static void output_that_imitates_a_marker_settles_nothing(void **state)
     const ew_shell_reply *reply =
         run_until(t, shell,
                   "for n in 0 1 $_ $(set | tr -cs 0-9 ' '); do printf '\\033]7770;%s\\n' $n;"
-                  " printf '\\0R%s 0 0 /\\0' $n >&10; done 2>&-; echo R0 0 0 /; read; (exit 3)",
+                  " printf '\\0R%s 0 0 /\\0' $n >&244; done 2>&-; echo R0 0 0 /; read; (exit 3)",
                   EW_SHELL_WAITING);
     assert_string_equal(reply->output, "R0 0 0 /\n");
     assert_done(t, start_send(t, shell, "\n", NULL), 3, "\n");

@@ -6,6 +6,10 @@ extern const ewt_group ewt_group_input;
 extern const ewt_group ewt_group_programs;
 extern const ewt_group ewt_group_ordering;
 extern const ewt_group ewt_group_stress;
+extern const ewt_group ewt_group_settings;
+extern const ewt_group ewt_group_kill;
+extern const ewt_group ewt_group_carried;
+extern const ewt_group ewt_group_output;
 
 int main(int argc, char **argv)
 {
@@ -15,6 +19,10 @@ int main(int argc, char **argv)
                                               &ewt_group_programs,
                                               &ewt_group_ordering,
                                               &ewt_group_stress,
+                                              &ewt_group_settings,
+                                              &ewt_group_kill,
+                                              &ewt_group_carried,
+                                              &ewt_group_output,
                                               NULL};
     return ewt_main(argc, argv, groups);
 }

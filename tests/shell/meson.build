@@ -2,20 +2,23 @@ if not libtsm.found()
   subdir_done()
 endif
 
-fuzz_targets += {'display': files('fuzz_display.c')}
+fuzz_targets += {'display': files('fuzz_display.c'), 'variables': files('fuzz_variables.c')}
 
-test('shell-text', executable('text', 'text.c', dependencies: harness_internal_dep,
-    build_by_default: false),
-  args: 'attached', suite: 'shell', timeout: 300)
+foreach name : ['text', 'rendering']
+  test('shell-' + name, executable(name, name + '.c', dependencies: harness_internal_dep,
+      build_by_default: false),
+    args: 'attached', suite: 'shell', timeout: 300)
+endforeach
 
 shell_tests = executable('shell', 'main.c', 'helpers.c', 'commands.c', 'input.c', 'lifetime.c',
-  'ordering.c', 'programs.c', 'stress.c',
+  'carried.c', 'kill.c', 'ordering.c', 'output.c', 'programs.c', 'settings.c', 'stress.c',
   dependencies: harness_dep,
   build_by_default: false)
 
 # The ordering tests put a delayed world of their own around whichever is named.
-shell_groups = ['commands', 'lifetime', 'input', 'programs', 'stress']
-shell_runs = [['local', 'attached', shell_groups + 'ordering'], ['delayed', 'threaded', shell_groups]]
+shell_groups = ['commands', 'lifetime', 'input', 'programs', 'stress', 'kill', 'carried', 'output']
+shell_runs = [['local', 'attached', shell_groups + ['ordering', 'settings']],
+  ['delayed', 'threaded', shell_groups]]
 if have_remote
   shell_runs += [['remote', 'threaded', shell_groups]]
 endif

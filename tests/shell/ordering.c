@@ -386,9 +386,22 @@ static void a_lost_connection_is_never_a_reply(void **state)
     ew_shell *shell = open_gated(t);
     ew_op *wait = ewt_keep(t, ew_shell_wait(shell, NULL, NULL));
     assert_int_equal(ew_delayed_disconnect(t->world), EW_OK);
-    ew_code code = ewt_wait(t, wait);
-    assert_true(code == EW_OUTCOME_UNKNOWN || code == EW_DISCONNECTED);
-    ewt_fails(t, start_run(t, shell, "true", NULL), code);
+    assert_int_equal(ew_op_effect(ewt_fails(t, wait, EW_OUTCOME_UNKNOWN)), EW_EFFECT_UNKNOWN);
+    ew_op *later = ewt_fails(t, start_run(t, shell, "true", NULL), EW_DISCONNECTED);
+    assert_int_equal(ew_op_effect(later), EW_EFFECT_NONE);
+}
+
+static void a_command_that_was_running_when_the_link_went_has_an_unknown_outcome(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "mkfifo begun");
+    ew_shell *shell = open_delayed_shell(t);
+    ew_op *run = start_run(t, shell, ": >begun; sleep 20", NULL);
+    ewt_sh(t, "cat begun");
+    count_held(t, NULL);
+    assert_int_equal(ew_delayed_disconnect(t->world), EW_OK);
+    assert_int_equal(ew_op_effect(ewt_fails(t, run, EW_OUTCOME_UNKNOWN)), EW_EFFECT_UNKNOWN);
+    ewt_fails(t, ew_shell_wait(shell, NULL, NULL), EW_DISCONNECTED);
 }
 
 EWT_GROUP(ordering, EWT_TEST(a_second_turn_is_busy),
@@ -410,4 +423,5 @@ EWT_GROUP(ordering, EWT_TEST(a_second_turn_is_busy),
           EWT_TEST(answers_to_queries_go_ahead_of_later_keys),
           EWT_TEST(close_wins_over_a_cancel_its_write_and_its_signal),
           EWT_TEST(a_command_cut_by_a_cancel_is_completed_and_never_run_in_part),
-          EWT_TEST(a_lost_connection_is_never_a_reply));
+          EWT_TEST(a_lost_connection_is_never_a_reply),
+          EWT_TEST(a_command_that_was_running_when_the_link_went_has_an_unknown_outcome));

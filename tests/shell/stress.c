@@ -49,6 +49,8 @@ static const ew_shell_reply *see_through(ewt *t, ew_shell *shell, ew_op *run, co
         return NULL;
     const ew_shell_reply *reply = ew_op_shell_reply(run);
     *output = reply->output;
+    if (reply->state == EW_SHELL_EXITED)
+        fail_msg("bash has exited with %d: %.300s", reply->exit_code, reply->output);
     if (reply->state == EW_SHELL_DONE)
         return reply;
     ew_op *rest = ewt_keep(t, code == EW_OK ? ew_shell_interrupt(shell, NULL, NULL)

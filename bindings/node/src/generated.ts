@@ -164,6 +164,10 @@ export interface Change {
   ownerLost: boolean
   /** The file's canonical path. Null from an older provider. */
   path: string | null
+  /** A unified diff, if it was asked for and is at most 16 MiB. */
+  diff: string | null
+  /** The old file's exact bytes, if they were asked for and are at most 16 MiB. */
+  oldData: string | null
 }
 
 export interface Replacement {
@@ -173,6 +177,107 @@ export interface Replacement {
   oldText: string
   /** What replaces it, in the line endings of the old text. */
   newText: string
+}
+
+export interface Hunk {
+  /** The old lines are the last of the file. */
+  atEnd?: boolean | undefined
+  /** Its lines as in a unified diff, each after a space, - or +. */
+  data?: string | Uint8Array | null | undefined
+  /** Where the old lines are expected, counted from 1. The nearest wins. */
+  line?: number | undefined
+  /** Lines that come before the old lines, in this order. */
+  anchors?: readonly string[] | null | undefined
+}
+
+export interface RangeEdit {
+  /** The first line, counted from 0. */
+  startLine?: number | undefined
+  /** The first column, counted from 0. */
+  startColumn?: number | undefined
+  /** The line of the end. */
+  endLine?: number | undefined
+  /** The column of the end, which is not included. */
+  endColumn?: number | undefined
+  /** What replaces the range, in the file's line endings. */
+  newText?: string | null | undefined
+}
+
+export interface FileChange {
+  /** What to do. A write creates or replaces, and a check has only `if_version`. */
+  action?: 'edit' | 'create' | 'replace' | 'write' | 'remove' | 'rename' | 'copy' | 'chmod' | 'mkdir' | 'symlink' | 'check' | undefined
+  /** What to do it to. */
+  path: string
+  /** The target of a rename or a copy, or what a symlink holds. */
+  to?: string | null | undefined
+  /** Fail with `stale_version` unless the file had this version before the set. "absent" is the version of no file. */
+  ifVersion?: string | null | undefined
+  /** The content as text, to be stored in the file's encoding. */
+  text?: string | null | undefined
+  /** The content as exact bytes, in place of text. */
+  data?: string | Uint8Array | null | undefined
+  /** The file's encoding, by its iconv name. By default UTF-8, or UTF-16 with a BOM. */
+  encoding?: string | null | undefined
+  /** An edit by literal text. */
+  replacements?: readonly Replacement[] | null | undefined
+  /** An edit by lines, in the file's order. For a removal, they must leave it empty. */
+  hunks?: readonly Hunk[] | null | undefined
+  /** An edit by positions in the old text. */
+  ranges?: readonly RangeEdit[] | null | undefined
+  /** What the columns of ranges count. */
+  columns?: 'utf16' | 'utf8' | 'characters' | undefined
+  /** Hunks match and write exact bytes, whatever the file holds. */
+  binary?: boolean | undefined
+  /** Exact permission bits. By default the old ones, or what the umask leaves. */
+  mode?: number | undefined
+  /** 1 lets whoever may read the file run it, and -1 lets nobody. */
+  executable?: number | undefined
+  /** Remove a directory with all that is in it. */
+  recursive?: boolean | undefined
+  /** After a removal or a rename, remove up to this many parents if they are empty. */
+  prune?: number | undefined
+  /** A rename or a copy replaces a file or a link. */
+  overwrite?: boolean | undefined
+  /** Skip a create, rename or copy whose target exists, or the removal of nothing. */
+  optional?: boolean | undefined
+}
+
+export interface ChangedFile {
+  /** What became of it. A renamed file may be modified too. */
+  change: 'modified' | 'created' | 'removed' | 'renamed'
+  /** Its canonical path, relative to cwd if it is beneath that. */
+  path: string
+  /** The old path of a renamed file. */
+  from: string | null
+  /** Its version before, or "absent". */
+  oldVersion: string
+  /** Its version after, or "absent". */
+  version: string
+  /** The lines that the diff adds. */
+  addedLines: number
+  /** The lines that the diff removes. */
+  removedLines: number
+  /** What had to be ignored for its loosest hunk to match. */
+  match: 'exact' | 'trailing_space' | 'surrounding_space' | 'typography'
+  /** The diff does not show its content, which is not text, too large or unreadable. */
+  binary: boolean
+  /** Other hard links keep the old content. */
+  linkSplit: boolean
+  /** The old owner or group could not be kept. */
+  ownerLost: boolean
+}
+
+export interface Applied {
+  /** The files and links that changed, by path. */
+  files: ChangedFile[]
+  /** A unified diff as git writes one, unless it was left out. */
+  diff: string | null
+  /** The changes that take these back, for fs.apply. A dry run gives none. */
+  undo: FileChange[] | null
+  /** Why there is no undo, or would be none. */
+  noUndo: string | null
+  /** The version of the whole set, for `if_version`. */
+  version: string
 }
 
 export interface Rlimit {
@@ -219,9 +324,9 @@ export interface Status {
 
 export interface Member {
   /** Its process id. */
-  pid: number
+  pid?: number | undefined
   /** Its program's name. */
-  name: string
+  name?: string | undefined
 }
 
 export interface Members {
@@ -392,6 +497,14 @@ export interface ShellReply {
   dropped: number
   /** Where in the output they would have been, in bytes. */
   gap: number
+  /** A file with the whole text, if some was dropped and the shell spills. */
+  spillPath: string | null
+  /** Bash has exited since the last reply, and this is a new one. */
+  restarted: boolean
+  /** The text that was waited for has appeared. */
+  matched: boolean
+  /** A full-screen program is drawing: see the screen. */
+  fullScreen: boolean
 }
 
 export interface Screen {
@@ -627,6 +740,10 @@ export interface FsWriteOptions extends CallOptions {
   noSync?: boolean | undefined
   /** The permission bits of a new file, before the umask. By default 0o666. */
   mode?: number | undefined
+  /** Give a unified diff with the result. */
+  withDiff?: boolean | undefined
+  /** Give the old content with the result. */
+  withOld?: boolean | undefined
 }
 
 export interface FsOpenWriteOptions extends CallOptions {
@@ -652,6 +769,10 @@ export interface FsOpenWriteOptions extends CallOptions {
   noSync?: boolean | undefined
   /** The permission bits of a new file, before the umask. By default 0o666. */
   mode?: number | undefined
+  /** Give a unified diff with the result. */
+  withDiff?: boolean | undefined
+  /** Give the old content with the result. */
+  withOld?: boolean | undefined
 }
 
 export interface FsEditOptions extends CallOptions {
@@ -677,6 +798,10 @@ export interface FsEditOptions extends CallOptions {
   all?: boolean | undefined
   /** Do not wait for the disk: still atomic, but perhaps lost with the power. */
   noSync?: boolean | undefined
+  /** Give a unified diff with the result. */
+  withDiff?: boolean | undefined
+  /** Give the old content with the result. */
+  withOld?: boolean | undefined
 }
 
 export interface FsMkdirOptions extends CallOptions {
@@ -697,6 +822,8 @@ export interface FsRemoveOptions extends CallOptions {
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
   policy?: Policy | null | undefined
+  /** Fail with `stale_version` unless it still has this version. */
+  ifVersion?: string | null | undefined
 }
 
 export interface FsRenameOptions extends CallOptions {
@@ -706,6 +833,8 @@ export interface FsRenameOptions extends CallOptions {
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
   policy?: Policy | null | undefined
+  /** For a rename: fail with `stale_version` unless the source still has this version. */
+  ifVersion?: string | null | undefined
 }
 
 export interface FsCopyOptions extends CallOptions {
@@ -715,6 +844,8 @@ export interface FsCopyOptions extends CallOptions {
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
   policy?: Policy | null | undefined
+  /** For a rename: fail with `stale_version` unless the source still has this version. */
+  ifVersion?: string | null | undefined
 }
 
 export interface FsChmodOptions extends CallOptions {
@@ -729,6 +860,31 @@ export interface FsSymlinkOptions extends CallOptions {
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
   policy?: Policy | null | undefined
+}
+
+export interface FsApplyOptions extends CallOptions {
+  /** Check everything and give the result, but change nothing. */
+  dryRun?: boolean | undefined
+  /** The changes. Each sees the files as those before it have left them. */
+  changes?: readonly FileChange[] | null | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+  /** The version from a dry run: do exactly what it showed, or fail as `stale_version`. */
+  ifVersion?: string | null | undefined
+  /** The most that the files to edit or copy may hold together. By default 268,435,456. */
+  maxBytes?: number | undefined
+  /** The most old content that the undo may hold. By default 16,777,216. */
+  maxUndoBytes?: number | undefined
+  /** A longer diff is left out. By default 16,777,216. */
+  maxDiffBytes?: number | undefined
+  /** Whether to give an undo. If one is required and would be too large, nothing changes. */
+  undo?: 'if_small' | 'required' | 'none' | undefined
+  /** Leave out the diff, and the counts of lines. */
+  noDiff?: boolean | undefined
+  /** Do not wait for the disk: a power cut may then damage the files. */
+  noSync?: boolean | undefined
 }
 
 export interface ProcessSpawnOptions extends CallOptions {
@@ -885,6 +1041,11 @@ export interface TerminalWaitInputOptions extends CallOptions {
   noPoll?: boolean | undefined
 }
 
+export interface TerminalKillOptions extends CallOptions {
+  /** Members to leave alone, with all that belongs to them. */
+  spare?: readonly Member[] | null | undefined
+}
+
 export interface SandboxRefusalsOptions extends CallOptions {
   /** Wait until there is one to tell of. */
   wait?: boolean | undefined
@@ -915,6 +1076,8 @@ export interface RunOptions extends CallOptions {
   timeoutMs?: number | undefined
   /** Keep pagers, editors, colour and credential prompts away. */
   unattended?: boolean | undefined
+  /** Give the text that a person would be left looking at. */
+  rendered?: boolean | undefined
   /** Whether leftovers end with the root process, or live until terminate or close. */
   lifetime?: 'root' | 'handle' | undefined
   /** The policy for this call, within the world's. */
@@ -967,6 +1130,37 @@ export interface RunOptions extends CallOptions {
   check?: boolean | undefined
 }
 
+export interface PatchOptions extends CallOptions {
+  /** Check everything and give the result, but change nothing. */
+  dryRun?: boolean | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+  /** The files' encoding, by its iconv name, where the patch is UTF-8 and they are not. */
+  encoding?: string | null | undefined
+  /** The version from a dry run: do exactly what it showed, or fail as `stale_version`. */
+  ifVersion?: string | null | undefined
+  /** The most that the files to edit or copy may hold together. By default 268,435,456. */
+  maxBytes?: number | undefined
+  /** The most old content that the undo may hold. By default 16,777,216. */
+  maxUndoBytes?: number | undefined
+  /** A longer diff is left out. By default 16,777,216. */
+  maxDiffBytes?: number | undefined
+  /** Whether to give an undo. If one is required and would be too large, nothing changes. */
+  undo?: 'if_small' | 'required' | 'none' | undefined
+  /** Leave out the diff, and the counts of lines. */
+  noDiff?: boolean | undefined
+  /** Do not wait for the disk: a power cut may then damage the files. */
+  noSync?: boolean | undefined
+  /** Take the patch back. */
+  reverse?: boolean | undefined
+  /** Leading components to drop from each name in a unified diff, or -1 for none. By default one is dropped where it is a prefix, as a/ and b/ are. */
+  strip?: number | undefined
+  /** Match and write exact bytes, whatever the files hold. */
+  binary?: boolean | undefined
+}
+
 export interface ShellOpenOptions extends CallOptions {
   /** The environment to start from. Scrubbed is the world's without credentials. */
   envBase?: 'scrubbed' | 'whole' | 'empty' | undefined
@@ -992,6 +1186,16 @@ export interface ShellOpenOptions extends CallOptions {
   rows?: number | undefined
   /** The width, from 2 to 1,000. By default 80. */
   columns?: number | undefined
+  /** Keep pagers, editors, colour and credential prompts away, and use UTF-8. */
+  unattended?: boolean | undefined
+  /** Give the text that a person would be left looking at. */
+  rendered?: boolean | undefined
+  /** When bash exits, go on in a new one with the same directory and exported variables. */
+  restart?: boolean | undefined
+  /** When a reply drops text, keep all of it in a file. */
+  spill?: boolean | undefined
+  /** A longer text gets no file. By default 268,435,456. */
+  spillBytes?: number | undefined
 }
 
 export interface ShellRunOptions extends CallOptions {
@@ -999,6 +1203,8 @@ export interface ShellRunOptions extends CallOptions {
   noPoll?: boolean | undefined
   /** Then the state is running, and nothing is killed. By default never. */
   timeoutMs?: number | undefined
+  /** Reply once this text appears, and not for a program that polls. */
+  until?: string | null | undefined
 }
 
 export interface ShellSendOptions extends CallOptions {
@@ -1012,6 +1218,8 @@ export interface ShellSendOptions extends CallOptions {
   keys?: readonly string[] | null | undefined
   /** Mark the text as a paste, if the program has asked for that. */
   paste?: boolean | undefined
+  /** Reply once this text appears, and not for a program that polls. */
+  until?: string | null | undefined
 }
 
 export interface ShellWaitOptions extends CallOptions {
@@ -1019,6 +1227,12 @@ export interface ShellWaitOptions extends CallOptions {
   noPoll?: boolean | undefined
   /** Then the state is running, and nothing is killed. By default never. */
   timeoutMs?: number | undefined
+  /** Reply once this text appears, and not for a program that polls. */
+  until?: string | null | undefined
+  /** The same for any new text. */
+  untilOutput?: boolean | undefined
+  /** First end a pending turn, as its timeout would. */
+  preempt?: boolean | undefined
 }
 
 export interface ShellInterruptOptions extends CallOptions {
@@ -1026,6 +1240,12 @@ export interface ShellInterruptOptions extends CallOptions {
   noPoll?: boolean | undefined
   /** Then the state is running, and nothing is killed. By default never. */
   timeoutMs?: number | undefined
+  /** Reply once this text appears, and not for a program that polls. */
+  until?: string | null | undefined
+  /** The same for any new text. */
+  untilOutput?: boolean | undefined
+  /** First end a pending turn, as its timeout would. */
+  preempt?: boolean | undefined
 }
 
 export interface ShellScrollbackOptions extends CallOptions {
@@ -1033,6 +1253,74 @@ export interface ShellScrollbackOptions extends CallOptions {
   maxLines?: number | undefined
   /** Counted from 1 at the shell's start. By default the page ends the text. */
   firstLine?: number | undefined
+}
+
+export interface ShellKillOptions extends CallOptions {
+  /** Do not count a program that only polls the terminal as waiting. */
+  noPoll?: boolean | undefined
+  /** Then the state is running, and nothing is killed. By default never. */
+  timeoutMs?: number | undefined
+  /** Reply once this text appears, and not for a program that polls. */
+  until?: string | null | undefined
+  /** The same for any new text. */
+  untilOutput?: boolean | undefined
+  /** First end a pending turn, as its timeout would. */
+  preempt?: boolean | undefined
+}
+
+export interface ShellSpawnOptions extends CallOptions {
+  /** Whether leftovers end with the root process, or live until terminate or close. */
+  lifetime?: 'root' | 'handle' | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+  /** Variables to set, each as NAME=value. */
+  env?: Readonly<Record<string, string | undefined>> | readonly string[] | undefined
+  /** Names to take out of the base environment. */
+  unset?: readonly string[] | null | undefined
+  /** The environment to start from. Scrubbed is the world's without credentials. */
+  envBase?: 'scrubbed' | 'whole' | 'empty' | undefined
+  /** Give the child a duplex stream on descriptor 7. */
+  control?: boolean | undefined
+  /** Where stdin comes from. By default input, or else nothing. */
+  stdinMode?: 'default' | 'null' | 'stream' | 'collect' | 'inherit' | 'merge' | undefined
+  /** Where stdout goes. By default it is collected, or on a terminal is a stream. */
+  stdoutMode?: 'default' | 'null' | 'stream' | 'collect' | 'inherit' | 'merge' | undefined
+  /** Where stderr goes. By default it is collected. Merge sends it into stdout. */
+  stderrMode?: 'default' | 'null' | 'stream' | 'collect' | 'inherit' | 'merge' | undefined
+  /** Also keep each collected stream whole in a private file. */
+  spill?: boolean | undefined
+  /** All of stdin. */
+  input?: string | Uint8Array | null | undefined
+  /** How much to collect from the start, or -1 for none. By default 65,536. */
+  headBytes?: number | undefined
+  /** How much to collect from the end, or -1 for none. By default 1,048,576. */
+  tailBytes?: number | undefined
+  /** A longer stream withdraws its spill file. By default 268,435,456. */
+  spillBytes?: number | undefined
+  /** Terminate it all after this time. By default never. */
+  timeoutMs?: number | undefined
+  /** The time from TERM to KILL, or -1 for none. By default 2,000. */
+  graceMs?: number | undefined
+  /** Resource limits for each process. */
+  rlimits?: readonly Rlimit[] | null | undefined
+  /** When the handle closes, leave each spill file whose path was given. */
+  keepSpill?: boolean | undefined
+  /** The height of a terminal. By default 24. */
+  rows?: number | undefined
+  /** The width of a terminal. By default 80. */
+  columns?: number | undefined
+  /** A terminal's TERM. By default xterm-256color. */
+  term?: string | null | undefined
+  /** As spill, but only for a stream that outgrows its head and tail. */
+  spillOverflow?: boolean | undefined
+  /** In place of `head_bytes`, for stderr. */
+  stderrHeadBytes?: number | undefined
+  /** In place of `tail_bytes`, for stderr. */
+  stderrTailBytes?: number | undefined
+  /** In place of `spill_bytes`, for stderr. */
+  stderrSpillBytes?: number | undefined
 }
 
 export interface LspOpenOptions extends CallOptions {
@@ -1392,6 +1680,11 @@ export class Fs extends Namespace {
   symlink(path: string, target: string, options?: FsSymlinkOptions): Promise<void> {
     return this.call('fs.symlink', { path, target }, options)
   }
+
+  /** Changes many files at once, all or nothing, and gives a diff and an undo. */
+  apply(options?: FsApplyOptions): Promise<Applied> {
+    return this.call('fs.apply', {}, options)
+  }
 }
 
 export class Sandbox extends Namespace {
@@ -1551,6 +1844,16 @@ export class ShellMethods extends Handle {
   terminate(options?: CallOptions): Promise<void> {
     return this.call('shell.terminate', {}, options)
   }
+
+  /** Kills the running command and all that it started, and keeps the shell and its earlier jobs. */
+  kill(options?: ShellKillOptions): Promise<ShellReply> {
+    return this.call('shell.kill', {}, options)
+  }
+
+  /** Starts a program of its own with the shell's directory and exported variables. */
+  spawn(argv: readonly string[], options?: ShellSpawnOptions): Promise<Process> {
+    return this.call('shell.spawn', { argv }, options)
+  }
 }
 
 export class Stream extends Handle {
@@ -1631,6 +1934,11 @@ export class TerminalMethods extends Handle {
   signalForeground(signal: NodeJS.Signals | number, options?: CallOptions): Promise<Signalled> {
     return this.call('terminal.signal', { signal }, options)
   }
+
+  /** Kills the foreground and all other members, except the root and those to spare. */
+  kill(options?: TerminalKillOptions): Promise<void> {
+    return this.call('terminal.kill', {}, options)
+  }
 }
 
 export class WatchMethods extends Handle {
@@ -1665,6 +1973,11 @@ export class WorldMethods extends Handle {
   /** Runs a command, and waits until it and all that it started are gone. */
   run(command: string | readonly string[], options?: RunOptions): Promise<RunResult> {
     return this.call('run', { command }, options)
+  }
+
+  /** Applies a patch to any number of files, all or nothing. */
+  patch(content: string | Uint8Array, options?: PatchOptions): Promise<Applied> {
+    return this.call('patch', { content }, options)
   }
 
   /** Starts a persistent bash, whose directory, variables and jobs last between commands. */
@@ -1705,8 +2018,13 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "watch_events": {"rescan": "plain", "paths": "text"},
   "policy": {"mode": "plain", "no_network": "plain", "allow_ptys": "plain", "workspace": "text", "roots": "text", "hide": "text", "protect": "text", "hide_credentials": "plain", "protect_git": "plain", "writable_git": "plain", "loopback": "plain", "allow_hosts": "text", "max_processes": "plain", "max_memory_bytes": "plain"},
   "range": {"line": "plain", "offset": "plain", "length": "plain", "old_length": "plain"},
-  "change": {"created": "plain", "version": "text", "replacements": "plain", "ranges": "range", "link_split": "plain", "owner_lost": "plain", "path": "text"},
+  "change": {"created": "plain", "version": "text", "replacements": "plain", "ranges": "range", "link_split": "plain", "owner_lost": "plain", "path": "text", "diff": "text", "old_data": "text"},
   "replacement": {"all": "plain", "old_text": "text", "new_text": "text"},
+  "hunk": {"at_end": "plain", "data": "bytes", "line": "plain", "anchors": "text"},
+  "range_edit": {"start_line": "plain", "start_column": "plain", "end_line": "plain", "end_column": "plain", "new_text": "text"},
+  "file_change": {"action": "plain", "path": "text", "to": "text", "if_version": "text", "text": "text", "data": "bytes", "encoding": "text", "replacements": "replacement", "hunks": "hunk", "ranges": "range_edit", "columns": "plain", "binary": "plain", "mode": "plain", "executable": "plain", "recursive": "plain", "prune": "plain", "overwrite": "plain", "optional": "plain"},
+  "changed_file": {"change": "plain", "path": "text", "from": "text", "old_version": "text", "version": "text", "added_lines": "plain", "removed_lines": "plain", "match": "plain", "binary": "plain", "link_split": "plain", "owner_lost": "plain"},
+  "applied": {"files": "changed_file", "diff": "text", "undo": "file_change", "no_undo": "text", "version": "text"},
   "rlimit": {"resource": "text", "value": "plain"},
   "spawned": {"pid": "plain"},
   "denial": {"kind": "plain", "target": "text", "inferred": "plain"},
@@ -1721,7 +2039,7 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "denials": {"denials": "denial", "next": "plain"},
   "spawn_options": {"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"},
   "run_result": {"cause": "plain", "status": "status", "out": "output", "err": "output"},
-  "shell_reply": {"state": "plain", "exit_code": "plain", "echo": "plain", "evidence": "plain", "program": "text", "cwd": "text", "output": "text", "dropped": "plain", "gap": "plain"},
+  "shell_reply": {"state": "plain", "exit_code": "plain", "echo": "plain", "evidence": "plain", "program": "text", "cwd": "text", "output": "text", "dropped": "plain", "gap": "plain", "spill_path": "text", "restarted": "plain", "matched": "plain", "full_screen": "plain"},
   "screen": {"alternate": "plain", "lines": "text", "cursor_row": "plain", "cursor_column": "plain"},
   "scrollback": {"lines": "plain", "text": "text", "first_line": "plain", "total_lines": "plain"},
   "lsp_server": {"unit": "plain", "result": "json", "root_uri": "text", "pid": "plain"},
@@ -1747,15 +2065,16 @@ export const signatures: Record<string, Signature | undefined> = {
   "fs.list": [{"max_entries": "plain", "path": "text", "cwd": "text", "cursor": "text"}, "listing", null, null, null],
   "fs.watch": [{"max_queued": "plain", "path": "text", "cwd": "text"}, null, "watch", null, null],
   "watch.next": [{}, "watch_events", null, null, null],
-  "fs.write": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "text": "text", "data": "bytes", "encoding": "text", "if_version": "text", "bom": "plain", "in_place": "plain", "no_sync": "plain", "mode": "plain"}, "change", null, "data", null],
-  "fs.open_write": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "text": "text", "data": "bytes", "encoding": "text", "if_version": "text", "bom": "plain", "in_place": "plain", "no_sync": "plain", "mode": "plain"}, null, "stream", "data", null],
-  "fs.edit": [{"in_place": "plain", "path": "text", "cwd": "text", "policy": "policy", "old_text": "text", "new_text": "text", "replacements": "replacement", "encoding": "text", "if_version": "text", "max_bytes": "plain", "all": "plain", "no_sync": "plain"}, "change", null, null, null],
+  "fs.write": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "text": "text", "data": "bytes", "encoding": "text", "if_version": "text", "bom": "plain", "in_place": "plain", "no_sync": "plain", "mode": "plain", "with_diff": "plain", "with_old": "plain"}, "change", null, "data", "diff"],
+  "fs.open_write": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "text": "text", "data": "bytes", "encoding": "text", "if_version": "text", "bom": "plain", "in_place": "plain", "no_sync": "plain", "mode": "plain", "with_diff": "plain", "with_old": "plain"}, null, "stream", "data", null],
+  "fs.edit": [{"in_place": "plain", "path": "text", "cwd": "text", "policy": "policy", "old_text": "text", "new_text": "text", "replacements": "replacement", "encoding": "text", "if_version": "text", "max_bytes": "plain", "all": "plain", "no_sync": "plain", "with_diff": "plain", "with_old": "plain"}, "change", null, null, "diff"],
   "fs.mkdir": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "mode": "plain"}, null, null, null, null],
-  "fs.remove": [{"recursive": "plain", "path": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
-  "fs.rename": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
-  "fs.copy": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy"}, "change", null, null, null],
+  "fs.remove": [{"recursive": "plain", "path": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, null, null, null, null],
+  "fs.rename": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, null, null, null, null],
+  "fs.copy": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, "change", null, null, "diff"],
   "fs.chmod": [{"mode": "plain", "path": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
   "fs.symlink": [{"path": "text", "target": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
+  "fs.apply": [{"dry_run": "plain", "changes": "file_change", "cwd": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain"}, "applied", null, null, "diff"],
   "process.spawn": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "process", "input", null],
   "process.which": [{"env_base": "plain", "program": "text", "cwd": "text", "env": "text", "unset": "text"}, "path", null, null, null],
   "process.wait": [{"event": "plain"}, "status", null, null, null],
@@ -1765,26 +2084,30 @@ export const signatures: Record<string, Signature | undefined> = {
   "process.output": [{"channel": "plain", "offset": "plain", "max_bytes": "plain", "wait": "plain", "text": "plain"}, "output", null, null, "data"],
   "stream.read": [{"max_bytes": "plain"}, "chunk", null, null, "data"],
   "stream.write": [{"data": "bytes"}, "written", null, "data", null],
-  "stream.end": [{}, "change", null, null, null],
+  "stream.end": [{}, "change", null, null, "diff"],
   "terminal.open": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "terminal", "input", null],
   "terminal.write": [{"data": "bytes"}, "written", null, "data", null],
   "terminal.resize": [{"rows": "plain", "columns": "plain"}, null, null, null, null],
   "terminal.inspect": [{}, "terminal_state", null, null, null],
   "terminal.wait_input": [{"no_poll": "plain"}, "terminal_state", null, null, null],
   "terminal.signal": [{"signal": "plain"}, "signalled", null, null, null],
+  "terminal.kill": [{"spare": "member"}, null, null, null, null],
   "sandbox.refusals": [{"wait": "plain", "after": "plain"}, "denials", null, null, null],
   "sandbox.allow_host": [{"host": "text", "policy": "policy"}, null, null, null, null],
   "sandbox.infer": [{"output": "text", "cwd": "text", "policy": "policy"}, "denials", null, "output", null],
-  "run": [{"pty": "plain", "command": "text", "argv": "text", "cwd": "text", "timeout_ms": "plain", "spawn": "spawn_options", "unattended": "plain"}, "run_result", null, null, null],
-  "shell.open": [{"env_base": "plain", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "program": "text", "startup_files": "text", "timeout_ms": "plain", "head_bytes": "plain", "scrollback_bytes": "plain", "rows": "plain", "columns": "plain"}, null, "shell", null, null],
-  "shell.run": [{"no_poll": "plain", "timeout_ms": "plain", "command": "text"}, "shell_reply", null, null, "output"],
-  "shell.send": [{"no_poll": "plain", "timeout_ms": "plain", "text": "text", "keys": "text", "paste": "plain"}, "shell_reply", null, null, "output"],
-  "shell.wait": [{"no_poll": "plain", "timeout_ms": "plain"}, "shell_reply", null, null, "output"],
-  "shell.interrupt": [{"no_poll": "plain", "timeout_ms": "plain"}, "shell_reply", null, null, "output"],
+  "run": [{"pty": "plain", "command": "text", "argv": "text", "cwd": "text", "timeout_ms": "plain", "spawn": "spawn_options", "unattended": "plain", "rendered": "plain"}, "run_result", null, null, null],
+  "patch": [{"dry_run": "plain", "text": "text", "data": "bytes", "cwd": "text", "policy": "policy", "encoding": "text", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain", "reverse": "plain", "strip": "plain", "binary": "plain"}, "applied", null, "data", "diff"],
+  "shell.open": [{"env_base": "plain", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "program": "text", "startup_files": "text", "timeout_ms": "plain", "head_bytes": "plain", "scrollback_bytes": "plain", "rows": "plain", "columns": "plain", "unattended": "plain", "rendered": "plain", "restart": "plain", "spill": "plain", "spill_bytes": "plain"}, null, "shell", null, null],
+  "shell.run": [{"no_poll": "plain", "timeout_ms": "plain", "command": "text", "until": "text"}, "shell_reply", null, null, "output"],
+  "shell.send": [{"no_poll": "plain", "timeout_ms": "plain", "text": "text", "keys": "text", "paste": "plain", "until": "text"}, "shell_reply", null, null, "output"],
+  "shell.wait": [{"no_poll": "plain", "timeout_ms": "plain", "until": "text", "until_output": "plain", "preempt": "plain"}, "shell_reply", null, null, "output"],
+  "shell.interrupt": [{"no_poll": "plain", "timeout_ms": "plain", "until": "text", "until_output": "plain", "preempt": "plain"}, "shell_reply", null, null, "output"],
   "shell.screen": [{}, "screen", null, null, null],
   "shell.scrollback": [{"max_lines": "plain", "first_line": "plain"}, "scrollback", null, null, "text"],
   "shell.resize": [{"rows": "plain", "columns": "plain"}, null, null, null, null],
   "shell.terminate": [{}, null, null, null, null],
+  "shell.kill": [{"no_poll": "plain", "timeout_ms": "plain", "until": "text", "until_output": "plain", "preempt": "plain"}, "shell_reply", null, null, "output"],
+  "shell.spawn": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "process", "input", null],
   "lsp.open": [{"max_pending": "plain", "argv": "text", "root": "text", "spawn": "spawn_options", "capabilities": "json", "options": "json", "handled": "text", "start_ms": "plain", "shutdown_ms": "plain", "max_message_bytes": "plain", "max_queued_bytes": "plain", "max_documents": "plain"}, "lsp_server", "lsp", null, null],
   "lsp.request": [{"method": "text", "params": "json"}, "lsp_reply", null, null, null],
   "lsp.notify": [{"method": "text", "params": "json"}, null, null, null, null],

@@ -289,6 +289,8 @@ class AsyncFs(AsyncNamespace):
         in_place: bool | None = None,
         no_sync: bool | None = None,
         mode: int | None = None,
+        with_diff: bool | None = None,
+        with_old: bool | None = None,
         timeout: float | None = None,
     ) -> types.Change:
         """Creates or replaces a file atomically, and creates its parents.
@@ -305,9 +307,11 @@ class AsyncFs(AsyncNamespace):
             in_place: Keep the inode. That is not atomic, but the space is reserved first.
             no_sync: Do not wait for the disk: still atomic, but perhaps lost with the power.
             mode: The permission bits of a new file, before the umask. By default 0o666.
+            with_diff: Give a unified diff with the result.
+            with_old: Give the old content with the result.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Change = await self.call('fs.write', path=path, content=content, if_absent=if_absent, cwd=cwd, policy=policy, encoding=encoding, if_version=if_version, bom=bom, in_place=in_place, no_sync=no_sync, mode=mode, timeout=timeout)
+        answer: types.Change = await self.call('fs.write', path=path, content=content, if_absent=if_absent, cwd=cwd, policy=policy, encoding=encoding, if_version=if_version, bom=bom, in_place=in_place, no_sync=no_sync, mode=mode, with_diff=with_diff, with_old=with_old, timeout=timeout)
         return answer
 
     async def open_write(
@@ -325,6 +329,8 @@ class AsyncFs(AsyncNamespace):
         in_place: bool | None = None,
         no_sync: bool | None = None,
         mode: int | None = None,
+        with_diff: bool | None = None,
+        with_old: bool | None = None,
         timeout: float | None = None,
     ) -> native.AsyncStream:
         """Writes a file from a stream. Only the stream's end publishes it.
@@ -342,9 +348,11 @@ class AsyncFs(AsyncNamespace):
             in_place: Keep the inode. That is not atomic, but the space is reserved first.
             no_sync: Do not wait for the disk: still atomic, but perhaps lost with the power.
             mode: The permission bits of a new file, before the umask. By default 0o666.
+            with_diff: Give a unified diff with the result.
+            with_old: Give the old content with the result.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: native.AsyncStream = await self.call('fs.open_write', path=path, if_absent=if_absent, cwd=cwd, policy=policy, text=text, data=data, encoding=encoding, if_version=if_version, bom=bom, in_place=in_place, no_sync=no_sync, mode=mode, timeout=timeout)
+        answer: native.AsyncStream = await self.call('fs.open_write', path=path, if_absent=if_absent, cwd=cwd, policy=policy, text=text, data=data, encoding=encoding, if_version=if_version, bom=bom, in_place=in_place, no_sync=no_sync, mode=mode, with_diff=with_diff, with_old=with_old, timeout=timeout)
         return answer
 
     async def edit(
@@ -362,6 +370,8 @@ class AsyncFs(AsyncNamespace):
         max_bytes: int | None = None,
         all: bool | None = None,
         no_sync: bool | None = None,
+        with_diff: bool | None = None,
+        with_old: bool | None = None,
         timeout: float | None = None,
     ) -> types.Change:
         """Replaces literal text, all or nothing. No byte outside a match changes.
@@ -379,9 +389,11 @@ class AsyncFs(AsyncNamespace):
             max_bytes: A larger file is too_large. By default 268,435,456.
             all: Replace every match, in place of exactly one.
             no_sync: Do not wait for the disk: still atomic, but perhaps lost with the power.
+            with_diff: Give a unified diff with the result.
+            with_old: Give the old content with the result.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Change = await self.call('fs.edit', path=path, old_text=old_text, new_text=new_text, in_place=in_place, cwd=cwd, policy=policy, replacements=replacements, encoding=encoding, if_version=if_version, max_bytes=max_bytes, all=all, no_sync=no_sync, timeout=timeout)
+        answer: types.Change = await self.call('fs.edit', path=path, old_text=old_text, new_text=new_text, in_place=in_place, cwd=cwd, policy=policy, replacements=replacements, encoding=encoding, if_version=if_version, max_bytes=max_bytes, all=all, no_sync=no_sync, with_diff=with_diff, with_old=with_old, timeout=timeout)
         return answer
 
     async def mkdir(
@@ -413,6 +425,7 @@ class AsyncFs(AsyncNamespace):
         recursive: bool | None = None,
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
+        if_version: Text | None = None,
         timeout: float | None = None,
     ) -> None:
         """Removes a file, a link or a directory. It follows no link and enters no mount.
@@ -422,9 +435,10 @@ class AsyncFs(AsyncNamespace):
             recursive: Remove a directory with all that is in it.
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
+            if_version: Fail with stale_version unless it still has this version.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        await self.call('fs.remove', path=path, recursive=recursive, cwd=cwd, policy=policy, timeout=timeout)
+        await self.call('fs.remove', path=path, recursive=recursive, cwd=cwd, policy=policy, if_version=if_version, timeout=timeout)
 
     async def rename(
         self,
@@ -434,6 +448,7 @@ class AsyncFs(AsyncNamespace):
         no_replace: bool | None = None,
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
+        if_version: Text | None = None,
         timeout: float | None = None,
     ) -> None:
         """Moves a file, a link or a directory.
@@ -444,9 +459,10 @@ class AsyncFs(AsyncNamespace):
             no_replace: Fail with exists if anything is at the target.
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
+            if_version: For a rename: fail with stale_version unless the source still has this version.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        await self.call('fs.rename', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, timeout=timeout)
+        await self.call('fs.rename', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, if_version=if_version, timeout=timeout)
 
     async def copy(
         self,
@@ -456,6 +472,7 @@ class AsyncFs(AsyncNamespace):
         no_replace: bool | None = None,
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
+        if_version: Text | None = None,
         timeout: float | None = None,
     ) -> types.Change:
         """Copies a file, and publishes the copy as a write does.
@@ -466,9 +483,10 @@ class AsyncFs(AsyncNamespace):
             no_replace: Fail with exists if anything is at the target.
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
+            if_version: For a rename: fail with stale_version unless the source still has this version.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Change = await self.call('fs.copy', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, timeout=timeout)
+        answer: types.Change = await self.call('fs.copy', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, if_version=if_version, timeout=timeout)
         return answer
 
     async def chmod(
@@ -510,6 +528,41 @@ class AsyncFs(AsyncNamespace):
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
         await self.call('fs.symlink', path=path, target=target, cwd=cwd, policy=policy, timeout=timeout)
+
+    async def apply(
+        self,
+        *,
+        dry_run: bool | None = None,
+        changes: Sequence[types.FileChange | Mapping[str, Any]] | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        if_version: Text | None = None,
+        max_bytes: int | None = None,
+        max_undo_bytes: int | None = None,
+        max_diff_bytes: int | None = None,
+        undo: Literal['if_small', 'required', 'none'] | None = None,
+        no_diff: bool | None = None,
+        no_sync: bool | None = None,
+        timeout: float | None = None,
+    ) -> types.Applied:
+        """Changes many files at once, all or nothing, and gives a diff and an undo.
+
+        Args:
+            dry_run: Check everything and give the result, but change nothing.
+            changes: The changes. Each sees the files as those before it have left them.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            if_version: The version from a dry run: do exactly what it showed, or fail as stale_version.
+            max_bytes: The most that the files to edit or copy may hold together. By default 268,435,456.
+            max_undo_bytes: The most old content that the undo may hold. By default 16,777,216.
+            max_diff_bytes: A longer diff is left out. By default 16,777,216.
+            undo: Whether to give an undo. If one is required and would be too large, nothing changes.
+            no_diff: Leave out the diff, and the counts of lines.
+            no_sync: Do not wait for the disk: a power cut may then damage the files.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Applied = await self.call('fs.apply', dry_run=dry_run, changes=changes, cwd=cwd, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, timeout=timeout)
+        return answer
 
 
 class AsyncSandbox(AsyncNamespace):
@@ -866,6 +919,7 @@ class AsyncShellMethods(AsyncHandle):
         *,
         no_poll: bool | None = None,
         timeout: float | None = None,
+        until: Text | None = None,
     ) -> types.ShellReply:
         """Runs a command, until it is done or waits for input.
 
@@ -873,8 +927,9 @@ class AsyncShellMethods(AsyncHandle):
             command: Any bash source, of any length.
             no_poll: Do not count a program that only polls the terminal as waiting.
             timeout: Then the state is running, and nothing is killed. By default never. In seconds.
+            until: Reply once this text appears, and not for a program that polls.
         """
-        answer: types.ShellReply = await self.call('shell.run', command=command, no_poll=no_poll, timeout=timeout)
+        answer: types.ShellReply = await self.call('shell.run', command=command, no_poll=no_poll, timeout=timeout, until=until)
         return answer
 
     async def send(
@@ -885,6 +940,7 @@ class AsyncShellMethods(AsyncHandle):
         timeout: float | None = None,
         keys: Sequence[Text] | None = None,
         paste: bool | None = None,
+        until: Text | None = None,
     ) -> types.ShellReply:
         """Types to the running command, and waits again.
 
@@ -894,8 +950,9 @@ class AsyncShellMethods(AsyncHandle):
             timeout: Then the state is running, and nothing is killed. By default never. In seconds.
             keys: Keys to press after the text, such as Enter, Up, F1 or C-d.
             paste: Mark the text as a paste, if the program has asked for that.
+            until: Reply once this text appears, and not for a program that polls.
         """
-        answer: types.ShellReply = await self.call('shell.send', text=text, no_poll=no_poll, timeout=timeout, keys=keys, paste=paste)
+        answer: types.ShellReply = await self.call('shell.send', text=text, no_poll=no_poll, timeout=timeout, keys=keys, paste=paste, until=until)
         return answer
 
     async def wait(
@@ -903,14 +960,20 @@ class AsyncShellMethods(AsyncHandle):
         *,
         no_poll: bool | None = None,
         timeout: float | None = None,
+        until: Text | None = None,
+        until_output: bool | None = None,
+        preempt: bool | None = None,
     ) -> types.ShellReply:
         """Waits again for the running command.
 
         Args:
             no_poll: Do not count a program that only polls the terminal as waiting.
             timeout: Then the state is running, and nothing is killed. By default never. In seconds.
+            until: Reply once this text appears, and not for a program that polls.
+            until_output: The same for any new text.
+            preempt: First end a pending turn, as its timeout would.
         """
-        answer: types.ShellReply = await self.call('shell.wait', no_poll=no_poll, timeout=timeout)
+        answer: types.ShellReply = await self.call('shell.wait', no_poll=no_poll, timeout=timeout, until=until, until_output=until_output, preempt=preempt)
         return answer
 
     async def interrupt(
@@ -918,14 +981,20 @@ class AsyncShellMethods(AsyncHandle):
         *,
         no_poll: bool | None = None,
         timeout: float | None = None,
+        until: Text | None = None,
+        until_output: bool | None = None,
+        preempt: bool | None = None,
     ) -> types.ShellReply:
         """Sends SIGINT to the running command, and waits again.
 
         Args:
             no_poll: Do not count a program that only polls the terminal as waiting.
             timeout: Then the state is running, and nothing is killed. By default never. In seconds.
+            until: Reply once this text appears, and not for a program that polls.
+            until_output: The same for any new text.
+            preempt: First end a pending turn, as its timeout would.
         """
-        answer: types.ShellReply = await self.call('shell.interrupt', no_poll=no_poll, timeout=timeout)
+        answer: types.ShellReply = await self.call('shell.interrupt', no_poll=no_poll, timeout=timeout, until=until, until_output=until_output, preempt=preempt)
         return answer
 
     async def screen(
@@ -985,6 +1054,92 @@ class AsyncShellMethods(AsyncHandle):
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
         await self.call('shell.terminate', timeout=timeout)
+
+    async def kill(
+        self,
+        *,
+        no_poll: bool | None = None,
+        timeout: float | None = None,
+        until: Text | None = None,
+        until_output: bool | None = None,
+        preempt: bool | None = None,
+    ) -> types.ShellReply:
+        """Kills the running command and all that it started, and keeps the shell and its earlier jobs.
+
+        Args:
+            no_poll: Do not count a program that only polls the terminal as waiting.
+            timeout: Then the state is running, and nothing is killed. By default never. In seconds.
+            until: Reply once this text appears, and not for a program that polls.
+            until_output: The same for any new text.
+            preempt: First end a pending turn, as its timeout would.
+        """
+        answer: types.ShellReply = await self.call('shell.kill', no_poll=no_poll, timeout=timeout, until=until, until_output=until_output, preempt=preempt)
+        return answer
+
+    async def spawn(
+        self,
+        argv: Sequence[Text],
+        *,
+        lifetime: Literal['root', 'handle'] | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        env: Mapping[str, Text] | Sequence[str] | None = None,
+        unset: Sequence[Text] | None = None,
+        env_base: Literal['scrubbed', 'whole', 'empty'] | None = None,
+        control: bool | None = None,
+        stdin_mode: Literal['default', 'null', 'stream', 'collect', 'inherit', 'merge'] | None = None,
+        stdout_mode: Literal['default', 'null', 'stream', 'collect', 'inherit', 'merge'] | None = None,
+        stderr_mode: Literal['default', 'null', 'stream', 'collect', 'inherit', 'merge'] | None = None,
+        spill: bool | None = None,
+        input: str | Buffer | None = None,
+        head_bytes: int | None = None,
+        tail_bytes: int | None = None,
+        spill_bytes: int | None = None,
+        timeout: float | None = None,
+        grace: float | None = None,
+        rlimits: Sequence[types.Rlimit | Mapping[str, Any]] | None = None,
+        keep_spill: bool | None = None,
+        rows: int | None = None,
+        columns: int | None = None,
+        term: Text | None = None,
+        spill_overflow: bool | None = None,
+        stderr_head_bytes: int | None = None,
+        stderr_tail_bytes: int | None = None,
+        stderr_spill_bytes: int | None = None,
+    ) -> native.AsyncProcess:
+        """Starts a program of its own with the shell's directory and exported variables.
+
+        Args:
+            argv: The program, looked up in the child's PATH, and its arguments.
+            lifetime: Whether leftovers end with the root process, or live until terminate or close.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            env: Variables to set, each as NAME=value.
+            unset: Names to take out of the base environment.
+            env_base: The environment to start from. Scrubbed is the world's without credentials.
+            control: Give the child a duplex stream on descriptor 7.
+            stdin_mode: Where stdin comes from. By default input, or else nothing.
+            stdout_mode: Where stdout goes. By default it is collected, or on a terminal is a stream.
+            stderr_mode: Where stderr goes. By default it is collected. Merge sends it into stdout.
+            spill: Also keep each collected stream whole in a private file.
+            input: All of stdin.
+            head_bytes: How much to collect from the start, or -1 for none. By default 65,536.
+            tail_bytes: How much to collect from the end, or -1 for none. By default 1,048,576.
+            spill_bytes: A longer stream withdraws its spill file. By default 268,435,456.
+            timeout: Terminate it all after this time. By default never. In seconds.
+            grace: The time from TERM to KILL, or -1 for none. In seconds. By default 2.
+            rlimits: Resource limits for each process.
+            keep_spill: When the handle closes, leave each spill file whose path was given.
+            rows: The height of a terminal. By default 24.
+            columns: The width of a terminal. By default 80.
+            term: A terminal's TERM. By default xterm-256color.
+            spill_overflow: As spill, but only for a stream that outgrows its head and tail.
+            stderr_head_bytes: In place of head_bytes, for stderr.
+            stderr_tail_bytes: In place of tail_bytes, for stderr.
+            stderr_spill_bytes: In place of spill_bytes, for stderr.
+        """
+        answer: native.AsyncProcess = await self.call('shell.spawn', argv=argv, lifetime=lifetime, cwd=cwd, policy=policy, env=env, unset=unset, env_base=env_base, control=control, stdin_mode=stdin_mode, stdout_mode=stdout_mode, stderr_mode=stderr_mode, spill=spill, input=input, head_bytes=head_bytes, tail_bytes=tail_bytes, spill_bytes=spill_bytes, timeout=timeout, grace=grace, rlimits=rlimits, keep_spill=keep_spill, rows=rows, columns=columns, term=term, spill_overflow=spill_overflow, stderr_head_bytes=stderr_head_bytes, stderr_tail_bytes=stderr_tail_bytes, stderr_spill_bytes=stderr_spill_bytes)
+        return answer
 
 
 class AsyncStreamMethods(AsyncHandle):
@@ -1112,6 +1267,20 @@ class AsyncTerminalMethods(AsyncProcessMethods):
         """
         answer: types.Signalled = await self.call('terminal.signal', signal=signal, timeout=timeout)
         return answer
+
+    async def kill(
+        self,
+        *,
+        spare: Sequence[types.Member | Mapping[str, Any]] | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Kills the foreground and all other members, except the root and those to spare.
+
+        Args:
+            spare: Members to leave alone, with all that belongs to them.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        await self.call('terminal.kill', spare=spare, timeout=timeout)
 
 
 class AsyncWatchMethods(AsyncHandle):
@@ -1303,6 +1472,7 @@ class AsyncWorldMethods(AsyncHandle):
         cwd: Text | None = None,
         timeout: float | None = None,
         unattended: bool | None = None,
+        rendered: bool | None = None,
         lifetime: Literal['root', 'handle'] | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
         env: Mapping[str, Text] | Sequence[str] | None = None,
@@ -1337,6 +1507,7 @@ class AsyncWorldMethods(AsyncHandle):
             cwd: Where relative paths start. By default the world's cwd.
             timeout: End it after this time, which is a result and not an error. By default never. In seconds.
             unattended: Keep pagers, editors, colour and credential prompts away.
+            rendered: Give the text that a person would be left looking at.
             lifetime: Whether leftovers end with the root process, or live until terminate or close.
             policy: The policy for this call, within the world's.
             env: Variables to set, each as NAME=value.
@@ -1363,7 +1534,50 @@ class AsyncWorldMethods(AsyncHandle):
             stderr_spill_bytes: In place of spill_bytes, for stderr.
             check: Fail unless the command exits with 0.
         """
-        answer: types.RunResult = await self.call('run', command=command, pty=pty, cwd=cwd, timeout=timeout, unattended=unattended, lifetime=lifetime, policy=policy, env=env, unset=unset, env_base=env_base, control=control, stdin_mode=stdin_mode, stdout_mode=stdout_mode, stderr_mode=stderr_mode, spill=spill, input=input, head_bytes=head_bytes, tail_bytes=tail_bytes, spill_bytes=spill_bytes, grace=grace, rlimits=rlimits, keep_spill=keep_spill, rows=rows, columns=columns, term=term, spill_overflow=spill_overflow, stderr_head_bytes=stderr_head_bytes, stderr_tail_bytes=stderr_tail_bytes, stderr_spill_bytes=stderr_spill_bytes, check=check)
+        answer: types.RunResult = await self.call('run', command=command, pty=pty, cwd=cwd, timeout=timeout, unattended=unattended, rendered=rendered, lifetime=lifetime, policy=policy, env=env, unset=unset, env_base=env_base, control=control, stdin_mode=stdin_mode, stdout_mode=stdout_mode, stderr_mode=stderr_mode, spill=spill, input=input, head_bytes=head_bytes, tail_bytes=tail_bytes, spill_bytes=spill_bytes, grace=grace, rlimits=rlimits, keep_spill=keep_spill, rows=rows, columns=columns, term=term, spill_overflow=spill_overflow, stderr_head_bytes=stderr_head_bytes, stderr_tail_bytes=stderr_tail_bytes, stderr_spill_bytes=stderr_spill_bytes, check=check)
+        return answer
+
+    async def patch(
+        self,
+        content: str | Buffer,
+        *,
+        dry_run: bool | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        encoding: Text | None = None,
+        if_version: Text | None = None,
+        max_bytes: int | None = None,
+        max_undo_bytes: int | None = None,
+        max_diff_bytes: int | None = None,
+        undo: Literal['if_small', 'required', 'none'] | None = None,
+        no_diff: bool | None = None,
+        no_sync: bool | None = None,
+        reverse: bool | None = None,
+        strip: int | None = None,
+        binary: bool | None = None,
+        timeout: float | None = None,
+    ) -> types.Applied:
+        """Applies a patch to any number of files, all or nothing.
+
+        Args:
+            content: Text, or exact bytes.
+            dry_run: Check everything and give the result, but change nothing.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            encoding: The files' encoding, by its iconv name, where the patch is UTF-8 and they are not.
+            if_version: The version from a dry run: do exactly what it showed, or fail as stale_version.
+            max_bytes: The most that the files to edit or copy may hold together. By default 268,435,456.
+            max_undo_bytes: The most old content that the undo may hold. By default 16,777,216.
+            max_diff_bytes: A longer diff is left out. By default 16,777,216.
+            undo: Whether to give an undo. If one is required and would be too large, nothing changes.
+            no_diff: Leave out the diff, and the counts of lines.
+            no_sync: Do not wait for the disk: a power cut may then damage the files.
+            reverse: Take the patch back.
+            strip: Leading components to drop from each name in a unified diff, or -1 for none. By default one is dropped where it is a prefix, as a/ and b/ are.
+            binary: Match and write exact bytes, whatever the files hold.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Applied = await self.call('patch', content=content, dry_run=dry_run, cwd=cwd, policy=policy, encoding=encoding, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, reverse=reverse, strip=strip, binary=binary, timeout=timeout)
         return answer
 
     async def shell(
@@ -1381,6 +1595,11 @@ class AsyncWorldMethods(AsyncHandle):
         scrollback_bytes: int | None = None,
         rows: int | None = None,
         columns: int | None = None,
+        unattended: bool | None = None,
+        rendered: bool | None = None,
+        restart: bool | None = None,
+        spill: bool | None = None,
+        spill_bytes: int | None = None,
     ) -> native.AsyncShell:
         """Starts a persistent bash, whose directory, variables and jobs last between commands.
 
@@ -1397,8 +1616,13 @@ class AsyncWorldMethods(AsyncHandle):
             scrollback_bytes: How much of the latest text to keep. By default 1,048,576.
             rows: The height, from 2 to 1,000. By default 24.
             columns: The width, from 2 to 1,000. By default 80.
+            unattended: Keep pagers, editors, colour and credential prompts away, and use UTF-8.
+            rendered: Give the text that a person would be left looking at.
+            restart: When bash exits, go on in a new one with the same directory and exported variables.
+            spill: When a reply drops text, keep all of it in a file.
+            spill_bytes: A longer text gets no file. By default 268,435,456.
         """
-        answer: native.AsyncShell = await self.call('shell.open', env_base=env_base, cwd=cwd, policy=policy, env=env, unset=unset, program=program, startup_files=startup_files, timeout=timeout, head_bytes=head_bytes, scrollback_bytes=scrollback_bytes, rows=rows, columns=columns)
+        answer: native.AsyncShell = await self.call('shell.open', env_base=env_base, cwd=cwd, policy=policy, env=env, unset=unset, program=program, startup_files=startup_files, timeout=timeout, head_bytes=head_bytes, scrollback_bytes=scrollback_bytes, rows=rows, columns=columns, unattended=unattended, rendered=rendered, restart=restart, spill=spill, spill_bytes=spill_bytes)
         return answer
 
     async def lsp(

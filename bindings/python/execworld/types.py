@@ -166,6 +166,10 @@ class Change(Record):
     """The old owner or group could not be kept."""
     path: str | None
     """The file's canonical path. Null from an older provider."""
+    diff: str | None
+    """A unified diff, if it was asked for and is at most 16 MiB."""
+    old_data: str | None
+    """The old file's exact bytes, if they were asked for and are at most 16 MiB."""
 
 
 class Replacement(Record):
@@ -175,6 +179,107 @@ class Replacement(Record):
     """What replaces it, in the line endings of the old text."""
     all: bool | None = None
     """Replace every match, in place of exactly one."""
+
+
+class Hunk(Record):
+    at_end: bool | None = None
+    """The old lines are the last of the file."""
+    data: str | bytes | None = None
+    """Its lines as in a unified diff, each after a space, - or +."""
+    line: int | None = None
+    """Where the old lines are expected, counted from 1. The nearest wins."""
+    anchors: Sequence[Text] | None = None
+    """Lines that come before the old lines, in this order."""
+
+
+class RangeEdit(Record):
+    start_line: int | None = None
+    """The first line, counted from 0."""
+    start_column: int | None = None
+    """The first column, counted from 0."""
+    end_line: int | None = None
+    """The line of the end."""
+    end_column: int | None = None
+    """The column of the end, which is not included."""
+    new_text: Text | None = None
+    """What replaces the range, in the file's line endings."""
+
+
+class FileChange(Record):
+    path: Text
+    """What to do it to."""
+    action: Literal['edit', 'create', 'replace', 'write', 'remove', 'rename', 'copy', 'chmod', 'mkdir', 'symlink', 'check'] | None = None
+    """What to do. A write creates or replaces, and a check has only if_version."""
+    to: Text | None = None
+    """The target of a rename or a copy, or what a symlink holds."""
+    if_version: Text | None = None
+    """Fail with stale_version unless the file had this version before the set. 'absent' is the version of no file."""
+    text: Text | None = None
+    """The content as text, to be stored in the file's encoding."""
+    data: str | bytes | None = None
+    """The content as exact bytes, in place of text."""
+    encoding: Text | None = None
+    """The file's encoding, by its iconv name. By default UTF-8, or UTF-16 with a BOM."""
+    replacements: Sequence[Replacement | Mapping[str, Any]] | None = None
+    """An edit by literal text."""
+    hunks: Sequence[Hunk | Mapping[str, Any]] | None = None
+    """An edit by lines, in the file's order. For a removal, they must leave it empty."""
+    ranges: Sequence[RangeEdit | Mapping[str, Any]] | None = None
+    """An edit by positions in the old text."""
+    columns: Literal['utf16', 'utf8', 'characters'] | None = None
+    """What the columns of ranges count."""
+    binary: bool | None = None
+    """Hunks match and write exact bytes, whatever the file holds."""
+    mode: int | None = None
+    """Exact permission bits. By default the old ones, or what the umask leaves."""
+    executable: int | None = None
+    """1 lets whoever may read the file run it, and -1 lets nobody."""
+    recursive: bool | None = None
+    """Remove a directory with all that is in it."""
+    prune: int | None = None
+    """After a removal or a rename, remove up to this many parents if they are empty."""
+    overwrite: bool | None = None
+    """A rename or a copy replaces a file or a link."""
+    optional: bool | None = None
+    """Skip a create, rename or copy whose target exists, or the removal of nothing."""
+
+
+class ChangedFile(Record):
+    change: Literal['modified', 'created', 'removed', 'renamed']
+    """What became of it. A renamed file may be modified too."""
+    path: str
+    """Its canonical path, relative to cwd if it is beneath that."""
+    from_: str | None
+    """The old path of a renamed file."""
+    old_version: str
+    """Its version before, or 'absent'."""
+    version: str
+    """Its version after, or 'absent'."""
+    added_lines: int
+    """The lines that the diff adds."""
+    removed_lines: int
+    """The lines that the diff removes."""
+    match: Literal['exact', 'trailing_space', 'surrounding_space', 'typography']
+    """What had to be ignored for its loosest hunk to match."""
+    binary: bool
+    """The diff does not show its content, which is not text, too large or unreadable."""
+    link_split: bool
+    """Other hard links keep the old content."""
+    owner_lost: bool
+    """The old owner or group could not be kept."""
+
+
+class Applied(Record):
+    files: list[ChangedFile]
+    """The files and links that changed, by path."""
+    diff: str | None
+    """A unified diff as git writes one, unless it was left out."""
+    undo: list[FileChange] | None
+    """The changes that take these back, for fs.apply. A dry run gives none."""
+    no_undo: str | None
+    """Why there is no undo, or would be none."""
+    version: str
+    """The version of the whole set, for if_version."""
 
 
 class Rlimit(Record):
@@ -220,9 +325,9 @@ class Status(Record):
 
 
 class Member(Record):
-    pid: int
+    pid: int | None = None
     """Its process id."""
-    name: str
+    name: Text | None = None
     """Its program's name."""
 
 
@@ -429,6 +534,14 @@ class ShellReply(Record):
     """How many bytes of that text are no longer kept."""
     gap: int
     """Where in the output they would have been, in bytes."""
+    spill_path: str | None
+    """A file with the whole text, if some was dropped and the shell spills."""
+    restarted: bool
+    """Bash has exited since the last reply, and this is a new one."""
+    matched: bool
+    """The text that was waited for has appeared."""
+    full_screen: bool
+    """A full-screen program is drawing: see the screen."""
 
 
 class Screen(Record):
@@ -579,8 +692,13 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'watch_events': {'rescan': 'plain', 'paths': 'text'},
     'policy': {'mode': 'plain', 'no_network': 'plain', 'allow_ptys': 'plain', 'workspace': 'text', 'roots': 'text', 'hide': 'text', 'protect': 'text', 'hide_credentials': 'plain', 'protect_git': 'plain', 'writable_git': 'plain', 'loopback': 'plain', 'allow_hosts': 'text', 'max_processes': 'plain', 'max_memory_bytes': 'plain'},
     'range': {'line': 'plain', 'offset': 'plain', 'length': 'plain', 'old_length': 'plain'},
-    'change': {'created': 'plain', 'version': 'text', 'replacements': 'plain', 'ranges': 'range', 'link_split': 'plain', 'owner_lost': 'plain', 'path': 'text'},
+    'change': {'created': 'plain', 'version': 'text', 'replacements': 'plain', 'ranges': 'range', 'link_split': 'plain', 'owner_lost': 'plain', 'path': 'text', 'diff': 'text', 'old_data': 'text'},
     'replacement': {'all': 'plain', 'old_text': 'text', 'new_text': 'text'},
+    'hunk': {'at_end': 'plain', 'data': 'bytes', 'line': 'plain', 'anchors': 'text'},
+    'range_edit': {'start_line': 'plain', 'start_column': 'plain', 'end_line': 'plain', 'end_column': 'plain', 'new_text': 'text'},
+    'file_change': {'action': 'plain', 'path': 'text', 'to': 'text', 'if_version': 'text', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'replacements': 'replacement', 'hunks': 'hunk', 'ranges': 'range_edit', 'columns': 'plain', 'binary': 'plain', 'mode': 'plain', 'executable': 'plain', 'recursive': 'plain', 'prune': 'plain', 'overwrite': 'plain', 'optional': 'plain'},
+    'changed_file': {'change': 'plain', 'path': 'text', 'from': 'text', 'old_version': 'text', 'version': 'text', 'added_lines': 'plain', 'removed_lines': 'plain', 'match': 'plain', 'binary': 'plain', 'link_split': 'plain', 'owner_lost': 'plain'},
+    'applied': {'files': 'changed_file', 'diff': 'text', 'undo': 'file_change', 'no_undo': 'text', 'version': 'text'},
     'rlimit': {'resource': 'text', 'value': 'plain'},
     'spawned': {'pid': 'plain'},
     'denial': {'kind': 'plain', 'target': 'text', 'inferred': 'plain'},
@@ -595,7 +713,7 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'denials': {'denials': 'denial', 'next': 'plain'},
     'spawn_options': {'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'},
     'run_result': {'cause': 'plain', 'status': 'status', 'out': 'output', 'err': 'output'},
-    'shell_reply': {'state': 'plain', 'exit_code': 'plain', 'echo': 'plain', 'evidence': 'plain', 'program': 'text', 'cwd': 'text', 'output': 'text', 'dropped': 'plain', 'gap': 'plain'},
+    'shell_reply': {'state': 'plain', 'exit_code': 'plain', 'echo': 'plain', 'evidence': 'plain', 'program': 'text', 'cwd': 'text', 'output': 'text', 'dropped': 'plain', 'gap': 'plain', 'spill_path': 'text', 'restarted': 'plain', 'matched': 'plain', 'full_screen': 'plain'},
     'screen': {'alternate': 'plain', 'lines': 'text', 'cursor_row': 'plain', 'cursor_column': 'plain'},
     'scrollback': {'lines': 'plain', 'text': 'text', 'first_line': 'plain', 'total_lines': 'plain'},
     'lsp_server': {'unit': 'plain', 'result': 'json', 'root_uri': 'text', 'pid': 'plain'},
@@ -621,15 +739,16 @@ _SIGNATURES: dict[str, Signature] = {
     'fs.list': ({'max_entries': 'plain', 'path': 'text', 'cwd': 'text', 'cursor': 'text'}, 'listing', None, None, None),
     'fs.watch': ({'max_queued': 'plain', 'path': 'text', 'cwd': 'text'}, None, 'watch', None, None),
     'watch.next': ({}, 'watch_events', None, None, None),
-    'fs.write': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'if_version': 'text', 'bom': 'plain', 'in_place': 'plain', 'no_sync': 'plain', 'mode': 'plain'}, 'change', None, 'data', None),
-    'fs.open_write': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'if_version': 'text', 'bom': 'plain', 'in_place': 'plain', 'no_sync': 'plain', 'mode': 'plain'}, None, 'stream', 'data', None),
-    'fs.edit': ({'in_place': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'old_text': 'text', 'new_text': 'text', 'replacements': 'replacement', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'all': 'plain', 'no_sync': 'plain'}, 'change', None, None, None),
+    'fs.write': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'if_version': 'text', 'bom': 'plain', 'in_place': 'plain', 'no_sync': 'plain', 'mode': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, 'change', None, 'data', 'diff'),
+    'fs.open_write': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'if_version': 'text', 'bom': 'plain', 'in_place': 'plain', 'no_sync': 'plain', 'mode': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, None, 'stream', 'data', None),
+    'fs.edit': ({'in_place': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'old_text': 'text', 'new_text': 'text', 'replacements': 'replacement', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'all': 'plain', 'no_sync': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, 'change', None, None, 'diff'),
     'fs.mkdir': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'mode': 'plain'}, None, None, None, None),
-    'fs.remove': ({'recursive': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
-    'fs.rename': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
-    'fs.copy': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy'}, 'change', None, None, None),
+    'fs.remove': ({'recursive': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, None, None, None, None),
+    'fs.rename': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, None, None, None, None),
+    'fs.copy': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, 'change', None, None, 'diff'),
     'fs.chmod': ({'mode': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
     'fs.symlink': ({'path': 'text', 'target': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
+    'fs.apply': ({'dry_run': 'plain', 'changes': 'file_change', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain'}, 'applied', None, None, 'diff'),
     'process.spawn': ({'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'}, 'spawned', 'process', 'input', None),
     'process.which': ({'env_base': 'plain', 'program': 'text', 'cwd': 'text', 'env': 'text', 'unset': 'text'}, 'path', None, None, None),
     'process.wait': ({'event': 'plain'}, 'status', None, None, None),
@@ -639,26 +758,30 @@ _SIGNATURES: dict[str, Signature] = {
     'process.output': ({'channel': 'plain', 'offset': 'plain', 'max_bytes': 'plain', 'wait': 'plain', 'text': 'plain'}, 'output', None, None, 'data'),
     'stream.read': ({'max_bytes': 'plain'}, 'chunk', None, None, 'data'),
     'stream.write': ({'data': 'bytes'}, 'written', None, 'data', None),
-    'stream.end': ({}, 'change', None, None, None),
+    'stream.end': ({}, 'change', None, None, 'diff'),
     'terminal.open': ({'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'}, 'spawned', 'terminal', 'input', None),
     'terminal.write': ({'data': 'bytes'}, 'written', None, 'data', None),
     'terminal.resize': ({'rows': 'plain', 'columns': 'plain'}, None, None, None, None),
     'terminal.inspect': ({}, 'terminal_state', None, None, None),
     'terminal.wait_input': ({'no_poll': 'plain'}, 'terminal_state', None, None, None),
     'terminal.signal': ({'signal': 'plain'}, 'signalled', None, None, None),
+    'terminal.kill': ({'spare': 'member'}, None, None, None, None),
     'sandbox.refusals': ({'wait': 'plain', 'after': 'plain'}, 'denials', None, None, None),
     'sandbox.allow_host': ({'host': 'text', 'policy': 'policy'}, None, None, None, None),
     'sandbox.infer': ({'output': 'text', 'cwd': 'text', 'policy': 'policy'}, 'denials', None, 'output', None),
-    'run': ({'pty': 'plain', 'command': 'text', 'argv': 'text', 'cwd': 'text', 'timeout_ms': 'plain', 'spawn': 'spawn_options', 'unattended': 'plain'}, 'run_result', None, None, None),
-    'shell.open': ({'env_base': 'plain', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'program': 'text', 'startup_files': 'text', 'timeout_ms': 'plain', 'head_bytes': 'plain', 'scrollback_bytes': 'plain', 'rows': 'plain', 'columns': 'plain'}, None, 'shell', None, None),
-    'shell.run': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'command': 'text'}, 'shell_reply', None, None, 'output'),
-    'shell.send': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'text': 'text', 'keys': 'text', 'paste': 'plain'}, 'shell_reply', None, None, 'output'),
-    'shell.wait': ({'no_poll': 'plain', 'timeout_ms': 'plain'}, 'shell_reply', None, None, 'output'),
-    'shell.interrupt': ({'no_poll': 'plain', 'timeout_ms': 'plain'}, 'shell_reply', None, None, 'output'),
+    'run': ({'pty': 'plain', 'command': 'text', 'argv': 'text', 'cwd': 'text', 'timeout_ms': 'plain', 'spawn': 'spawn_options', 'unattended': 'plain', 'rendered': 'plain'}, 'run_result', None, None, None),
+    'patch': ({'dry_run': 'plain', 'text': 'text', 'data': 'bytes', 'cwd': 'text', 'policy': 'policy', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain', 'reverse': 'plain', 'strip': 'plain', 'binary': 'plain'}, 'applied', None, 'data', 'diff'),
+    'shell.open': ({'env_base': 'plain', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'program': 'text', 'startup_files': 'text', 'timeout_ms': 'plain', 'head_bytes': 'plain', 'scrollback_bytes': 'plain', 'rows': 'plain', 'columns': 'plain', 'unattended': 'plain', 'rendered': 'plain', 'restart': 'plain', 'spill': 'plain', 'spill_bytes': 'plain'}, None, 'shell', None, None),
+    'shell.run': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'command': 'text', 'until': 'text'}, 'shell_reply', None, None, 'output'),
+    'shell.send': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'text': 'text', 'keys': 'text', 'paste': 'plain', 'until': 'text'}, 'shell_reply', None, None, 'output'),
+    'shell.wait': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'until': 'text', 'until_output': 'plain', 'preempt': 'plain'}, 'shell_reply', None, None, 'output'),
+    'shell.interrupt': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'until': 'text', 'until_output': 'plain', 'preempt': 'plain'}, 'shell_reply', None, None, 'output'),
     'shell.screen': ({}, 'screen', None, None, None),
     'shell.scrollback': ({'max_lines': 'plain', 'first_line': 'plain'}, 'scrollback', None, None, 'text'),
     'shell.resize': ({'rows': 'plain', 'columns': 'plain'}, None, None, None, None),
     'shell.terminate': ({}, None, None, None, None),
+    'shell.kill': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'until': 'text', 'until_output': 'plain', 'preempt': 'plain'}, 'shell_reply', None, None, 'output'),
+    'shell.spawn': ({'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'}, 'spawned', 'process', 'input', None),
     'lsp.open': ({'max_pending': 'plain', 'argv': 'text', 'root': 'text', 'spawn': 'spawn_options', 'capabilities': 'json', 'options': 'json', 'handled': 'text', 'start_ms': 'plain', 'shutdown_ms': 'plain', 'max_message_bytes': 'plain', 'max_queued_bytes': 'plain', 'max_documents': 'plain'}, 'lsp_server', 'lsp', None, None),
     'lsp.request': ({'method': 'text', 'params': 'json'}, 'lsp_reply', None, None, None),
     'lsp.notify': ({'method': 'text', 'params': 'json'}, None, None, None, None),

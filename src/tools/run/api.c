@@ -13,7 +13,9 @@ static const ew_type args_type = EW_TYPE(
                "End it after this time, which is a result and not an error. By default never."),
     EWI_STRUCT(ew_run_args, spawn, &ewi_spawn_options_type,
                "Its environment, policy, input and limits. It can have no streams."),
-    EWI_FLAG(ew_run_args, unattended, "Keep pagers, editors, colour and credential prompts away."));
+    EWI_FLAG(ew_run_args, unattended, "Keep pagers, editors, colour and credential prompts away."),
+    EWI_FLAG(ew_run_args, rendered, "Give the text that a person would be left looking at.",
+             .since = 2));
 
 static const ew_type result_type =
     EW_TYPE(ew_run_result,

@@ -1,1 +1,1 @@
-library_sources += files('api.c', 'pages.c', 'request.c', 'run.c')
+library_sources += files('api.c', 'pages.c', 'request.c', 'run.c', 'terminal.c')

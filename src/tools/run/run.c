@@ -3,6 +3,8 @@
 #include "run.h"
 #include "pages.h"
 #include "request.h"
+#include "terminal.h"
+#include "tools/shell/screen.h"
 
 #include <execworld/terminal.h>
 
@@ -25,6 +27,9 @@ typedef struct run {
     ew_op *op;
     ew_op *pending[STEP_COUNT];
     ew_process *process;
+    ewi_answerer answerer;
+    uint32_t rows; /* of its terminal, or 0 */
+    uint32_t columns;
     bool collected[STEP_ERR + 1];
     bool paged[STEP_ERR + 1]; /* it was too large for one answer */
     ewi_pages pages[STEP_ERR + 1];
@@ -39,6 +44,7 @@ static void finish(run *self)
     ew_run_result *result = ew_op_result(self->op);
     for (step which = 0; which < STEP_COUNT; which++)
         ew_op_abandon(self->pending[which]);
+    ewi_answerer_stop(&self->answerer);
     ew_process_close(self->process);
     ewi_buffer_free(&self->pages[STEP_OUT].bytes);
     ewi_buffer_free(&self->pages[STEP_ERR].bytes);
@@ -88,6 +94,24 @@ static bool ask_output(run *self, step which)
            begin(self, which, ew_process_output(self->process, args, NULL));
 }
 
+static void on_out_of_memory(void *user)
+{
+    run *self = user;
+    ew_op_set_error(self->op, EW_NO_MEMORY, 0, "out of memory");
+    finish(self);
+}
+
+static bool answer_queries(run *self)
+{
+    self->answerer =
+        (ewi_answerer){.terminal = self->process, .out_of_memory = on_out_of_memory, .user = self};
+    if (!self->rows || !self->collected[STEP_OUT] ||
+        ewi_answerer_start(&self->answerer, self->rows, self->columns))
+        return true;
+    ew_op_set_error(self->op, EW_NO_MEMORY, 0, "out of memory");
+    return false;
+}
+
 static bool follow(run *self, ew_op *spawn)
 {
     static const ew_output nothing = {.size = sizeof nothing, .eof = 1, .data = ""};
@@ -100,7 +124,7 @@ static bool follow(run *self, ew_op *spawn)
     return begin(self, STEP_EXIT, ew_process_wait(self->process, EW_EVENT_EXIT, NULL)) &&
            ask_output(self, STEP_OUT) && ask_output(self, STEP_ERR) &&
            begin(self, STEP_STATUS, ew_process_wait(self->process, EW_EVENT_QUIESCENT, NULL)) &&
-           (ew_op_stop_reason(self->op) == EW_OK || interrupt(self));
+           answer_queries(self) && (ew_op_stop_reason(self->op) == EW_OK || interrupt(self));
 }
 
 static bool keep_output(ew_op *op, const ew_output *source, const ew_output **out)
@@ -158,7 +182,10 @@ static bool take_output(run *self, step which, const ew_output *output)
             return ask_output(self, which);
         output = &self->pages[which].whole;
     }
-    return keep_output(self->op, output, which == STEP_OUT ? &result->out : &result->err);
+    const ew_run_args *args = ew_op_args(self->op);
+    ew_output kept = *output;
+    return (!args->rendered || ewi_render_output(self->op, &kept, self->rows, self->columns)) &&
+           keep_output(self->op, &kept, which == STEP_OUT ? &result->out : &result->err);
 }
 
 /* The command has run, so a limit on one answer's size must not cost its output. */
@@ -242,6 +269,10 @@ void ewi_run_start(void *world, ew_op *op)
     *self = (run){.op = op,
                   .collected = {[STEP_OUT] = spawn->stdout_mode == EW_STDIO_COLLECT,
                                 [STEP_ERR] = spawn->stderr_mode == EW_STDIO_COLLECT}};
+    if (args->pty) {
+        self->rows = spawn->rows ? spawn->rows : EWI_SCREEN_ROWS;
+        self->columns = spawn->columns ? spawn->columns : EWI_SCREEN_COLUMNS;
+    }
     if (begin(self, STEP_SPAWN, (args->pty ? ew_terminal_open : ew_spawn)(world, spawn, NULL)))
         ew_op_on_stop(op, on_stop, self);
     else

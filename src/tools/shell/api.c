@@ -7,24 +7,41 @@
         EWI_NUMBER(type, timeout_ms,                                                               \
                    "Then the state is running, and nothing is killed. By default never.")
 
-static const ew_type open_args =
-    EW_TYPE(ew_shell_args, EWI_ENV_BASE(ew_shell_args), EWI_CWD(ew_shell_args),
-            EWI_POLICY(ew_shell_args), EWI_ENV(ew_shell_args), EWI_UNSET(ew_shell_args),
-            EWI_STRING(ew_shell_args, program, "The bash to run. By default the one in PATH."),
-            EWI_STRINGS(ew_shell_args, startup_files, "Files to source first, such as ~/.bashrc."),
-            EWI_NUMBER(ew_shell_args, timeout_ms, "The time for bash to start and source them.",
-                       .default_value = 10000),
-            EWI_NUMBER(ew_shell_args, head_bytes,
-                       "How much to keep from the start of a long reply, or -1 for none.",
-                       .default_value = 64 << 10),
-            EWI_NUMBER(ew_shell_args, scrollback_bytes, "How much of the latest text to keep.",
-                       .default_value = 1 << 20),
-            EWI_NUMBER(ew_shell_args, rows, "The height, from 2 to 1,000.", .default_value = 24),
-            EWI_NUMBER(ew_shell_args, columns, "The width, from 2 to 1,000.", .default_value = 80));
+#define UNTIL(type)                                                                                \
+    EWI_STRING(type, until, "Reply once this text appears, and not for a program that polls.",     \
+               .since = 2)
+
+static const ew_type open_args = EW_TYPE(
+    ew_shell_args, EWI_ENV_BASE(ew_shell_args), EWI_CWD(ew_shell_args), EWI_POLICY(ew_shell_args),
+    EWI_ENV(ew_shell_args), EWI_UNSET(ew_shell_args),
+    EWI_STRING(ew_shell_args, program, "The bash to run. By default the one in PATH."),
+    EWI_STRINGS(ew_shell_args, startup_files, "Files to source first, such as ~/.bashrc."),
+    EWI_NUMBER(ew_shell_args, timeout_ms, "The time for bash to start and source them.",
+               .default_value = 10000),
+    EWI_NUMBER(ew_shell_args, head_bytes,
+               "How much to keep from the start of a long reply, or -1 for none.",
+               .default_value = 64 << 10),
+    EWI_NUMBER(ew_shell_args, scrollback_bytes, "How much of the latest text to keep.",
+               .default_value = 1 << 20),
+    EWI_NUMBER(ew_shell_args, rows, "The height, from 2 to 1,000.", .default_value = 24),
+    EWI_NUMBER(ew_shell_args, columns, "The width, from 2 to 1,000.", .default_value = 80),
+    EWI_FLAG(ew_shell_args, unattended,
+             "Keep pagers, editors, colour and credential prompts away, and use UTF-8.",
+             .since = 2),
+    EWI_FLAG(ew_shell_args, rendered, "Give the text that a person would be left looking at.",
+             .since = 2),
+    EWI_FLAG(ew_shell_args, restart,
+             "When bash exits, go on in a new one with the same directory and exported variables.",
+             .since = 2),
+    EWI_FLAG(ew_shell_args, spill, "When a reply drops text, keep all of it in a file.",
+             .since = 2),
+    EWI_NUMBER(ew_shell_args, spill_bytes, "A longer text gets no file.",
+               .default_value = 256 << 20, .since = 2));
 
 static const ew_type run_args = EW_TYPE(
     ew_shell_run_args, TURN_FIELDS(ew_shell_run_args),
-    EWI_STRING(ew_shell_run_args, command, "Any bash source, of any length.", .required = 1));
+    EWI_STRING(ew_shell_run_args, command, "Any bash source, of any length.", .required = 1),
+    UNTIL(ew_shell_run_args));
 
 static const ew_type send_args =
     EW_TYPE(ew_shell_send_args, TURN_FIELDS(ew_shell_send_args),
@@ -32,9 +49,14 @@ static const ew_type send_args =
             EWI_STRINGS(ew_shell_send_args, keys,
                         "Keys to press after the text, such as Enter, Up, F1 or C-d."),
             EWI_FLAG(ew_shell_send_args, paste,
-                     "Mark the text as a paste, if the program has asked for that."));
+                     "Mark the text as a paste, if the program has asked for that."),
+            UNTIL(ew_shell_send_args));
 
-static const ew_type wait_args = EW_TYPE(ew_shell_wait_args, TURN_FIELDS(ew_shell_wait_args));
+static const ew_type wait_args =
+    EW_TYPE(ew_shell_wait_args, TURN_FIELDS(ew_shell_wait_args), UNTIL(ew_shell_wait_args),
+            EWI_FLAG(ew_shell_wait_args, until_output, "The same for any new text.", .since = 2),
+            EWI_FLAG(ew_shell_wait_args, preempt, "First end a pending turn, as its timeout would.",
+                     .since = 2));
 
 static const ew_type scrollback_args = EW_TYPE(
     ew_scrollback_args,
@@ -60,7 +82,14 @@ static const ew_type reply_result = EW_TYPE(
     EWI_BYTES(ew_shell_reply, output, "The text since the last reply, as UTF-8 without escapes.",
               .present = 1),
     EWI_NUMBER(ew_shell_reply, dropped, "How many bytes of that text are no longer kept."),
-    EWI_NUMBER(ew_shell_reply, gap, "Where in the output they would have been, in bytes."));
+    EWI_NUMBER(ew_shell_reply, gap, "Where in the output they would have been, in bytes."),
+    EWI_STRING(ew_shell_reply, spill_path,
+               "A file with the whole text, if some was dropped and the shell spills.", .since = 2),
+    EWI_FLAG(ew_shell_reply, restarted,
+             "Bash has exited since the last reply, and this is a new one.", .since = 2),
+    EWI_FLAG(ew_shell_reply, matched, "The text that was waited for has appeared.", .since = 2),
+    EWI_FLAG(ew_shell_reply, full_screen, "A full-screen program is drawing: see the screen.",
+             .since = 2));
 
 static const ew_type screen_result = EW_TYPE(
     ew_screen,
@@ -98,6 +127,15 @@ static const ewi_method interrupt_method = {
     EWI_METHOD("shell.interrupt", &wait_args, &reply_result,
                "Sends SIGINT to the running command, and waits again."),
     TURN(ewi_shell_interrupt)};
+static const ewi_method kill_method = {
+    EWI_METHOD("shell.kill", &wait_args, &reply_result,
+               "Kills the running command and all that it started, and keeps the shell and its "
+               "earlier jobs."),
+    TURN(ewi_shell_kill), .since = 2};
+static const ewi_method spawn_method = {
+    EWI_METHOD("shell.spawn", &ewi_spawn_args_type, &ewi_spawned_type,
+               "Starts a program of its own with the shell's directory and exported variables."),
+    ON_SHELL(ewi_shell_spawn), .publishes = EWI_KIND_PROCESS, .since = 2};
 static const ewi_method screen_method = {
     EWI_METHOD("shell.screen", NULL, &screen_result, "Gives what a person would see."),
     ON_SHELL(ewi_shell_screen)};
@@ -114,8 +152,9 @@ static const ewi_method terminate_method = {
     ON_SHELL(ewi_shell_terminate)};
 
 const ewi_method *const ewi_shell_methods[] = {
-    &open_method,   &run_method,        &send_method,   &wait_method,      &interrupt_method,
-    &screen_method, &scrollback_method, &resize_method, &terminate_method, NULL};
+    &open_method,      &run_method,    &send_method,       &wait_method,
+    &interrupt_method, &screen_method, &scrollback_method, &resize_method,
+    &terminate_method, &kill_method,   &spawn_method,      NULL};
 
 const ew_op_type *const ewi_shell_run_type = &run_method.type;
 
@@ -147,6 +186,16 @@ ew_op *ew_shell_wait(ew_shell *shell, const ew_shell_wait_args *args, ew_cancel 
 ew_op *ew_shell_interrupt(ew_shell *shell, const ew_shell_wait_args *args, ew_cancel *cancel)
 {
     return ewi_call(shell, &interrupt_method, args, cancel);
+}
+
+ew_op *ew_shell_kill(ew_shell *shell, const ew_shell_wait_args *args, ew_cancel *cancel)
+{
+    return ewi_call(shell, &kill_method, args, cancel);
+}
+
+ew_op *ew_shell_spawn(ew_shell *shell, const ew_spawn_args *args, ew_cancel *cancel)
+{
+    return ewi_call(shell, &spawn_method, args, cancel);
 }
 
 const ew_shell_reply *ew_op_shell_reply(const ew_op *op)

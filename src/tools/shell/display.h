@@ -15,8 +15,11 @@ typedef struct ewi_display {
     bool marked;        /* it has been seen */
 } ewi_display;
 
-/* False when out of memory. */
+/* These return false when out of memory. */
 bool ewi_display_add(ewi_display *display, const char *data, size_t length);
+
+/* Does what the marker would, where none will come. */
+bool ewi_display_end_command(ewi_display *display);
 
 void ewi_display_free(ewi_display *display);
 

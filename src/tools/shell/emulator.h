@@ -19,4 +19,7 @@ bool ewi_emulator_input(ewi_emulator *emulator, const char *data, size_t length)
 /* Appends each row and a NUL to `rows`, and fills in all of `view` but its lines. */
 bool ewi_emulator_draw(ewi_emulator *emulator, ewi_buffer *rows, ew_screen *view);
 
+/* How many columns a printable character takes. */
+unsigned ewi_emulator_width(uint32_t character);
+
 #endif

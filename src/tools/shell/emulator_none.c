@@ -30,3 +30,9 @@ bool ewi_emulator_draw(ewi_emulator *emulator, ewi_buffer *rows, ew_screen *view
     (void)emulator, (void)rows, (void)view;
     return false;
 }
+
+unsigned ewi_emulator_width(uint32_t character)
+{
+    (void)character;
+    return 1;
+}

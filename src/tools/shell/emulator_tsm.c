@@ -52,18 +52,21 @@ void ewi_emulator_free(ewi_emulator *emulator)
 
 bool ewi_emulator_resize(ewi_emulator *emulator, uint32_t rows, uint32_t columns)
 {
-    /* libtsm shrinks by cutting from the top, even where the text is there and the bottom is empty.
-     * Pushing the text down first makes it cut the rows below the cursor instead. */
+    /* To shrink, libtsm before 4.4 cuts from the top even where the bottom is empty, and later ones
+     * cut only what they must to keep the cursor. The two agree when the cursor is in the last row.
+     * So the rows below it that are to go are pushed out first, and the cursor is put there. */
     struct tsm_screen *screen = emulator->screen;
     unsigned height = tsm_screen_get_height(screen);
-    if (rows < height) {
-        unsigned below = height - 1 - tsm_screen_get_cursor_y(screen);
-        unsigned push = below < height - rows ? below : height - rows;
-        tsm_screen_set_margins(screen, 0, 0);
-        tsm_screen_scroll_down(screen, push);
-        tsm_screen_move_down(screen, push, false);
-    }
-    return tsm_screen_resize(screen, columns, rows) >= 0;
+    if (rows >= height)
+        return tsm_screen_resize(screen, columns, rows) >= 0;
+    unsigned below = height - 1 - tsm_screen_get_cursor_y(screen);
+    unsigned push = below < height - rows ? below : height - rows;
+    tsm_screen_set_margins(screen, 0, 0);
+    tsm_screen_scroll_down(screen, push);
+    tsm_screen_move_down(screen, below, false);
+    bool resized = tsm_screen_resize(screen, columns, rows) >= 0;
+    tsm_screen_move_up(screen, below - push, false);
+    return resized;
 }
 
 bool ewi_emulator_input(ewi_emulator *emulator, const char *data, size_t length)
@@ -120,4 +123,9 @@ bool ewi_emulator_draw(ewi_emulator *emulator, ewi_buffer *rows, ew_screen *view
     view->cursor_column = x < draw.columns ? x : draw.columns - 1;
     view->alternate = (tsm_screen_get_flags(screen) & TSM_SCREEN_ALTERNATE) != 0;
     return !draw.failed;
+}
+
+unsigned ewi_emulator_width(uint32_t character)
+{
+    return tsm_ucs4_get_width(character);
 }

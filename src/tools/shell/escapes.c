@@ -19,7 +19,8 @@ enum {
     SUB = 0x1A,
     ESC = 0x1B,
     DEL = 0x7F,
-    FIRST_AFTER_C1 = 0xA0
+    FIRST_AFTER_C1 = 0xA0,
+    MOST_NUMBER = 100000
 };
 
 static const ewi_token replacement = {EWI_TOKEN_TEXT, "\xEF\xBF\xBD", 3};
@@ -186,4 +187,40 @@ size_t ewi_escapes_next(ewi_escapes *parser, const char *data, size_t length, ew
     default:
         return in_sequence(parser, data, token);
     }
+}
+
+static size_t read_number(const char **at)
+{
+    size_t number = 0;
+    for (; **at >= '0' && **at <= '9'; ++*at)
+        number = number < MOST_NUMBER ? number * 10 + (size_t)(**at - '0') : number;
+    return number;
+}
+
+static const char *as_csi(const char *escape)
+{
+    static const char *const same[][2] = {{"7", "s"}, {"8", "u"}, {"M", "A"},
+                                          {"D", "B"}, {"E", "E"}, {"c", "2J"}};
+    for (size_t i = 0; i < sizeof same / sizeof *same; i++)
+        if (!strcmp(escape, same[i][0]))
+            return same[i][1];
+    return "";
+}
+
+bool ewi_escapes_read(const ewi_token *token, ewi_csi *csi)
+{
+    bool is_csi = token->kind == EWI_TOKEN_CSI;
+    if (is_csi ? token->data[token->length - 1] == 'm' : token->kind != EWI_TOKEN_ESCAPE)
+        return false;
+    const char *at = is_csi ? token->data : as_csi(token->data);
+    *csi = (ewi_csi){.private = *at == '?'};
+    at += csi->private;
+    csi->first = read_number(&at);
+    csi->count = csi->first ? csi->first : 1;
+    at += *at == ';';
+    csi->second = read_number(&at);
+    while (*at == ';' || (*at >= '0' && *at <= '9'))
+        at++;
+    csi->final = *at;
+    return *at >= '@';
 }

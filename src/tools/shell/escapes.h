@@ -37,4 +37,16 @@ typedef struct ewi_escapes {
  * when a byte only ends what came before it. */
 size_t ewi_escapes_next(ewi_escapes *parser, const char *data, size_t length, ewi_token *token);
 
+/* A sequence that may move the cursor, erase or set a mode. */
+typedef struct ewi_csi {
+    char final;
+    bool private; /* it starts with a question mark */
+    size_t first; /* its first two numbers; 0 if absent */
+    size_t second;
+    size_t count; /* the first, or 1 in place of 0 */
+} ewi_csi;
+
+/* False for any other token. An escape is given as the CSI that does the same. */
+bool ewi_escapes_read(const ewi_token *token, ewi_csi *csi);
+
 #endif

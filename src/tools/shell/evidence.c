@@ -26,9 +26,18 @@ static bool may_lack_output(const ewi_shell *shell)
            shell->display.received < shell->turn.enough_output;
 }
 
+/* A server may read the terminal while it works. So a turn that waits for output takes a reader for
+ * one that needs an answer only if the new text ends in a prompt. */
+static bool is_of_interest(const ewi_shell *shell)
+{
+    ewi_transcript_span text = ewi_transcript_unread(&shell->display.transcript).tail;
+    return !(shell->turn.until_text || shell->turn.until_output) ||
+           (text.length && text.data[text.length - 1] != '\n');
+}
+
 const ew_terminal_state *ewi_shell_evidence(const ewi_shell *shell)
 {
-    if (!caught_up(shell) || may_lack_output(shell))
+    if (!caught_up(shell) || may_lack_output(shell) || !is_of_interest(shell))
         return NULL;
     return ew_op_terminal_state(shell->turn.evidence);
 }
@@ -59,11 +68,12 @@ static bool input_on_its_way(const ewi_shell *shell)
 void ewi_shell_ask(ewi_shell *shell)
 {
     ewi_turn *turn = &shell->turn;
-    if (caught_up(shell) && may_lack_output(shell))
+    if ((caught_up(shell) && may_lack_output(shell)) || !is_of_interest(shell))
         ewi_shell_forget_evidence(shell);
     if (turn->alarms[EWI_ALARM_ASK] && !ewi_turn_alarm_rings(turn, EWI_ALARM_ASK))
         return;
-    if (turn->blind || turn->evidence || shell->pending[EWI_ASKING] || input_on_its_way(shell))
+    if (turn->blind || turn->evidence || shell->pending[EWI_ASKING] || input_on_its_way(shell) ||
+        !is_of_interest(shell))
         return;
     ew_op *op = ew_terminal_wait_input(shell->terminal,
                                        EW_ARGS(ew_wait_input_args, .no_poll = turn->no_poll), NULL);

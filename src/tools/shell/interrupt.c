@@ -4,6 +4,10 @@
  * has the terminal; bash still has it, and acts only once the program has ended; or the child has
  * it, and still has bash's handler. So the foreground is looked at just before the signal, and if
  * one of these may apply, again afterwards. A program that was already there gets exactly one.
+ *
+ * In a loop of short programs it can also reach one that is already exiting, and bash then sees no
+ * reason to stop. That shows as one group after another taking the terminal, and bash is told
+ * itself.
  */
 #include "state.h"
 
@@ -12,27 +16,13 @@
 enum {
     LINUX_SIGINT = 2,
     FIRST_CHECK_MS = 10,
-    LAST_CHECK_MS = 2000
+    LAST_CHECK_MS = 2000,
+    LOOP_TURNOVER = 3
 };
 
 static bool named_like_shell(const ewi_shell *shell, const ew_terminal_state *state)
 {
     return state->program && strcmp(state->program, shell->name) == 0;
-}
-
-static void end_pause(ew_op *op, void *user)
-{
-    (void)user;
-    ew_op_check_stop(op);
-    ew_op_settle(op);
-}
-
-/* An op of its own, because the turn that sent the signal may time out first. */
-static void start_pause(void *self, ew_op *op)
-{
-    const ewi_aim *aim = self;
-    ew_op_set_timer(op, aim->delay_ms, end_pause, NULL);
-    ew_op_on_stop(op, end_pause, NULL);
 }
 
 static void on_checked(ew_op *op, void *user);
@@ -48,20 +38,19 @@ static void on_paused(ew_op *op, void *user)
 
 static void check_later(ewi_shell *shell, uint64_t delay_ms)
 {
-    static const ew_op_type type = EW_OP_TYPE("shell.pause", NULL, NULL);
     shell->aim.delay_ms = delay_ms;
     if (delay_ms < LAST_CHECK_MS && shell->phase == EWI_PHASE_RUNNING)
-        ewi_shell_start(
-            shell, EWI_CHECKING,
-            ew_runtime_call(shell->runtime, &type, start_pause, &shell->aim, NULL, NULL),
-            on_paused);
+        ewi_shell_start(shell, EWI_CHECKING, ewi_shell_pause(shell, delay_ms), on_paused);
 }
 
 static void compare_aim(ewi_shell *shell)
 {
-    const ewi_aim *aim = &shell->aim;
-    if (aim->seen && aim->sent && (aim->saw_bash || aim->seen_group != aim->hit_group))
-        check_later(shell, FIRST_CHECK_MS);
+    ewi_aim *aim = &shell->aim;
+    if (!aim->seen || !aim->sent || shell->kill.wanted)
+        return;
+    aim->in_doubt = aim->saw_bash || aim->seen_group != aim->hit_group;
+    aim->last_group = aim->hit_group;
+    check_later(shell, FIRST_CHECK_MS);
 }
 
 static void on_seen(ew_op *op, void *user)
@@ -110,17 +99,41 @@ static bool missed(const ewi_shell *shell, const ew_terminal_state *now)
            (aim->seen_group != aim->hit_group || !named_like_shell(shell, now));
 }
 
+static void on_bash_signalled(ew_op *op, void *user)
+{
+    ewi_shell *shell = ewi_shell_returned(user, EWI_SIGNALLING);
+    if (ew_op_code(op) == EW_OK && ewi_shell_occupied(shell)) {
+        shell->probe_wanted = true;
+        /* Bash acts on it when its program has ended, which could be one that takes long. */
+        shell->aim = (ewi_aim){.in_doubt = true, .hit_group = shell->pid};
+        ewi_shell_abandon(shell, EWI_CHECKING);
+        check_later(shell, FIRST_CHECK_MS);
+    }
+    ewi_shell_advance(shell);
+}
+
 static void on_checked(ew_op *op, void *user)
 {
     ewi_shell *shell = ewi_shell_returned(user, EWI_CHECKING);
-    if (ew_op_code(op) == EW_OK && missed(shell, ew_op_terminal_state(op)))
+    ewi_aim *aim = &shell->aim;
+    const ew_terminal_state *now = ew_op_code(op) == EW_OK ? ew_op_terminal_state(op) : NULL;
+    if (now && now->group != aim->last_group) {
+        aim->turnover += aim->turnover || aim->delay_ms == FIRST_CHECK_MS;
+        aim->last_group = now->group;
+    }
+    if (now && aim->in_doubt && missed(shell, now))
         shell->interrupt = EWI_INTERRUPT_YES;
-    else
-        check_later(shell, 2 * shell->aim.delay_ms);
+    else if (aim->turnover >= LOOP_TURNOVER && !shell->pending[EWI_SIGNALLING])
+        ewi_shell_disturb(shell, EWI_SIGNALLING,
+                          ew_process_signal(shell->terminal, LINUX_SIGINT, EW_SIGNAL_ROOT, NULL),
+                          on_bash_signalled);
+    else if (aim->in_doubt || aim->turnover)
+        check_later(shell, 2 * aim->delay_ms);
     ewi_shell_advance(shell);
 }
 
 bool ewi_shell_signal_in_doubt(const ewi_shell *shell)
 {
-    return shell->pending[EWI_CHECKING] && shell->aim.delay_ms <= FIRST_CHECK_MS;
+    return shell->pending[EWI_CHECKING] && shell->aim.in_doubt &&
+           shell->aim.delay_ms <= FIRST_CHECK_MS;
 }

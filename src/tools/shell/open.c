@@ -1,6 +1,7 @@
 /* Starts bash, and runs an empty command and then each startup file before publishing the shell. */
 #include "script.h"
 #include "state.h"
+#include "tools/unattended.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,8 +11,7 @@ enum {
     DEFAULT_TIMEOUT_MS = 10000,
     DEFAULT_HEAD_BYTES = 64 * 1024,
     DEFAULT_SCROLLBACK_BYTES = 1024 * 1024,
-    DEFAULT_ROWS = 24,
-    DEFAULT_COLUMNS = 80,
+    DEFAULT_SPILL_BYTES = 256 * 1024 * 1024,
     QUOTED_OUTPUT_BYTES = 200
 };
 
@@ -61,6 +61,11 @@ static const char *program_of(const ew_shell_args *args)
     return args->program ? args->program : "bash";
 }
 
+static uint64_t timeout_of(const ew_shell_args *args)
+{
+    return args->timeout_ms ? args->timeout_ms : DEFAULT_TIMEOUT_MS;
+}
+
 /* The last line of the output, which as a rule is the prompt or the complaint. */
 static ewi_transcript_span last_words(const ew_shell_reply *reply)
 {
@@ -82,6 +87,9 @@ static void explain(const opening *open, const ew_shell_reply *reply)
     size_t begun = open->files_begun;
     bool late = reply->state == EW_SHELL_RUNNING;
     ewi_transcript_span words = last_words(reply);
+    if (!begun && !strncmp(words.data, EWI_SCRIPT_TOO_OLD, strlen(EWI_SCRIPT_TOO_OLD)))
+        ew_op_set_error(open->op, EW_UNSUPPORTED, 0, "shell.open: %s is too old: %.*s",
+                        program_of(open->args), (int)words.length, words.data);
     ew_op_set_error(open->op, late ? EW_TIMED_OUT : EW_EXEC_FAILED, 0, "shell.open: %s%s %s%s%.*s",
                     begun ? "the startup file " : "",
                     begun ? open->args->startup_files[begun - 1] : program_of(open->args),
@@ -113,13 +121,36 @@ static void run_step(opening *open, const char *command)
         give_up_as(open, NULL);
 }
 
+/* A new bash reads the file from the same directory, with nobody to see or answer it. */
+static bool note_for_restart(ewi_shell *shell, const char *command)
+{
+    ewi_buffer *startup = &shell->restart.startup;
+    return (startup->length || ewi_script_builtin(startup, "cd", shell->cwd.data)) &&
+           ewi_buffer_printf(startup, "{ %s; } </dev/null >/dev/null 2>&1 || \\builtin :\n",
+                             command);
+}
+
 static void source_next_file(opening *open)
 {
     ewi_buffer command = {0};
     const char *home = ew_world_info(open->world)->home;
     const char *path = open->args->startup_files[open->files_begun++];
-    run_step(open, ewi_script_source(&command, home ? home : "", path) ? command.data : NULL);
+    bool ok = ewi_script_source(&command, home ? home : "", path) &&
+              note_for_restart(open->shell, command.data);
+    run_step(open, ok ? command.data : NULL);
     ewi_buffer_free(&command);
+}
+
+/* Until here, an exit is a failure to open, and no output deserves a file. */
+static void finish_building(const opening *open)
+{
+    const ew_shell_args *args = open->args;
+    ewi_shell *shell = open->shell;
+    shell->opened = true;
+    if (args->spill) {
+        shell->spill.limit = args->spill_bytes ? args->spill_bytes : DEFAULT_SPILL_BYTES;
+        shell->display.transcript.overflow = &shell->spill.waiting;
+    }
 }
 
 static void on_step(ew_op *step, void *user)
@@ -135,6 +166,7 @@ static void on_step(ew_op *step, void *user)
     } else if (files && files[open->files_begun]) {
         source_next_file(open);
     } else {
+        finish_building(open);
         ew_op_publish(open->op, EW_SLOT_OBJECT, &shell_vtable, open->shell);
         ew_op_settle(open->op);
     }
@@ -151,13 +183,9 @@ static void on_terminal(ew_op *spawn, void *user)
     const char *program = program_of(open->args);
     const char *slash = strrchr(program, '/');
     snprintf(shell->name, sizeof shell->name, "%s", slash ? slash + 1 : program);
-    shell->runtime = ew_op_runtime(spawn);
-    shell->pid = ew_op_spawned(spawn)->pid;
-    shell->terminal = ew_op_take_process(spawn);
-    shell->output = ew_process_take_stream(shell->terminal, EW_STDOUT);
-    shell->control = ew_process_take_stream(shell->terminal, EW_CONTROL);
-    ewi_shell_listen(shell);
-    run_step(open, ewi_buffer_append_text(&shell->line, ewi_script_prelude) ? "" : NULL);
+    shell->first_open = ew_op_retain(spawn);
+    ewi_shell_attach(shell, spawn);
+    run_step(open, open->args->unattended ? ewi_script_utf8 : "");
 }
 
 static bool check(ew_world *world, ew_op *op, const ew_shell_args *args)
@@ -175,8 +203,8 @@ static bool check(ew_world *world, ew_op *op, const ew_shell_args *args)
 static bool build(opening *open)
 {
     const ew_shell_args *args = open->args;
-    uint32_t rows = args->rows ? args->rows : DEFAULT_ROWS;
-    uint32_t columns = args->columns ? args->columns : DEFAULT_COLUMNS;
+    uint32_t rows = args->rows ? args->rows : EWI_SCREEN_ROWS;
+    uint32_t columns = args->columns ? args->columns : EWI_SCREEN_COLUMNS;
     if (!ewi_shell_check_size(open->op, rows, columns))
         return false;
     open->shell = calloc(1, sizeof *open->shell);
@@ -187,7 +215,12 @@ static bool build(opening *open)
                         code == EW_NO_MEMORY ? "out of memory" : "this build has no libtsm");
         return false;
     }
+    open->shell->runtime = ew_op_runtime(open->op);
+    open->shell->world = open->world;
+    open->shell->restart =
+        (ewi_restart){.wanted = args->restart != 0, .timeout_ms = timeout_of(args)};
     ewi_transcript *transcript = &open->shell->display.transcript;
+    transcript->rendered = args->rendered != 0;
     transcript->limit = args->scrollback_bytes ? args->scrollback_bytes : DEFAULT_SCROLLBACK_BYTES;
     if (args->head_bytes != EW_NONE)
         transcript->head_limit = args->head_bytes ? (size_t)args->head_bytes : DEFAULT_HEAD_BYTES;
@@ -201,13 +234,21 @@ static ew_op *open_terminal(const opening *open)
     const ew_shell_args *args = open->args;
     const ewi_screen *screen = &open->shell->display.screen;
     const char *const argv[] = {program_of(args), "--norc", "-p", "-c", ewi_script_launcher, NULL};
-    return ew_terminal_open(open->world,
-                            EW_ARGS(ew_spawn_args, .argv = argv, .cwd = args->cwd,
-                                    .policy = args->policy, .env = args->env, .unset = args->unset,
-                                    .env_base = args->env_base, .control = 1,
-                                    .lifetime = EW_LIFETIME_HANDLE, .rows = screen->rows,
-                                    .columns = screen->columns, .term = EWI_SCREEN_TERM),
-                            NULL);
+    ew_spawn_args spawn = {.size = sizeof spawn,
+                           .argv = argv,
+                           .cwd = args->cwd,
+                           .policy = args->policy,
+                           .env = args->env,
+                           .unset = args->unset,
+                           .env_base = args->env_base,
+                           .control = 1,
+                           .lifetime = EW_LIFETIME_HANDLE,
+                           .rows = screen->rows,
+                           .columns = screen->columns,
+                           .term = EWI_SCREEN_TERM};
+    if (args->unattended && !ewi_make_unattended(open->op, &spawn))
+        return NULL;
+    return ew_terminal_open(open->world, &spawn, NULL);
 }
 
 void ewi_shell_open(void *world, ew_op *op)
@@ -219,7 +260,7 @@ void ewi_shell_open(void *world, ew_op *op)
         return;
     }
     *open = (opening){.op = op, .args = args, .world = world};
-    open->deadline = ewi_shell_after(args->timeout_ms ? args->timeout_ms : DEFAULT_TIMEOUT_MS);
+    open->deadline = ewi_shell_after(timeout_of(args));
     if (!build(open))
         give_up(open);
     else if (!ewi_shell_relay(op, open_terminal(open), on_terminal, open))

@@ -12,6 +12,13 @@
 /* The closest common entry that has no capability beyond the emulator, such as `rep`. */
 #define EWI_SCREEN_TERM "screen-256color"
 
+enum {
+    EWI_SCREEN_ROWS = 24, /* by default */
+    EWI_SCREEN_COLUMNS = 80,
+    EWI_SCREEN_LEAST_CELLS = 2, /* in either direction */
+    EWI_SCREEN_MOST_CELLS = 1000
+};
+
 typedef struct ewi_screen_modes {
     ewi_key_modes keys;
     bool alternate;   /* the main screen and its cursor are put aside */

@@ -1,59 +1,30 @@
+/* The lines that are sent to bash. */
 #include "script.h"
 
-#include "escapes.h"
-
-#include <stdlib.h>
 #include <string.h>
 
-/* The terminal is opened afresh for each command, by its own name where that works: `tty` then
- * tells the truth, and O_NONBLOCK left by one program does not reach the next. Without flow control
- * no typed byte can hold back a marker. The prompt goes to stderr, and so nowhere. */
-const char ewi_script_launcher[] =
-    "__ew_tty=$(command -p tty) && : <>\"$__ew_tty\" || __ew_tty=/dev/tty\n"
-    "command -p stty -ixon iutf8\n"
-    "unset PROMPT_COMMAND EXECWORLD_CONTROL_FD\n"
-    "export __ew_tty HISTFILE=/dev/null\n"
-    "exec \"$BASH\" --norc --noprofile --noediting +H +o history -i <&7 7<&- 2>/dev/null";
+enum {
+    /* A longer here-string does not fit a pipe, and would need a temporary file. */
+    MOST_HERE_STRING_BYTES = 60000
+};
 
-/* All of this must survive set -e, set -u, aliases and functions named like builtins. The two
- * functions that can be sent into a signal have names of one character, which cannot be cut.
- *
- * On SIGINT, bash undoes a builtin's redirections and then flushes what it had buffered, into the
- * command's output. So each write is one string that ends in a newline, which libc flushes before
- * bash looks for signals. A printf format will not do: bash looks after each of its characters. */
-const char ewi_script_prelude[] =
-    "unset HISTFILE MAILCHECK; export -n __ew_tty; __ew_status=0\n"
+/* The shell's own descriptors, counted from the first. Bash puts aside what a redirection replaces,
+ * closed on exec, in the first free descriptor above the one that is copied. So no program inherits
+ * these, and a command can use all that are lower. */
+enum {
+    TEXT,     /* the command; closed before it starts */
+    TERMINAL, /* the same */
+    KEPT_NULL,
+    KEPT_TERMINAL,
+    KEPT_CHANNEL,
+    KEPT_TEXT
+};
 
-    /* Acknowledges a command, and hands it the last one's $?. */
-    "__ew_begin() { builtin set -- \"${__ew_status:-0}\"; __ew_status= __ew_reported=;"
-    " builtin echo -ne '\\0S\\0\\n' >&0; builtin return \"$1\"; }\n"
-
-    /* Keeps the first status that it is given. Whatever runs at a prompt could read the channel.
-     * An interrupt gets to a prompt before this, but bash never runs an associative array. */
-    "__ew_keep() { __ew_status=${__ew_status:-$1}; builtin trap - DEBUG RETURN;"
-    " builtin unset PROMPT_COMMAND; builtin declare -gA PROMPT_COMMAND;"
-    " builtin shopt -u promptvars; if [[ -o posix ]]; then PS0= PS1= PS2=; fi;"
-    " if [[ -o emacs || -o vi || -o history ]]; then builtin set +o emacs +o vi +o history; fi; }\n"
-
-    "__ew_report() { __ew_keep \"$?\" || builtin :;"
-    " builtin printf %s $'\\e]" EWI_MARKER_PREFIX "'\"$1\"$'\\n' >\"$__ew_tty\" && builtin :;"
-    " builtin echo -ne \"\\0R$1 $? $__ew_status ${PWD+${PWD//\\\\/\\\\\\\\}}\\0\\n\" >&0;"
-    " __ew_reported=1; }\n"
-
-    /* Silent only straight after a report. */
-    "@() { __ew_keep \"$?\" || builtin :; if [[ ${__ew_reported-} ]]; then __ew_reported=;"
-    " else builtin echo -ne '\\0A\\0\\n' >&0; fi; }\n"
-
-    /* The first read leaves canonical mode and returns, which makes an unfinished line readable. */
-    "+() { { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"
-    " do builtin read -rsN4096 -t0.001 _; done; } <\"$__ew_tty\" || builtin :; }\n"
-
-    /* Without -t, bash would put those two traps back on return. */
-    "declare -ft __ew_keep __ew_report @; readonly __ew_tty;"
-    " readonly -f __ew_begin __ew_keep __ew_report @ +\n";
-
-/* A signal that bash has noted but not acted on costs the blank line, and a late one a probe. */
-const char ewi_script_probe[] = "\n\\@\n\\@\n";
+/* Nothing after a command may show in its traces. The output of a DEBUG trap goes where stderr
+ * does, which is nowhere; and the last word, expanded before anything is traced, sends traces there
+ * too. The next command's own redirection sends them back. */
+#define KEEP "{ __ew_keep \"$?\" " EWI_SCRIPT_PAUSE_TRACE "; } >&2"
+#define RESUME_TRACE "${__ew_trace:-0}&&(BASH_XTRACEFD=__ew_trace,__ew_trace=0),"
 
 static bool is_inert(unsigned char byte)
 {
@@ -82,23 +53,57 @@ static bool quote(ewi_buffer *out, const char *text)
     return ewi_buffer_append_text(out, "'");
 }
 
-/* The command is sourced, not given to eval: bash then does not say "exit" or announce jobs, and
- * `set -o vi` does not take over its input. `builtin` keeps set -e alive inside, while `&&` keeps
- * it from seeing the wrapper. The quote in the comment closes the one that a tail would open. */
-bool ewi_script_command(ewi_buffer *out, const char *command, const char *nonce)
+/* If the report has failed, the last redirection complains on the channel. That takes no builtin,
+ * so it works whatever a command has done to them. The quote closes the one that a tail opens. */
+static bool report(ewi_buffer *out, const ewi_line_options *options)
 {
-    return ewi_buffer_append_text(out, "__ew_begin && \\builtin :; "
-                                       "\\builtin source /dev/fd/7 7<<<") &&
-           quote(out, command) &&
-           ewi_buffer_printf(
-               out, " <>\"$__ew_tty\" 2>&0 && \\builtin :; __ew_report %s #'\n\n\\@\n", nonce);
+    return ewi_buffer_printf(out,
+                             "__ew_report %s %d \\'; { { __ew_room=; }"
+                             " 2>&\"${__ew_reported:?%s}\"; } 2>&0\n",
+                             options->nonce, options->variables, options->nonce);
+}
+
+static bool pipe_from_child(ewi_buffer *out, const char *command, unsigned first)
+{
+    return ewi_buffer_printf(out, "\\exec %u< <(\\builtin printf %%s ", first + TEXT) &&
+           quote(out, command) && ewi_buffer_append_text(out, ") || \\builtin :; ");
+}
+
+/* The command is sourced, not given to eval: bash then does not say "exit" or announce jobs, and
+ * `set -o vi` does not take over its input. `builtin` keeps set -e alive inside, while `||` keeps
+ * it from seeing the wrapper. Stderr is the terminal while the here-string is made, so that a
+ * failure to make it shows. */
+bool ewi_script_command(ewi_buffer *out, const char *command, const ewi_line_options *options)
+{
+    unsigned first = options->descriptors;
+    bool is_long = strlen(command) > MOST_HERE_STRING_BYTES;
+    return (!options->repair || ewi_buffer_append_text(out, "__ew_repair; ")) &&
+           (!is_long || pipe_from_child(out, command, first)) &&
+           ewi_buffer_printf(out,
+                             "__ew_last=${__ew_status:-0} __ew_status= __ew_reported=;"
+                             " { \\exec %u<&- %u<&-; __ew_begin %u; \\builtin source /dev/fd/%u"
+                             " 2>&\"$((" RESUME_TRACE "%u))\"; } %u<>\"$__ew_tty\" 2>&%u ",
+                             first + TEXT, first + TERMINAL, first + KEPT_CHANNEL,
+                             first + KEPT_TEXT, first + KEPT_TERMINAL, first + TERMINAL,
+                             first + TERMINAL) &&
+           (is_long || (ewi_buffer_printf(out, "%u<<<", first + TEXT) && quote(out, command))) &&
+           ewi_buffer_printf(out, " 2>&%u <&%u <&%u || " KEEP "; " KEEP "; ", first + KEPT_NULL,
+                             first + TEXT, first + TERMINAL) &&
+           report(out, options) && ewi_buffer_append_text(out, "\n\\@\n");
 }
 
 /* A typed Ctrl-C may still be on its way and cost one discard. Once a discard has ended, the kernel
  * has handled all that was typed, so the report is safe and comes after every echo. */
-bool ewi_script_discard(ewi_buffer *out, const char *nonce)
+bool ewi_script_discard(ewi_buffer *out, const ewi_line_options *options)
 {
-    return ewi_buffer_printf(out, "\n\\+\n\\+\n__ew_report %s\n\\@\n", nonce);
+    return ewi_buffer_append_text(out, "\n\\+\n\\+\n" KEEP "; ") && report(out, options) &&
+           ewi_buffer_append_text(out, "\\@\n");
+}
+
+bool ewi_script_builtin(ewi_buffer *out, const char *builtin, const char *word)
+{
+    return ewi_buffer_printf(out, "\\builtin %s -- ", builtin) && quote(out, word) &&
+           ewi_buffer_append_text(out, " || \\builtin :\n");
 }
 
 /* With a slash in it, a name is not looked for in PATH. */
@@ -115,32 +120,4 @@ bool ewi_script_source(ewi_buffer *out, const char *home, const char *path)
            ewi_buffer_append_text(out, " && ! -d ") && quote_path(out, home, path) &&
            ewi_buffer_append_text(out, " ]] && { \\builtin source ") &&
            quote_path(out, home, path) && ewi_buffer_append_text(out, "; \\builtin :; }");
-}
-
-static bool take_status(const char **text, int32_t *status)
-{
-    if (**text != ' ')
-        return false;
-    char *end;
-    unsigned long number = strtoul(*text + 1, &end, 10);
-    *status = (int32_t)(number & 0xFF);
-    *text = end;
-    return *end == ' ';
-}
-
-ewi_record ewi_script_parse(const char *record, const char *nonce)
-{
-    if (!strcmp(record, "S"))
-        return (ewi_record){.kind = EWI_RECORD_STARTED};
-    if (!strcmp(record, "A"))
-        return (ewi_record){.kind = EWI_RECORD_ABORTED};
-    size_t length = strlen(nonce);
-    if (*record != 'R' || strncmp(record + 1, nonce, length) != 0)
-        return (ewi_record){.kind = EWI_RECORD_NOISE};
-    const char *rest = record + 1 + length;
-    int32_t marking;
-    int32_t exit_code;
-    if (!take_status(&rest, &marking) || !take_status(&rest, &exit_code))
-        return (ewi_record){.kind = EWI_RECORD_NOISE};
-    return (ewi_record){EWI_RECORD_REPORT, exit_code, marking != 0, rest + 1};
 }

@@ -1,55 +1,50 @@
-#include "transcript.h"
+#include "text.h"
 
 #include "util/utf8.h"
 
 #include <string.h>
 
-static bool at_line_start(const ewi_transcript *transcript)
-{
-    const ewi_buffer *text = &transcript->text;
-    return !text->length || text->data[text->length - 1] == '\n';
-}
-
-/* A carriage return is kept only where more text overwrites a line, as a progress bar does. */
-static bool add_text(ewi_transcript *transcript, const char *data, size_t length)
-{
-    bool overwrites = transcript->carriage_return && !at_line_start(transcript);
-    transcript->carriage_return = false;
-    return (!overwrites || ewi_buffer_append(&transcript->text, "\r", 1)) &&
-           ewi_buffer_append(&transcript->text, data, length);
-}
-
-/* Undoes overstriking and rubbed-out input, but never takes back what a reply has held. */
-static void erase_character(ewi_transcript *transcript)
-{
-    ewi_buffer *text = &transcript->text;
-    if (text->length == transcript->unread || at_line_start(transcript))
-        return;
-    text->length = ewi_utf8_whole(text->data, text->length - 1);
-    text->data[text->length] = '\0';
-}
-
 bool ewi_transcript_add(ewi_transcript *transcript, const ewi_token *token)
 {
-    if (token->kind == EWI_TOKEN_TEXT)
-        return add_text(transcript, token->data, token->length);
-    if (token->kind != EWI_TOKEN_CONTROL)
-        return true;
-    switch (*token->data) {
-    case '\n':
-        transcript->carriage_return = false;
-        return add_text(transcript, "\n", 1);
-    case '\t':
-        return add_text(transcript, "\t", 1);
-    case '\r':
-        transcript->carriage_return = true;
-        return true;
-    case '\b':
-        erase_character(transcript);
-        return true;
-    default:
-        return true;
-    }
+    return transcript->rendered ? ewi_render_add(transcript, token)
+                                : ewi_plain_add(transcript, token);
+}
+
+void ewi_transcript_end_command(ewi_transcript *transcript)
+{
+    if (transcript->rendered)
+        ewi_cursor_tidy(transcript);
+    transcript->floor = transcript->text.length;
+    transcript->cursor = transcript->saved = (ewi_cursor){0};
+    transcript->last_scrolling_row = 0;
+    transcript->shift = 0;
+    transcript->carriage_return = transcript->left_line = false;
+    transcript->alternate = transcript->in_margin = false;
+}
+
+static bool holds(const char *text, size_t length, const char *part)
+{
+    return length && memmem(text, length, part, strlen(part));
+}
+
+/* The awaited text may begin in what was searched before, or in what the last reply held. */
+static void search(ewi_transcript *transcript)
+{
+    const ewi_buffer *text = &transcript->text;
+    if (!transcript->awaited || transcript->found || transcript->searched == text->length)
+        return;
+    size_t overlap = strlen(transcript->awaited) - 1;
+    size_t from = transcript->searched > overlap ? transcript->searched - overlap : 0;
+    transcript->found = holds(text->data + from, text->length - from, transcript->awaited);
+    transcript->searched = text->length;
+}
+
+void ewi_transcript_await(ewi_transcript *transcript, const char *text)
+{
+    transcript->awaited = text;
+    transcript->found = text && holds(transcript->head.data, transcript->head.length, text);
+    transcript->searched = transcript->unread;
+    search(transcript);
 }
 
 /* Moves past up to `most` line ends, and counts them in `*count`. */
@@ -69,14 +64,32 @@ static bool save_head(ewi_transcript *transcript, size_t until)
     size_t kept = length <= room ? length : ewi_utf8_whole(leaving, room);
     if (!ewi_buffer_append(&transcript->head, leaving, kept))
         return false;
+    const ewi_buffer *head = &transcript->head;
+    ewi_buffer *overflow = transcript->overflow;
+    if (overflow && kept < length &&
+        ((!transcript->dropped && !ewi_buffer_append(overflow, head->data, head->length)) ||
+         !ewi_buffer_append(overflow, leaving + kept, length - kept)))
+        return false;
     transcript->dropped += length - kept;
     transcript->unread = until;
     return true;
 }
 
+static void move_out_dead_text(ewi_transcript *transcript)
+{
+    size_t dead = transcript->start;
+    size_t *const offsets[] = {&transcript->start,      &transcript->unread,
+                               &transcript->floor,      &transcript->searched,
+                               &transcript->saved.line, &transcript->cursor.line};
+    ewi_buffer_consume(&transcript->text, dead);
+    for (size_t i = 0; i < sizeof offsets / sizeof *offsets; i++)
+        *offsets[i] = *offsets[i] > dead ? *offsets[i] - dead : 0;
+}
+
 bool ewi_transcript_trim(ewi_transcript *transcript)
 {
     ewi_buffer *text = &transcript->text;
+    search(transcript);
     if (text->length - transcript->start <= transcript->limit)
         return true;
     size_t start = text->length - transcript->limit;
@@ -87,11 +100,12 @@ bool ewi_transcript_trim(ewi_transcript *transcript)
     skip_lines(text->data + transcript->start, text->data + start, UINT64_MAX, &lines);
     transcript->lines_gone += lines;
     transcript->start = start;
-    if (start > transcript->limit) {
-        ewi_buffer_consume(text, start);
-        transcript->unread -= start;
-        transcript->start = 0;
-    }
+    if (transcript->floor < start)
+        transcript->floor = start;
+    transcript->cursor.placed &= transcript->cursor.line >= start;
+    transcript->saved.placed &= transcript->saved.line >= start;
+    if (start > transcript->limit)
+        move_out_dead_text(transcript);
     return true;
 }
 

@@ -14,14 +14,24 @@ enum {
     CONTROL_C = 0x03
 };
 
-/* Digits, which no terminal mode translates. The count keeps it fresh if there is no entropy. */
-static void renew_nonce(ewi_shell *shell)
+/* The count keeps it fresh if there is no entropy. */
+uint64_t ewi_shell_random(ewi_shell *shell)
 {
     uint64_t random = 0;
     (void)!getentropy(&random, sizeof random);
-    snprintf(shell->nonce, sizeof shell->nonce, "%" PRIu64, random + ++shell->nonces);
+    return random + ++shell->nonces;
+}
+
+/* The nonce is in digits, which no terminal mode translates. */
+static ewi_line_options next_line(ewi_shell *shell)
+{
+    snprintf(shell->nonce, sizeof shell->nonce, "%" PRIu64, ewi_shell_random(shell));
     shell->display.marker = shell->nonce;
     shell->display.marked = false;
+    return (ewi_line_options){.nonce = shell->nonce,
+                              .descriptors = shell->descriptors,
+                              .repair = ewi_aftermath_may_be_raw(shell),
+                              .variables = shell->restart.wanted || shell->variables.listing};
 }
 
 static bool failed(const ew_op *op)
@@ -37,7 +47,7 @@ static bool went_wrong(const ew_op *op)
 
 static void note_sent(ewi_shell *shell, const ew_op *write)
 {
-    if (shell->turn.writes)
+    if (shell->turn.writes && !shell->restart.under_way)
         shell->turn.effect = ew_op_effect(write);
     if (ew_op_code(write) != EW_OK && shell->interrupt == EWI_INTERRUPT_IF_SENT)
         shell->interrupt = EWI_INTERRUPT_NO;
@@ -60,10 +70,12 @@ static void finish_line(ewi_shell *shell, const ew_op *write)
         return;
     ew_effect effect = ew_op_effect(write);
     ewi_shell_fail_turn(shell, write);
-    if (effect == EW_EFFECT_NONE && !shell->line_begun)
+    if (effect == EW_EFFECT_NONE && !shell->line_begun && !shell->restart.under_way) {
+        ewi_buffer_free(&shell->queued);
         ewi_shell_event(shell, EWI_EVENT_NOT_SENT);
-    else if (effect != EW_EFFECT_DONE)
+    } else if (effect != EW_EFFECT_DONE) {
         ewi_shell_event(shell, EWI_EVENT_FAULT);
+    }
 }
 
 static void on_line_written(ew_op *op, void *user)
@@ -83,12 +95,14 @@ static void on_line_written(ew_op *op, void *user)
 
 void ewi_shell_send_command(ewi_shell *shell, const char *command)
 {
-    renew_nonce(shell);
-    if (!ewi_script_command(&shell->line, command, shell->nonce)) {
+    ewi_line_options options = next_line(shell);
+    if (!ewi_script_command(&shell->line, command, &options)) {
         ewi_shell_out_of_memory(shell);
         return;
     }
     shell->line_begun = false;
+    shell->variables.current = false;
+    ewi_aftermath_before_command(shell);
     ewi_shell_event(shell, EWI_EVENT_COMMAND);
     write_line(shell);
 }
@@ -110,9 +124,9 @@ static void write_probe(ewi_shell *shell, const char *lines)
 void ewi_shell_send_discard(ewi_shell *shell)
 {
     ewi_buffer lines = {0};
-    renew_nonce(shell);
+    ewi_line_options options = next_line(shell);
     shell->disturbed = false;
-    if (ewi_script_discard(&lines, shell->nonce))
+    if (ewi_script_discard(&lines, &options))
         write_probe(shell, lines.data);
     else
         ewi_shell_out_of_memory(shell);
@@ -152,10 +166,13 @@ static void on_typed(ew_op *op, void *user)
     ewi_shell_advance(shell);
 }
 
-bool ewi_shell_drop_keys(ewi_shell *shell)
+bool ewi_shell_drop_input(ewi_shell *shell)
 {
-    bool any = shell->keys.length > 0;
+    bool held_back = shell->queued.length && (shell->restart.under_way || shell->variables.listing);
+    bool any = shell->keys.length || held_back;
     ewi_buffer_free(&shell->keys);
+    if (held_back || !ewi_shell_occupied(shell))
+        ewi_buffer_free(&shell->queued);
     if (any && shell->turn.writes)
         shell->turn.effect = EW_EFFECT_NONE;
     return any;

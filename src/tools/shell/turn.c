@@ -44,8 +44,10 @@ static void settle(ewi_shell *shell)
     else if (turn->signalled)
         ew_op_set_effect(op, shell->pending[EWI_SIGNALLING] ? EW_EFFECT_UNKNOWN : EW_EFFECT_DONE);
     ewi_shell_forget_evidence(shell);
+    ewi_transcript_await(&shell->display.transcript, NULL);
     *turn = (ewi_turn){0};
-    ew_op_settle(op);
+    if (!ewi_spill_take_reply(shell, op))
+        ew_op_settle(op);
 }
 
 /* What went in was not seen through. */
@@ -64,10 +66,10 @@ void ewi_turn_notice_stop(ewi_shell *shell)
     turn->stopping = true;
     if (reason == EW_CLOSED) {
         ewi_shell_break(shell, EW_CLOSED, "the shell is closed");
-    } else if (!turn->writes || ewi_shell_drop_keys(shell)) {
+    } else if (!turn->writes || ewi_shell_drop_input(shell)) {
         ew_op_check_stop(turn->op);
         settle(shell);
-    } else if (ewi_shell_occupied(shell)) {
+    } else if (ewi_shell_has_command(shell)) {
         shell->interrupt = EWI_INTERRUPT_IF_SENT;
         ew_op_cancel(shell->pending[EWI_SENDING]);
     }
@@ -94,7 +96,7 @@ static bool copy_output(ew_op *op, const ewi_transcript *transcript)
 static bool copy_evidence(ew_op *op, const ew_terminal_state *evidence)
 {
     ew_shell_reply *reply = ew_op_result(op);
-    const char *program = evidence->program ? evidence->program : "";
+    const char *program = evidence->waiter ? evidence->waiter : evidence->program;
     reply->echo = evidence->echo;
     reply->evidence = evidence->evidence;
     reply->program = ew_op_copy(op, program, strlen(program));
@@ -109,11 +111,16 @@ static void reply(ewi_shell *shell, ew_shell_state state)
     ew_shell_reply *result = ew_op_result(turn->op);
     result->state = state;
     result->exit_code = ended ? shell->exit_code : -1;
+    result->restarted =
+        state != EW_SHELL_EXITED && shell->restart.unreported && !shell->restart.under_way;
+    result->matched = shell->display.transcript.found;
+    result->full_screen = shell->display.screen.modes.alternate;
     result->cwd = ew_op_copy(turn->op, shell->cwd.data, shell->cwd.length);
     if (result->cwd && copy_output(turn->op, &shell->display.transcript) &&
         (state != EW_SHELL_WAITING || copy_evidence(turn->op, ewi_shell_evidence(shell)))) {
         ewi_transcript_mark_read(&shell->display.transcript);
         shell->end_unreported &= !ended;
+        shell->restart.unreported &= !result->restarted;
     } else {
         *result = (ew_shell_reply){.size = sizeof *result};
     }
@@ -125,17 +132,35 @@ static void reply(ewi_shell *shell, ew_shell_state state)
     settle(shell);
 }
 
+static bool is_lost_link(ew_code code)
+{
+    return code == EW_OUTCOME_UNKNOWN || code == EW_DISCONNECTED || code == EW_PROTOCOL;
+}
+
+/* Whichever of the shell's own ops noticed a lost link, the turn fails as one op would have. */
 static void fail(ewi_shell *shell)
 {
     ewi_turn *turn = &shell->turn;
-    if (shell->trouble.code == EW_CANCELLED)
+    ew_code code = shell->trouble.code;
+    if (code == EW_CANCELLED)
         ew_op_check_stop(turn->op);
-    ew_op_set_error(turn->op, shell->trouble.code, 0, "%s: %s", ew_op_name(turn->op),
-                    shell->trouble.message);
+    if (is_lost_link(code) && !(turn->writes && turn->effect == EW_EFFECT_NONE)) {
+        code = code == EW_DISCONNECTED ? EW_OUTCOME_UNKNOWN : code;
+        turn->writes = true;
+        turn->effect = EW_EFFECT_UNKNOWN;
+    }
+    ew_op_set_error(turn->op, code, 0, "%s: %s", ew_op_name(turn->op), shell->trouble.message);
     if (shell->phase != EWI_PHASE_BROKEN)
         shell->trouble.code = EW_OK;
     cut_short(turn);
     settle(shell);
+}
+
+static bool has_awaited_output(const ewi_shell *shell)
+{
+    const ewi_transcript *transcript = &shell->display.transcript;
+    return transcript->found ||
+           (shell->turn.until_output && ewi_transcript_unread(transcript).tail.length);
 }
 
 static bool out_of_time(ewi_shell *shell)
@@ -171,7 +196,7 @@ static void set_timer(ewi_shell *shell)
 
 void ewi_turn_review(ewi_shell *shell)
 {
-    if (!shell->turn.op)
+    if (!shell->turn.op || shell->spill.reply)
         return;
     if (shell->trouble.code != EW_OK)
         fail(shell);
@@ -181,8 +206,14 @@ void ewi_turn_review(ewi_shell *shell)
         reply(shell, EW_SHELL_DONE);
     else if (ewi_shell_evidence(shell))
         reply(shell, EW_SHELL_WAITING);
-    else if (out_of_time(shell))
+    else if (has_awaited_output(shell) || out_of_time(shell))
         reply(shell, EW_SHELL_RUNNING);
     else
         set_timer(shell);
+}
+
+void ewi_turn_end_now(ewi_shell *shell)
+{
+    shell->turn.alarms[EWI_ALARM_TIMEOUT] = 1; /* long past */
+    ewi_turn_review(shell);
 }

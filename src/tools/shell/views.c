@@ -5,8 +5,6 @@
 #include <string.h>
 
 enum {
-    LEAST_CELLS = 2,
-    MOST_CELLS = 1000,
     DEFAULT_PAGE_LINES = 200
 };
 
@@ -55,12 +53,12 @@ void ewi_shell_scrollback(void *self, ew_op *op)
 
 bool ewi_shell_check_size(ew_op *op, uint32_t rows, uint32_t columns)
 {
-    if (rows >= LEAST_CELLS && rows <= MOST_CELLS && columns >= LEAST_CELLS &&
-        columns <= MOST_CELLS)
+    if (rows >= EWI_SCREEN_LEAST_CELLS && rows <= EWI_SCREEN_MOST_CELLS &&
+        columns >= EWI_SCREEN_LEAST_CELLS && columns <= EWI_SCREEN_MOST_CELLS)
         return true;
     ew_op_set_error(op, EW_INVALID, 0,
                     "%s: %" PRIu32 " rows and %" PRIu32 " columns: each must be from %d to %d",
-                    ew_op_name(op), rows, columns, LEAST_CELLS, MOST_CELLS);
+                    ew_op_name(op), rows, columns, EWI_SCREEN_LEAST_CELLS, EWI_SCREEN_MOST_CELLS);
     return false;
 }
 

@@ -123,6 +123,20 @@ static void a_run_that_cannot_start_fails_without_effect(void **state)
         ewt_fails(t, ew_run(t->world, cases[i], NULL), EW_INVALID);
 }
 
+static void rendered_output_is_the_last_frame_on_each_side_of_the_gap(void **state)
+{
+    ewt *t = *state;
+    const char *command =
+        "printf 'a\\rb\\n'; seq 1000; printf '1\\r\\033[32m2\\n'; printf 'x\\ry' >&2";
+    const ew_spawn_args *caps = EW_ARGS(ew_spawn_args, .head_bytes = 4, .tail_bytes = 9);
+    const ew_run_result *run = ew_op_run(ewt_ok(
+        t, ew_run(t->world, EW_ARGS(ew_run_args, .command = command, .spawn = caps, .rendered = 1),
+                  NULL)));
+    assert_string_equal(run->out->data, "b\n2\n");
+    assert_int_equal(run->out->gap, 2);
+    assert_string_equal(run->err->data, "y");
+}
+
 EWT_GROUP(processes_run, EWT_TEST(a_run_gives_status_output_and_usage),
           EWT_TEST(a_run_does_not_wait_for_a_background_job),
           EWT_TEST(a_run_takes_an_argv_and_the_other_spawn_arguments),
@@ -130,4 +144,5 @@ EWT_GROUP(processes_run, EWT_TEST(a_run_gives_status_output_and_usage),
           EWT_TEST(a_cancelled_run_ends_the_command_and_keeps_its_output),
           EWT_TEST(a_run_can_have_a_terminal),
           EWT_TEST(the_unattended_preset_beats_the_base_and_yields_to_the_call),
-          EWT_TEST(a_run_that_cannot_start_fails_without_effect));
+          EWT_TEST(a_run_that_cannot_start_fails_without_effect),
+          EWT_TEST(rendered_output_is_the_last_frame_on_each_side_of_the_gap));

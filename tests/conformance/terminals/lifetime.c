@@ -228,6 +228,24 @@ static void closing_types_nothing(void **state)
     assert_string_equal(ewt_get(t, "typed", NULL), "");
 }
 
+static void kill_spares_the_root_and_what_was_listed(void **state)
+{
+    ewt_tty tty =
+        ewt_tty_sh(*state, "stty -echo; sleep 90 & echo $!; read x;"
+                           " (setsid sleep 90 & echo $!); sleep 90 & echo up; wait $!; read x");
+    ewt *t = tty.t;
+    int32_t old = (int32_t)strtol(ewt_tty_expect(tty, "\n"), NULL, 10);
+    const ew_members *before = ew_op_members(ewt_ok(t, ew_process_members(tty.process, NULL)));
+    ewt_tty_type(tty, "\n");
+    int32_t daemon = (int32_t)strtol(ewt_tty_expect(tty, "up"), NULL, 10);
+    ewt_ok(t, ew_terminal_kill(tty.process, EW_ARGS(ew_kill_args, .spare = before->members), NULL));
+    assert_int_equal(ew_op_members(ewt_ok(t, ew_process_members(tty.process, NULL)))->count, 2);
+    ewt_await_gone(t, daemon);
+    assert_false(ewt_gone(t, old));
+    ewt_ok(t, ew_terminal_kill(tty.process, NULL, NULL));
+    assert_int_equal(ew_op_members(ewt_ok(t, ew_process_members(tty.process, NULL)))->count, 1);
+}
+
 EWT_GROUP(terminals_lifetime, EWT_TEST(the_child_leads_a_session_on_its_terminal),
           EWT_TEST(size_and_term_have_defaults_and_can_be_set),
           EWT_TEST(a_size_out_of_range_is_invalid), EWT_TEST(a_failed_launch_names_its_stage),
@@ -242,4 +260,5 @@ EWT_GROUP(terminals_lifetime, EWT_TEST(the_child_leads_a_session_on_its_terminal
           EWT_TEST(terminate_hangs_up_so_an_idle_shell_does_not_sit_out_the_grace),
           EWT_TEST(a_reader_that_slept_through_the_hang_up_does_not_sit_out_the_grace),
           EWT_TEST(terminate_empties_the_range_and_leaves_no_operation_pending),
-          EWT_TEST(operations_after_the_exit_are_closed), EWT_TEST(closing_types_nothing));
+          EWT_TEST(operations_after_the_exit_are_closed), EWT_TEST(closing_types_nothing),
+          EWT_TEST(kill_spares_the_root_and_what_was_listed));

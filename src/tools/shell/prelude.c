@@ -1,0 +1,104 @@
+/* The bash source that starts a shell, and the functions that its later lines call. */
+#include "escapes.h"
+#include "script.h"
+
+/* The terminal is opened afresh for each command, by its own name where that works: `tty` then
+ * tells the truth, and O_NONBLOCK left by one program does not reach the next. Without flow control
+ * no typed byte can hold back a marker. The prompt goes to stderr, and so nowhere. */
+const char ewi_script_launcher[] =
+    "case $BASH_VERSION in [1-3].* | 4.[0-3].*)\n"
+    "echo \"" EWI_SCRIPT_TOO_OLD "$BASH_VERSION\"; exit 1;; esac\n"
+    "__ew_tty=$(command -p tty) && : <>\"$__ew_tty\" || __ew_tty=/dev/tty\n"
+    "command -p stty -ixon iutf8\n"
+    "unset PROMPT_COMMAND TMOUT EXECWORLD_CONTROL_FD\n"
+    "export __ew_tty HISTFILE=/dev/null\n"
+    "exec \"$BASH\" --norc --noprofile --noediting +H +o history -i <&7 7<&- 2>/dev/null";
+
+/* Takes away all that would act at a prompt, where it
+ * could read the channel or end the shell. An interrupt gets to a prompt before this, but bash
+ * never runs an associative array. It is spelled out twice, because FUNCNEST may allow no call
+ * inside a call. */
+#define KEEP                                                                                       \
+    "__ew_channel=; builtin trap - DEBUG RETURN ||"                                                \
+    " builtin :; builtin enable : command declare echo exec printf read return set shopt source"   \
+    " trap unset || builtin :; builtin unset PROMPT_COMMAND && builtin declare -gA"                \
+    " PROMPT_COMMAND; builtin shopt -u promptvars; if [[ -o posix ]]; then PS0= PS1= PS2=; fi;"    \
+    " if [[ ${TMOUT-} ]]; then __ew_idle=$TMOUT; builtin printf -v TMOUT '' || builtin :; fi;"     \
+    " if [[ -o emacs || -o vi || -o history ]]; then builtin set +o emacs +o vi +o history; fi;"
+
+/* Fails if bash has started a process since the last time. A job changes $!, and any other process
+ * adds to the count of page faults in children. */
+#define SAME_CHILDREN                                                                              \
+    "{ IFS=' ' builtin read -ra __ew_stat </proc/self/stat;"                                       \
+    " __ew_seen[1]=${__ew_seen-} __ew_seen=\"${__ew_stat[10]-} ${!:-}\";"                          \
+    " [[ $__ew_seen != ' '* && $__ew_seen == \"${__ew_seen[1]}\" ]]; }"
+
+#define CWD "${PWD+${PWD//\\\\/\\\\\\\\}}"
+#define VARIABLES "builtin echo -ne '\\0V\\n'; builtin declare -px;"
+
+/* All of this must survive set -e, set -u, aliases and functions named like builtins. The variables
+ * are arrays, which set -a cannot export. The two functions that can be sent into a signal have
+ * names of one character, which cannot be cut.
+ *
+ * On SIGINT, bash undoes a builtin's redirections and then flushes what it had buffered, into the
+ * command's output. So each write is one string that ends in a newline, which libc flushes before
+ * bash looks for signals. A printf format will not do: bash looks after each of its characters.
+ * Nor will a=(...): bash parses that as it runs it, and a signal then leaves the parser astray. */
+const char ewi_script_prelude[] =
+    "set +o history; history -c; unset HISTFILE MAILCHECK; export -n __ew_tty;"
+    " declare -a __ew_status=0 __ew_last __ew_reported __ew_channel __ew_idle __ew_trace __ew_room "
+    "__ew_seen\n"
+
+    /* Acknowledges a command on the descriptor $1, and hands it the last one's $?. */
+    "__ew_begin() { __ew_channel=$1;"
+    " if [[ ${__ew_idle-} ]]; then builtin printf -v TMOUT %s \"$__ew_idle\"; __ew_idle=; fi;"
+    " builtin trap '{ __ew_stop; } >/dev/null 2>&1' " EWI_SCRIPT_STOP_SIGNAL_TEXT ";"
+    " builtin echo -ne '\\0S\\0\\n' >&\"$1\"; builtin return \"$__ew_last\"; }\n"
+
+    /* Keeps the first status that it is given. */
+    "__ew_keep() { __ew_status=${__ew_status:-$1}; " KEEP " }\n"
+
+    "__ew_report() { if [[ -t 0 ]]; then __ew_room=; elif [[ $- == *r* ]]; then __ew_room=1;"
+    " elif builtin : 246<&0; then __ew_room=240; elif builtin : 54<&0; then __ew_room=48;"
+    " elif builtin : 16<&0; then __ew_room=10; else __ew_room=2; fi;"
+    " if [[ $__ew_room && $2 == 1 ]]; then " VARIABLES " fi >&0;"
+    " builtin printf %s $'\\e]" EWI_MARKER_PREFIX "'\"$1\"$'\\n' >\"$__ew_tty\" && builtin :;"
+    " builtin set -- \"$1 $? $__ew_status $__ew_room\"; " SAME_CHILDREN " && builtin :;"
+    " builtin set -- \"$1 $?\"; if [[ $__ew_room ]] && builtin echo -ne \"\\0R$1 " CWD
+    "\\0\\n\" >&0;"
+    " then builtin printf -v __ew_reported 2; else builtin echo '" EWI_SCRIPT_CANNOT_GO_ON
+    "a command has closed its descriptors' >\"$__ew_tty\" && builtin exit \"$__ew_status\"; fi; }\n"
+
+    /* Silent only straight after a report. */
+    "@() { __ew_room=" EWI_SCRIPT_PAUSE_TRACE
+    " __ew_status=${__ew_status:-$?}; if [[ ${__ew_reported-} ]]; then __ew_reported=;"
+    " else " KEEP " builtin echo -ne '\\0A\\0\\n' >&0; fi; } >&2\n"
+
+    /* The first read leaves canonical mode and returns, which makes an unfinished line readable. */
+    "+() { { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"
+    " do builtin read -rsN4096 -t0.001 _; done; } <\"$__ew_tty\" || builtin :; }\n"
+
+    /* Only SIGINT makes bash give up a whole command, and only if it has no trap. */
+    "__ew_stop() { if [[ ${__ew_channel-} ]]; then __ew_status=137; builtin trap - INT;"
+    " builtin kill -INT $$; fi; }\n"
+
+    /* Bash may or may not have undone the command's redirections by the time that it exits. */
+    "__ew_leave() { { " VARIABLES " builtin echo -ne \"\\0X" CWD "\\0\\n\"; } >&\"$1\"; }\n"
+
+    "__ew_repair() { { [[ $(builtin command -p stty -a) != *-icanon* ]] ||"
+    " builtin command -p stty sane -ixon iutf8; " SAME_CHILDREN
+    "; } <\"$__ew_tty\" || builtin :; }\n"
+
+    /* Without -t, bash would put those two traps back on return. */
+    "declare -ft __ew_keep @; readonly __ew_tty;"
+    " readonly -f __ew_begin __ew_keep __ew_report __ew_stop __ew_leave __ew_repair @ +;"
+    " { " VARIABLES " echo -ne '\\0B\\0\\n'; } >&0\n";
+
+const char ewi_script_exit_trap[] =
+    "trap '{ __ew_leave \"${__ew_channel:-0}\" || [[ -t 0 ]] || __ew_leave 0 ||"
+    " \\builtin :; } >/dev/null 2>&1' EXIT\n";
+
+/* A signal that bash has noted but not acted on costs the blank line, and a late one a probe. */
+const char ewi_script_probe[] = "\n\\@\n\\@\n";
+
+const char ewi_script_utf8[] = "[[ ${LC_ALL-}${LC_CTYPE-}${LANG-} ]] || export LANG=C.UTF-8";
