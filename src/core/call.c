@@ -113,7 +113,7 @@ static void run(const call *request, ew_op *op, ew_cancel *cancel)
     ew_method function = request->function;
     check_kind(request, op);
     ewi_handle_check_gap(op);
-    if (op->code == EW_OK && request->method && request->method->vtable)
+    if (op->code == EW_OK && request->world && request->method && request->method->vtable)
         function = find_method(request, op);
     if (op->code == EW_OK && !function)
         ew_op_set_error(op, EW_UNSUPPORTED, 0, "%s: not supported", request->type->name);

@@ -95,8 +95,8 @@ struct ewi_client {
     ewi_exchange session;
     ewi_incoming welcome;
     bool welcomed;
-    bool *provided;     /* for each method of the catalogue, whether the server has it */
     bool runs_whole;    /* the server has "run" */
+    bool *provided;     /* for each method of the catalogue, whether the server has it */
     ewi_buffer notices; /* what is still to be sent on the session's stream */
     size_t notice_rooms;
 
