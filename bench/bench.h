@@ -63,6 +63,7 @@ void bench_ops(void);
 void bench_processes(void);
 void bench_files(void);
 void bench_growth(void); /* a part of the files group */
+void bench_sandbox(void);
 void bench_terminals(void);
 void bench_shell(void);
 void bench_sampling(void);

@@ -8,6 +8,7 @@ bench_sources = files(
   'remote.c',
   'rpc.c',
   'sampling.c',
+  'sandbox.c',
   'shell.c',
   'stage.c',
   'table.c',

@@ -18,6 +18,7 @@ static const struct {
     {"ops", bench_ops},
     {"files", bench_files},
     {"processes", bench_processes},
+    {"sandbox", bench_sandbox},
     {"terminals", bench_terminals},
     {"remote", bench_remote},
     {"shell", bench_shell},

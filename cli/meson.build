@@ -19,3 +19,4 @@ execworld_cli = executable('execworld', cli_sources,
   dependencies: [execworld_static_dep, musl_speedups],
   install: true)
 install_man('execworld.1')
+install_data('../data/apparmor/execworld', install_dir: get_option('datadir') / 'execworld/apparmor')

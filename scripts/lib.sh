@@ -7,11 +7,11 @@ build_needs=(gcc=cc libc6-dev=file:/usr/include/stdio.h meson=meson ninja-build=
     libnghttp2-dev=pc:libnghttp2 libjansson-dev=pc:jansson)
 run_needs=("${build_needs[@]}" openssh-client=ssh)
 bench_needs=("${run_needs[@]}" libglib2.0-dev=pc:gio-2.0 openssh-server=file:/usr/*bin/sshd
-    libcmocka-dev=pc:cmocka)
+    libcmocka-dev=pc:cmocka bubblewrap=bwrap curl=curl)
 test_needs=("${bench_needs[@]}" g++=c++ clang=clang clang-format=clang-format
     clang-tidy=clang-tidy clangd=clangd abigail-tools=abidiff git=git make=make nodejs=node
     python3=python3 'python3-venv=file:/usr/lib/python3*/ensurepip' gdb=gdb vim=vim less=less
-    curl=curl procps=ps util-linux=unshare mount=mount attr=setfattr acl=setfacl man-db=man xz-utils=xz
+    procps=ps util-linux=unshare mount=mount attr=setfattr acl=setfacl man-db=man xz-utils=xz
     python3-jsonschema=file:/usr/lib/python3/dist-packages/jsonschema flake8=file:/usr/bin/flake8
     mypy=file:/usr/bin/mypy busybox=busybox fish=fish tcsh=tcsh)
 static_needs=(meson=meson ninja-build=ninja pkg-config=pkg-config cmake=cmake dpkg-dev=dpkg-source

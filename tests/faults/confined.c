@@ -1,5 +1,7 @@
-/* A confined write and a confined program, which talks in frames. */
+/* A confined write and a confined program, which talks in frames; and one in namespaces. */
 #include "replay.h"
+
+#include <string.h>
 
 static void exchange(play *p, ew_frames *frames)
 {
@@ -36,3 +38,31 @@ static void confine(play *p)
 }
 
 const scenario confined_scenario = {.open = open_local, .act = confine};
+
+/* A connection that the proxy has no room for is dropped, which is no failure of the command's. The
+ * name is allowed and its address is not, so it is looked up and nothing is connected to. */
+static void isolate(play *p)
+{
+    const ew_policy *policy =
+        EW_ARGS(ew_policy, .mode = EW_SANDBOX_WORKSPACE_WRITE, .hide = EWT_LIST("*.key"),
+                .protect_git = EW_PROTECT_GIT_ALL, .allow_hosts = EWT_LIST("localhost"));
+    const char *line = "trap : PIPE; : <a.key; p=${http_proxy#*//}; exec 3<>/dev/tcp/${p/://}; "
+                       "echo $'CONNECT localhost:1 HTTP/1.1\\n' >&3; read -t 1 _ code _ <&3; "
+                       "printf ${code:-000}";
+    const ew_run_args *run = EW_ARGS(ew_run_args, .argv = EWT_LIST("bash", "-c", line),
+                                     .spawn = EW_ARGS(ew_spawn_args, .policy = policy));
+    const ew_allow_host_args *more =
+        EW_ARGS(ew_allow_host_args, .host = "a.invalid", .policy = policy);
+    const ew_write_args *write = EW_ARGS(ew_write_args, .path = "a.key", .text = "x", .no_sync = 1);
+    if (!step(p, ew_fs_write(p->world, write, NULL)) ||
+        !step(p, ew_sandbox_allow_host(p->world, more, NULL)))
+        return;
+    const ew_run_result *result = ew_op_run(step(p, ew_run(p->world, run, NULL)));
+    if (!result)
+        return;
+    assert_int_equal(result->out->length, 3);
+    assert_in_range(result->status->denial_count, strcmp(result->out->data, "403") == 0 ? 2 : 1, 2);
+    step(p, ew_sandbox_refusals(p->world, NULL, NULL));
+}
+
+const scenario isolated_scenario = {.open = open_local, .act = isolate};

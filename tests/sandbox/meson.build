@@ -19,15 +19,29 @@ test('sandbox-races',
     dependencies: harness_internal_dep),
   args: ['local', 'threaded'], suite: 'sandbox', timeout: 300)
 
+test('sandbox-hosts', executable('test-sandbox-hosts', 'hosts.c', dependencies: harness_internal_dep),
+  args: ['local', 'attached'], suite: 'sandbox')
+fuzz_targets += {'proxy': files('fuzz_proxy.c')}
+
+test('sandbox-proxy',
+  executable('test-sandbox-proxy', 'proxy.c', '../conformance/policy/helpers.c',
+    dependencies: harness_dep),
+  args: ['local', 'threaded'], suite: ['sandbox', 'threaded'], timeout: 300)
+
 if jansson.found()
   without_syscall = executable('without-syscall', 'without_syscall.c',
     override_options: ['b_sanitize=none'])
-  test('sandbox-command',
-    executable('test-sandbox-command', 'command.c', dependencies: harness_internal_dep),
-    args: ['local', 'threaded'],
-    env: {'EXECWORLD': execworld_cli.full_path(), 'WITHOUT_SYSCALL': without_syscall.full_path()},
-    depends: [execworld_cli, without_syscall],
-    suite: 'sandbox', timeout: 300)
+  foreach name, sources : {
+    'command': ['command.c'],
+    'namespaces': ['namespaces.c', '../conformance/policy/helpers.c', '../remote/sshd.c'],
+  }
+    test('sandbox-' + name,
+      executable('test-sandbox-' + name, sources, dependencies: harness_internal_dep),
+      args: ['local', 'threaded'],
+      env: {'EXECWORLD': execworld_cli.full_path(), 'WITHOUT_SYSCALL': without_syscall.full_path()},
+      depends: [execworld_cli, without_syscall],
+      suite: 'sandbox', timeout: 300)
+  endforeach
 endif
 
 if get_option('examples') and jansson.found()

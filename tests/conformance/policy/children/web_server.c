@@ -15,7 +15,8 @@ static void serve(int client)
         head[++length] = '\0';
         if (length < 4 || strcmp(head + length - 4, "\r\n\r\n") != 0)
             continue;
-        dprintf(client, "HTTP/1.1 200 OK\r\nContent-Length: %zu\r\n\r\n%s", length, head);
+        dprintf(client, "HTTP/1.1 %s\r\nContent-Length: %zu\r\n\r\n%s",
+                strstr(head, "unwelcome") ? "403 No" : "200 OK", length, head);
         length = 0;
     }
 }
