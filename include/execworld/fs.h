@@ -167,27 +167,50 @@ EW_API const ew_listing *ew_op_listing(const ew_op *op);
 
 typedef struct ew_watch_args {
     uint32_t size;
-    uint32_t max_queued; /* distinct paths held before they give way to a rescan; default 1,024 */
+    uint32_t max_queued; /* paths held before they give way to a rescan; 1,024, in a tree 65,536 */
     const char *path;
     const char *cwd;
+    uint32_t recursive; /* all beneath `path`, but for ".git" and what the ignore rules leave out */
+    uint32_t no_ignore; /* with `recursive`: heed no ignore rules */
 } ew_watch_args;
+
+typedef enum ew_watch_kind {
+    EW_WATCH_CHANGED = 0, /* it was there before and still is, perhaps as another file */
+    EW_WATCH_CREATED = 1,
+    EW_WATCH_REMOVED = 2
+} ew_watch_kind;
+
+typedef struct ew_watch_change {
+    uint32_t size;
+    uint32_t kind; /* ew_watch_kind */
+    const char *path;
+    uint32_t directory; /* it is one, or was when it was removed */
+    uint32_t reserved;
+} ew_watch_change;
 
 typedef struct ew_watch_events {
     uint32_t size;
     uint32_t rescan;          /* events were lost: look at everything again */
     const char *const *paths; /* each was created, changed or removed since the last result */
     size_t count;
+    /* These two are for a recursive watch, and are otherwise NULL. */
+    const ew_watch_change *const *changes; /* one for each of `paths` */
+    const char *const *unwatched;          /* all the directories that cannot be read at present */
 } ew_watch_events;
 
-/* Watches a file, even an absent one, or a directory's children, across replacement and
- * re-creation. Symlinks are resolved once, now, and events give canonical paths. It settles once
- * armed, for ew_op_take_watch. */
+/* Watches a file, even an absent one, a directory's children or a tree, across replacement and
+ * re-creation. Symlinks in `path` are followed, also when they are pointed elsewhere, and events
+ * give canonical paths. It settles once armed, for ew_op_take_watch. EW_LIMIT, here or from a later
+ * call, says that the kernel has no more watches; that call loses nothing. */
 EW_API ew_op *ew_fs_watch(ew_world *world, const ew_watch_args *args, ew_cancel *cancel);
 EW_API ew_watch *ew_op_take_watch(ew_op *op);
 
-/* Settles when something has changed. A cancelled call loses nothing. One call waits at a time; a
- * second is EW_BUSY. Result: ew_op_watch_events. */
+/* Settles when something has changed. A cancelled call loses nothing. One call is pending at a
+ * time; a second is EW_BUSY. Result: ew_op_watch_events. */
 EW_API ew_op *ew_watch_next(ew_watch *watch, ew_cancel *cancel);
+
+/* The same without waiting: it gives every change that was made before it, which may be none. */
+EW_API ew_op *ew_watch_poll(ew_watch *watch, ew_cancel *cancel);
 EW_API const ew_watch_events *ew_op_watch_events(const ew_op *op);
 EW_API void ew_watch_close(ew_watch *watch);
 

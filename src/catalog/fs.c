@@ -1,5 +1,6 @@
 /* The calls of fs.h, and the tables of their structs. */
 #include "catalog/methods.h"
+#include "util/length.h"
 
 #include <execworld/fs.h>
 
@@ -145,17 +146,40 @@ static bool check_listing(void *result, const void *args)
 
 static const ew_type watch_args_type = EW_TYPE(
     ew_watch_args,
-    EWI_NUMBER(ew_watch_args, max_queued, "Distinct paths held before they give way to a rescan.",
-               .default_value = 1024),
+    EWI_NUMBER(ew_watch_args, max_queued,
+               "Distinct paths held before they give way to a rescan. By default 1,024, or in a "
+               "tree 65,536."),
     EWI_STRING(ew_watch_args, path, "A file, even an absent one, or a directory.", .required = 1),
-    EWI_CWD(ew_watch_args));
+    EWI_CWD(ew_watch_args),
+    EWI_FLAG(ew_watch_args, recursive, "Watch the whole tree, but for .git and what is ignored.",
+             .since = 2),
+    EWI_FLAG(ew_watch_args, no_ignore, "In a tree, heed no ignore rules.", .since = 2));
+
+static const ew_type watch_change_type =
+    EW_TYPE(ew_watch_change,
+            EWI_ENUM(ew_watch_change, kind, EW_NAMES("changed", "created", "removed"),
+                     "How it differs from the time of the last result."),
+            EWI_STRING(ew_watch_change, path, "Its canonical path.", .present = 1),
+            EWI_FLAG(ew_watch_change, directory, "It is a directory, or was when it was removed."));
 
 static const ew_type watch_events_type = EW_TYPE(
     ew_watch_events,
     EWI_FLAG(ew_watch_events, rescan, "Events were lost: look at everything again."),
     EWI_STRINGS(ew_watch_events, paths,
                 "What was created, changed or removed since the last result.", .present = 1),
-    EWI_COUNT(ew_watch_events, count));
+    EWI_COUNT(ew_watch_events, count),
+    EWI_STRUCTS(ew_watch_events, changes, &watch_change_type,
+                "In a tree: what happened to each of the paths.", .since = 2),
+    EWI_STRINGS(ew_watch_events, unwatched,
+                "In a tree: the directories that cannot be read, whose changes go unseen.",
+                .since = 2));
+
+static bool check_events(void *result, const void *args)
+{
+    (void)args;
+    const ew_watch_events *events = result;
+    return !events->changes || ewi_list_length(events->changes) == events->count;
+}
 
 static const ewi_method resolve_method = {
     EWI_METHOD("fs.resolve", &path_args_type, &ewi_path_type,
@@ -179,16 +203,21 @@ static const ewi_method list_method = {
     EWI_METHOD("fs.list", &list_args_type, &listing_type, "Lists one level of a directory."),
     EWI_IN_FS(list), .check = check_listing};
 static const ewi_method watch_method = {
-    EWI_METHOD("fs.watch", &watch_args_type, NULL, "Watches a file, or a directory's children."),
+    EWI_METHOD("fs.watch", &watch_args_type, NULL,
+               "Watches a file, a directory's children or a tree."),
     EWI_IN_FS(watch), .publishes = EWI_KIND_WATCH};
 static const ewi_method next_method = {
     EWI_METHOD("watch.next", NULL, &watch_events_type,
                "Waits until something has changed. A cancelled call loses nothing."),
-    EWI_IN_HANDLE(EWI_KIND_WATCH, next)};
+    EWI_IN_HANDLE(EWI_KIND_WATCH, next), .check = check_events};
+static const ewi_method poll_method = {
+    EWI_METHOD("watch.poll", NULL, &watch_events_type,
+               "Gives every change made before the call, without waiting for any."),
+    EWI_IN_HANDLE(EWI_KIND_WATCH, pass_on), .check = check_events, .since = 2};
 
-const ewi_method *const ewi_fs_methods[] = {&resolve_method,   &stat_method,       &read_method,
-                                            &open_read_method, &read_lines_method, &list_method,
-                                            &watch_method,     &next_method,       NULL};
+const ewi_method *const ewi_fs_methods[] = {
+    &resolve_method, &stat_method,  &read_method, &open_read_method, &read_lines_method,
+    &list_method,    &watch_method, &next_method, &poll_method,      NULL};
 
 ew_op *ew_fs_resolve(ew_world *world, const ew_path_args *args, ew_cancel *cancel)
 {
@@ -228,6 +257,11 @@ ew_op *ew_fs_watch(ew_world *world, const ew_watch_args *args, ew_cancel *cancel
 ew_op *ew_watch_next(ew_watch *watch, ew_cancel *cancel)
 {
     return ewi_call(watch, &next_method, NULL, cancel);
+}
+
+ew_op *ew_watch_poll(ew_watch *watch, ew_cancel *cancel)
+{
+    return ewi_call(watch, &poll_method, NULL, cancel);
 }
 
 ew_watch *ew_op_take_watch(ew_op *op)

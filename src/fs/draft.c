@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,6 +17,11 @@ enum {
     NAME_ATTEMPTS = 100,
     WRITEBACK_STEP = 2 * 1024 * 1024
 };
+
+bool ewi_is_draft_name(const char *name)
+{
+    return strncmp(name, EWI_DRAFT_PREFIX, strlen(EWI_DRAFT_PREFIX)) == 0;
+}
 
 static int link_as(const ewi_draft *draft, int dir, const char *name)
 {

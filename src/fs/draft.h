@@ -22,6 +22,8 @@ typedef struct ewi_draft {
     ewi_hash hash;
 } ewi_draft;
 
+bool ewi_is_draft_name(const char *name);
+
 /* `nameless` says whether /proc is there to name it through later. */
 int ewi_draft_open(ewi_draft *draft, int dir, mode_t mode, bool nameless);
 

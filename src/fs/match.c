@@ -18,7 +18,8 @@ enum {
  * the rest is compared outwards from there. Where the text has no CR, the anchor is all of it.
  *
  * In text of many equal lines, that would compare most of the pattern at every line. The search
- * then changes to Knuth-Morris-Pratt, with each CRLF in the pattern and the text taken as LF. */
+ * then takes the line that differed as its anchor. If that is no better, it changes to
+ * Knuth-Morris-Pratt, with each CRLF in the pattern and the text taken as LF. */
 typedef struct search {
     ew_op *op;
     const ewi_haystack *in;
@@ -30,6 +31,8 @@ typedef struct search {
     size_t floor;    /* where the match may start */
     size_t last_end; /* of the latest match */
     size_t wasted;   /* bytes compared at places that did not match */
+    size_t differed; /* where in the pattern the latest of those did */
+    bool reanchored;
     bool out_of_memory;
     char *folded; /* the pattern, for Knuth-Morris-Pratt */
     size_t folded_length;
@@ -57,7 +60,7 @@ static bool is_bare_lf(const search *s, size_t i)
     return s->pattern[i] == '\n' && (i == 0 || s->pattern[i - 1] != '\r');
 }
 
-static bool match_backwards(const search *s, size_t *at)
+static bool match_backwards(search *s, size_t *at)
 {
     const char *text = s->in->text;
     for (size_t i = s->anchor;; i--, --*at) {
@@ -65,17 +68,19 @@ static bool match_backwards(const search *s, size_t *at)
             --*at;
         if (i == 0)
             return true;
+        s->differed = i - 1;
         if (*at == s->floor || text[*at - 1] != s->pattern[i - 1])
             return false;
     }
 }
 
-static bool match_forwards(const search *s, size_t *at)
+static bool match_forwards(search *s, size_t *at)
 {
     const char *text = s->in->text;
     for (size_t i = s->anchor + s->anchor_length; i < s->length; i++, ++*at) {
         if (is_bare_lf(s, i) && *at < s->in->length && text[*at] == '\r')
             ++*at;
+        s->differed = i;
         if (*at == s->in->length || text[*at] != s->pattern[i])
             return false;
     }
@@ -93,6 +98,19 @@ static bool matches_around(search *s, size_t hit, ewi_match *match)
     }
     s->wasted += match->end - match->start;
     return false;
+}
+
+static void reanchor(search *s)
+{
+    const char *lf = memrchr(s->pattern, '\n', s->differed);
+    size_t start = lf ? (size_t)(lf + 1 - s->pattern) : 0;
+    s->reanchored = true;
+    if (s->pattern[start] == '\n')
+        return;
+    s->anchor = start;
+    s->anchor_length = strcspn(s->pattern + start, "\n");
+    s->from = s->floor;
+    s->wasted = 0;
 }
 
 /* How much of the folded pattern ends at `byte`, if `matched` bytes of it ended just before. */
@@ -150,6 +168,8 @@ static bool find_folded(search *s, ewi_match *match)
 static bool find(search *s, ewi_match *match)
 {
     for (unsigned tries = 1; tries % 1024 || !ew_op_stop_reason(s->op); tries++) {
+        if (!s->reanchored && s->wasted > s->from + WASTE_ALLOWED)
+            reanchor(s);
         if (s->borders || s->wasted > s->from + WASTE_ALLOWED)
             return (s->borders || fold_pattern(s)) && find_folded(s, match);
         const char *hit = ewi_text_find(s->in->text + s->from, s->in->length - s->from,

@@ -4,9 +4,10 @@ library_sources += files(
   'list.c', 'lock_linux.c',
   'match.c', 'metadata_linux.c', 'methods.c', 'names_linux.c', 'notifier_linux.c',
   'place.c', 'publish.c', 'read.c', 'read_stream.c', 'reader.c', 'remove.c', 'stat.c',
-  'text.c', 'version.c', 'watch.c', 'write.c', 'write_stream.c')
+  'text.c', 'version.c', 'write.c', 'write_stream.c')
 library_sources += files(glibc ? 'converter_glibc.c' : 'converter_musl.c')
 if host_machine.cpu_family() == 'x86_64'
   library_sources += files('hash_x86_64.c')
 endif
 subdir('change')
+subdir('watch')

@@ -13,8 +13,10 @@ struct ewi_notifier_listener {
     const char *path; /* canonical */
     /* `name` is a child's, or "" for the path itself. NULL: anything may have changed. */
     void (*changed)(ewi_notifier_listener *listener, const char *name);
-    /* After each batch of changes. A non-zero errno says that it can hear no more. */
-    void (*flush)(ewi_notifier_listener *listener, int error);
+    /* After each batch of changes. With `moved`, some name on the path has come or gone. A non-zero
+     * errno says that it can hear no more. */
+    void (*flush)(ewi_notifier_listener *listener, bool moved, int error);
+    void *user;
 
     struct ewi_notifier *notifier;
     ewi_list link;
@@ -29,5 +31,12 @@ int ewi_listener_start(ewi_notifier_listener *listener, const ewi_local *local);
 
 /* Also takes one that is zeroed, or that failed to start. */
 void ewi_listener_stop(ewi_notifier_listener *listener);
+
+/* Has all of its world's listeners hear the events that the kernel has by now. */
+void ewi_listener_catch_up(ewi_notifier_listener *listener);
+
+/* Hands on each event that an inotify descriptor has by now. `name` is "" where there is none. */
+void ewi_inotify_read(int fd, void (*take)(void *user, int wd, uint32_t mask, const char *name),
+                      void *user);
 
 #endif

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -94,7 +95,7 @@ static int mark_path(ewi_notifier_listener *listener)
 static bool is_draft(const ewi_notifier_listener *listener, const char *name, uint32_t mask)
 {
     if (name[0] != '#' || mask & NAME_EVENTS || name[1 + strspn(name + 1, "0123456789")])
-        return strncmp(name, EWI_DRAFT_PREFIX, strlen(EWI_DRAFT_PREFIX)) == 0;
+        return ewi_is_draft_name(name);
     char path[PATH_MAX + NAME_MAX + 1];
     snprintf(path, sizeof path, "%s/%s", listener->path, name);
     return access(path, F_OK) != 0 && errno == ENOENT;
@@ -129,9 +130,10 @@ static void tell(mark *m, uint32_t mask, const char *name)
     touch(listener);
 }
 
-static void handle_event(notifier *n, const struct inotify_event *event, const char *name)
+static void handle_event(void *user, int wd, uint32_t mask, const char *name)
 {
-    if (event->mask & IN_Q_OVERFLOW) {
+    notifier *n = user;
+    if (mask & IN_Q_OVERFLOW) {
         EWI_LIST_EACH (link, &n->listeners) {
             ewi_notifier_listener *listener = EWI_OWNER(link, ewi_notifier_listener, link);
             listener->moved = true;
@@ -140,10 +142,10 @@ static void handle_event(notifier *n, const struct inotify_event *event, const c
         }
         return;
     }
-    EWI_LIST_EACH (link, bucket_of(n, event->wd)) {
+    EWI_LIST_EACH (link, bucket_of(n, wd)) {
         mark *m = EWI_OWNER(link, mark, link);
-        if (m->wd == event->wd)
-            tell(m, event->mask, name);
+        if (m->wd == wd)
+            tell(m, mask, name);
     }
 }
 
@@ -162,23 +164,43 @@ static int follow_move(ewi_notifier_listener *listener)
     return error;
 }
 
+void ewi_inotify_read(int fd, void (*take)(void *user, int wd, uint32_t mask, const char *name),
+                      void *user)
+{
+    char buffer[2048];
+    int left = 0;
+    ioctl(fd, FIONREAD, &left);
+    for (ssize_t length; left > 0 && (length = read(fd, buffer, sizeof buffer)) > 0;
+         left -= (int)length) {
+        for (size_t at = 0; at < (size_t)length;) {
+            struct inotify_event event;
+            memcpy(&event, buffer + at, sizeof event);
+            take(user, event.wd, event.mask, event.len ? buffer + at + sizeof event : "");
+            at += sizeof event + event.len;
+        }
+    }
+}
+
+static void catch_up(notifier *n)
+{
+    ewi_inotify_read(n->fd, handle_event, n);
+    for (ewi_list *link; (link = ewi_list_shift(&n->batch));) {
+        ewi_notifier_listener *listener = EWI_OWNER(link, ewi_notifier_listener, in_batch);
+        bool moved = listener->moved;
+        listener->flush(listener, moved, moved ? follow_move(listener) : 0);
+    }
+}
+
+void ewi_listener_catch_up(ewi_notifier_listener *listener)
+{
+    catch_up(listener->notifier);
+}
+
 static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)status;
     (void)events;
-    notifier *n = poll->data;
-    char buffer[16 * 1024];
-    ssize_t length = read(n->fd, buffer, sizeof buffer);
-    for (size_t at = 0; length > 0 && at < (size_t)length;) {
-        struct inotify_event event;
-        memcpy(&event, buffer + at, sizeof event);
-        handle_event(n, &event, event.len ? buffer + at + sizeof event : "");
-        at += sizeof event + event.len;
-    }
-    for (ewi_list *link; (link = ewi_list_shift(&n->batch));) {
-        ewi_notifier_listener *listener = EWI_OWNER(link, ewi_notifier_listener, in_batch);
-        listener->flush(listener, listener->moved ? follow_move(listener) : 0);
-    }
+    catch_up(poll->data);
 }
 
 static void free_notifier(uv_handle_t *poll)

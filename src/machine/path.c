@@ -64,6 +64,7 @@ typedef struct walk {
     char rest[PATH_MAX]; /* still to look at, from `next` on */
     const char *next;
     unsigned links;
+    ewi_buffer *trace; /* or NULL */
 } walk;
 
 static void go_up(char *path)
@@ -85,6 +86,8 @@ static int expand_link(walk *w)
         return 0;
     if (++w->links > LINKS_MAX)
         return ELOOP;
+    if (w->trace && !ewi_buffer_append(w->trace, w->done, strlen(w->done) + 1))
+        return ENOMEM;
     size_t left = strlen(w->next);
     if ((size_t)length + left >= PATH_MAX)
         return ENAMETOOLONG;
@@ -109,12 +112,13 @@ static int leave(walk *w)
     return 0;
 }
 
-int ewi_path_canonical(char *path, bool follow)
+static int make_canonical(char *path, bool follow, ewi_buffer *trace)
 {
     walk w;
     w.done = path;
     w.next = memcpy(w.rest, path, strlen(path) + 1);
     w.links = 0;
+    w.trace = trace;
     path[1] = '\0';
     int error = 0;
     while (!error) {
@@ -131,6 +135,16 @@ int ewi_path_canonical(char *path, bool follow)
             error = expand_link(&w);
     }
     return error;
+}
+
+int ewi_path_canonical(char *path, bool follow)
+{
+    return make_canonical(path, follow, NULL);
+}
+
+int ewi_path_trace(char *path, ewi_buffer *links)
+{
+    return make_canonical(path, true, links);
 }
 
 ew_code ewi_path_resolve(ew_op *op, const ewi_local *local, const char *cwd, const char *path,

@@ -3,6 +3,7 @@
 #define EWI_MACHINE_PATH_H
 
 #include "machine/state.h"
+#include "util/buffer.h"
 
 #include <limits.h>
 
@@ -14,7 +15,11 @@ ew_code ewi_path_join(ew_op *op, const ewi_local *local, const char *cwd, const 
  * component that is a symlink stays. What is missing is kept as written. Returns 0 or an errno. */
 int ewi_path_canonical(char *path, bool follow);
 
-/* Both of the above, with a failure recorded in `op`. */
+/* The same with `follow`. It appends the canonical path of each symlink that it goes through to
+ * `links`, with its NUL. */
+int ewi_path_trace(char *path, ewi_buffer *links);
+
+/* ewi_path_join and ewi_path_canonical, with a failure recorded in `op`. */
 ew_code ewi_path_resolve(ew_op *op, const ewi_local *local, const char *cwd, const char *path,
                          bool follow, char *out);
 

@@ -11,6 +11,7 @@ foreach name, kinds : {
   'property': ['threaded'],
   'quirks': ['attached'],
   'rivals': ['attached'],
+  'tree_watch': ['attached'],
   'turns': ['attached', 'threaded'],
   'uri': ['attached'],
 }

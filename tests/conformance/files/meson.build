@@ -1,4 +1,4 @@
 foreach name : ['paths', 'reading', 'listing', 'watching', 'writing', 'editing', 'entries',
-                'order', 'applying', 'matching']
+                'order', 'tree_watching', 'applying', 'matching']
   conformance_groups += {'files_' + name: files(name + '.c')}
 endforeach

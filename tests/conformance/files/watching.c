@@ -117,9 +117,42 @@ static void closing_one_watch_leaves_another_on_the_same_directory(void **state)
     assert_true(mentions(t, after(t, second, "echo >d/f"), "d/f"));
 }
 
+/* As Kubernetes mounts configuration: conf -> ..data/conf, and ..data -> one version. */
+static void a_watch_follows_a_symlink_that_is_pointed_elsewhere(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "watch");
+    ewt_sh(
+        t,
+        "mkdir v1 v2; echo 1 >v1/conf; echo 2 >v2/conf; ln -s v1 ..data; ln -s ..data/conf conf");
+    ew_watch *watch = WATCH(t, .path = "conf");
+    assert_true(mentions(t, after(t, watch, "echo >>v1/conf"), "v1/conf"));
+    ew_op *waiting = ew_watch_next(watch, NULL);
+    ewt_sh(t, "ln -s v2 new && mv -T new ..data");
+    assert_true(mentions(t, ew_op_watch_events(ewt_ok(t, waiting)), "v2/conf"));
+    ewt_sh(t, "echo >>v1/conf");
+    assert_int_equal(ew_op_watch_events(ewt_ok(t, ew_watch_poll(watch, NULL)))->count, 0);
+    assert_true(mentions(t, after(t, watch, "echo >>v2/conf"), "v2/conf"));
+    assert_true(mentions(t, after(t, watch, "rm conf"), "conf"));
+    assert_true(mentions(t, after(t, watch, "ln -s v1/conf conf"), "v1/conf"));
+    assert_true(mentions(t, after(t, watch, "echo >>v1/conf"), "v1/conf"));
+}
+
+static void a_link_to_a_directory_that_is_pointed_elsewhere_is_a_rescan(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "watch");
+    ewt_sh(t, "mkdir v1 v2; ln -s v1 current");
+    ew_watch *watch = WATCH(t, .path = "current");
+    assert_true(after(t, watch, "ln -sfn v2 current")->rescan);
+    assert_true(mentions(t, after(t, watch, "echo >v2/f"), "v2/f"));
+}
+
 EWT_GROUP(files_watching, EWT_TEST(a_file_is_watched_across_creation_replacement_and_removal),
           EWT_TEST(a_directory_reports_each_changed_child_once_and_no_temporary_file),
           EWT_TEST(a_directory_is_watched_again_once_it_is_recreated),
           EWT_TEST(a_full_queue_gives_way_to_a_rescan),
           EWT_TEST(a_cancelled_next_loses_nothing_and_a_close_ends_one),
-          EWT_TEST(closing_one_watch_leaves_another_on_the_same_directory));
+          EWT_TEST(closing_one_watch_leaves_another_on_the_same_directory),
+          EWT_TEST(a_watch_follows_a_symlink_that_is_pointed_elsewhere),
+          EWT_TEST(a_link_to_a_directory_that_is_pointed_elsewhere_is_a_rescan));
