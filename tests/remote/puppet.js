@@ -34,7 +34,8 @@ server.on('stream', (stream, headers) => {
   if (headers[':path'] !== '/session')
     return stream.on('end', () => answer(stream, headers[':path'], request));
   stream.respond();
-  stream.write(process.argv[2] ?? ok({ max_message_bytes: 65536, info }));
+  const extra = JSON.parse(process.env.PUPPET_WELCOME ?? '{}');
+  stream.write(process.argv[2] ?? ok({ max_message_bytes: 65536, info, ...extra }));
 });
 process.stdin.on('end', () => process.exit());
 process.stdout.write('execworld-wire 1\n');

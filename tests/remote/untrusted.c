@@ -62,6 +62,36 @@ static void a_malformed_answer_is_protocol_and_spoils_only_its_op(void **state)
     assert_string_equal(ew_op_content(ewt_ok(t, ew_fs_read(puppet, args, NULL)))->data, "hi");
 }
 
+static void a_runs_outputs_must_fit_the_content_and_each_other(void **state)
+{
+#define RAN(out) ",\"result\":{\"status\":{},\"out\":{" out "},\"err\":{}}"
+    ewt *t = *state;
+    static const char *const answers[] = {
+        RESULT(""),
+        OK(RAN("") ",\"parts\":{\"out\":1}}\n"),
+        OK(RAN("") ",\"parts\":{\"out\":2,\"err\":2},\"content\":3}\nabc"),
+        OK(RAN("") ",\"parts\":{\"out\":-1},\"content\":3}\nabc"),
+        OK(RAN("\"gap\":4") ",\"parts\":{\"out\":3},\"content\":3}\nabc"),
+        "{\"code\":\"io\",\"parts\":{\"out\":1},\"content\":1}\na",
+        "{\"code\":\"io\",\"result\":{\"out\":{}}}\n",
+    };
+    const char *const *carrier = EWT_LIST(
+        "env",
+        "PUPPET_WELCOME={\"max_message_bytes\":134217728,\"methods\":[\"run\",\"fs.mkdir\"]}",
+        "node", (SOURCE_DIR "/puppet.js"));
+    ew_world *puppet =
+        rig_world(t, ew_remote_open(t->runtime, EW_ARGS(ew_remote_args, .carrier = carrier), NULL));
+    const ew_run_args *args = EW_ARGS(ew_run_args, .command = "true");
+    for (size_t i = 0; i < sizeof answers / sizeof *answers; i++) {
+        prompt(t, puppet, answers[i]);
+        assert_refused(t, ew_run(puppet, args, NULL));
+    }
+    prompt(t, puppet, OK(RAN("") ",\"parts\":{\"out\":2,\"err\":1},\"content\":3}\nabc"));
+    const ew_run_result *result = ew_op_run(ewt_ok(t, ew_run(puppet, args, NULL)));
+    assert_string_equal(result->out->data, "ab");
+    assert_string_equal(result->err->data, "c");
+}
+
 static void a_result_that_would_mislead_its_reader_is_protocol(void **state)
 {
     ewt *t = *state;
@@ -143,6 +173,7 @@ static void bytes_that_are_not_http2_end_the_link_from_either_side(void **state)
 }
 
 EWT_GROUP(untrusted, EWT_TEST(a_malformed_answer_is_protocol_and_spoils_only_its_op),
+          EWT_TEST(a_runs_outputs_must_fit_the_content_and_each_other),
           EWT_TEST(a_result_that_would_mislead_its_reader_is_protocol),
           EWT_TEST(a_flow_that_ends_without_an_outcome_is_not_a_clean_end),
           EWT_TEST(a_list_that_is_left_out_is_empty),

@@ -3,6 +3,7 @@
 #include "catalog/json/decode.h"
 #include "catalog/json/encode.h"
 #include "core/schema.h"
+#include "providers/remote/parts.h"
 
 #include <execworld/provider.h>
 
@@ -34,13 +35,21 @@ ew_code ewi_outgoing_build(ewi_outgoing *message, const ewi_outcome *outcome, co
     ewi_json_open(&head, NULL, '{');
     if (outcome)
         ewi_json_fields(&head, &ewi_outcome_type, outcome, NULL);
-    if (type)
+    ewi_buffer parts = {0};
+    if (type && outcome && ewi_type_has_parts(type))
+        ewi_parts_write(&head, type, value, &parts);
+    else if (type)
         add_value(message, &head, outcome ? "result" : "args", type, value);
     ewi_json_close(&head, '}');
     ewi_json_close(&head, '\n');
+    bool fits = !head.failed &&
+                head.text.length + message->content_length + parts.length <= limit &&
+                !ewi_json_too_many_values(head.text.data, head.text.length, limit);
+    if (fits && parts.length && !ewi_buffer_append(&head.text, parts.data, parts.length))
+        head.failed = true;
+    ewi_buffer_free(&parts);
     message->line = head.text;
-    if (!head.failed && head.text.length + message->content_length <= limit &&
-        !ewi_json_too_many_values(head.text.data, head.text.length, limit))
+    if (fits && !head.failed)
         return EW_OK;
     ewi_outgoing_free(message);
     return head.failed ? EW_NO_MEMORY : EW_TOO_LARGE;
@@ -207,6 +216,9 @@ ew_code ewi_incoming_decode(ewi_incoming *message, ew_op *op, const char *key, c
                                strict ? EWI_SOURCE_CLIENT : EWI_SOURCE_SERVER);
     else if (strict && json_object_size(member) > 0)
         code = ew_op_set_error(op, EW_UNSUPPORTED, 0, "this op takes no arguments");
+    if (code == EW_OK && type && !strict && ewi_type_has_parts(type))
+        return ewi_parts_read(op, json_object_get(message->head, "parts"), &message->content, type,
+                              value);
     return code == EW_OK && message->has_content ? decode_content(message, op, type, value) : code;
 }
 

@@ -3,8 +3,8 @@
 
 #include <execworld/run.h>
 
-/* Input and output then travel inside one message's JSON, at up to three bytes for each. Where that
- * could be slow or too large, the run is made of separate ops, as it is for an older server. */
+/* The input then travels as JSON, and both outputs share one message. Where that could be slow or
+ * too large, the run is made of separate ops, as it is for an older server. */
 enum {
     MOST_INPUT = 64 << 10,
     MOST_HEAD_OR_TAIL = 2 << 20,
