@@ -79,9 +79,9 @@ static bool find_difference(cursor *file, cursor *wanted, bool loose)
             skip_surrounding_space(wanted, last == '\n');
         }
         uint32_t has = loose ? ewi_fold(peek(*file)) : peek(*file);
+        bool lacks_ending = loose && has == END_OF_TEXT && last != '\n';
         last = loose ? ewi_fold(peek(*wanted)) : peek(*wanted);
-        if (last == END_OF_TEXT ||
-            (loose && has == END_OF_TEXT && last == '\n' && wanted->at + 1 == wanted->length))
+        if (last == END_OF_TEXT || (lacks_ending && wanted->at + 1 == wanted->length))
             return false;
         if (has != last || (wanted->text[wanted->at] == '\r' && file->text[file->at] != '\r'))
             return true;

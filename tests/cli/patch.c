@@ -1,6 +1,8 @@
 /* execworld patch. */
 #include "support.h"
 
+#include <stdlib.h>
+
 #define DIFF "diff --git a/f b/f\n--- a/f\n+++ b/f\n@@ -1,2 +1,2 @@\n \ta\n-b\n+c\n"
 
 static void put_files(ewt *t)
@@ -39,5 +41,33 @@ static void a_dry_run_prints_the_diff_and_a_version_that_guards_it(void **state)
     assert_string_equal(text_of(expect_json(t, line, 0), "diff"), DIFF);
 }
 
-EWT_GROUP(world_patch, EWT_TEST(patch_applies_its_input_and_takes_it_back),
+static json_t *call(ewt *t, const char *method, json_t *params)
+{
+    json_t *request =
+        json_pack("{sssissso}", "jsonrpc", "2.0", "id", 1, "method", method, "params", params);
+    char *line = ewt_defer(t, json_dumps(request, JSON_COMPACT), free);
+    json_decref(request);
+    ewt_put(t, "request", ewt_format(t, "%s\n", line));
+    /* Closing its input would cancel the call, so that stays open until the answer is in. */
+    json_t *reply = expect_json(
+        t, "mkfifo gate && cat request gate | ew rpc | { head -n 1; : > gate; }; rm gate", 0);
+    assert_null(json_object_get(reply, "error"));
+    return json_object_get(reply, "result");
+}
+
+static void an_undo_of_any_bytes_goes_back_through_json_as_it_came(void **state)
+{
+    ewt *t = *state;
+    ewt_sh(t, "mkdir -p d/empty && printf '\\0\\377%%%%' > \"d/$(printf 'caf\\351')\" && : > "
+              "d/none && ln -s none d/link && cp -a d copy");
+    json_t *result = call(
+        t, "fs.apply",
+        json_pack("{s[{sssssb}]}", "changes", "action", "remove", "path", "d", "recursive", 1));
+    assert_false(ewt_exists(t, "d"));
+    call(t, "fs.apply", json_pack("{sO}", "changes", json_object_get(result, "undo")));
+    ewt_sh(t, "diff -r --no-dereference copy d");
+}
+
+EWT_GROUP(world_patch, EWT_TEST(an_undo_of_any_bytes_goes_back_through_json_as_it_came),
+          EWT_TEST(patch_applies_its_input_and_takes_it_back),
           EWT_TEST(a_dry_run_prints_the_diff_and_a_version_that_guards_it));

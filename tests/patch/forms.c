@@ -1,6 +1,8 @@
 /* The two forms of a patch, as tools and as models write them. */
 #include "patching.h"
 
+#include <stdio.h>
+
 #define HEADER "--- a/f\n+++ b/f\n"
 #define BEGIN "*** Begin Patch\n"
 #define END "*** End Patch\n"
@@ -12,6 +14,7 @@ static void each_way_of_writing_a_change_gives_the_same_file(void **state)
         HEADER "@@ -1,4 +1,4 @@\n a\n \n-b\n+x\n -- c\n",
         HEADER "@@ -70,2 +80,9 @@ a section\n a\n\n-b\n+x\n -- c",
         HEADER "@@ -3 +3 @@\n-b\n+x\n",
+        HEADER "@@ -3,2 +3,2 @@\n-b\n+x\n -- c\n   \n",
         HEADER "@@\n-b\n+x\n\n\n",
         HEADER "\n@@ ... @@\n a\n\n@@ -X,Y +X,Y @@\n-b\n+x\n",
         "Here it is:\n\n```diff\n" HEADER "@@ -1,1 +1,1 @@\n-b\n+x\n```\n\n- b is now x\n",
@@ -154,6 +157,33 @@ static void a_patch_that_cannot_apply_names_the_cause_and_changes_nothing(void *
     assert_string_equal(ewt_tree(t), before);
 }
 
+static void a_patch_past_64_mib_and_a_set_past_200000_paths_are_refused(void **state)
+{
+    ewt *t = *state;
+    const size_t size = (size_t)64 << 20;
+    char *text = ewt_alloc(t, size + 1);
+    ASSERT_REFUSED(t, PATCH(t, .data = text, .length = size + 1), EW_TOO_LARGE, "the patch");
+    /* Each path goes down 750 missing directories, and back up. */
+    const char *rest = ewt_format(t, "%s%s", ewt_repeat(t, "d/", 1500), ewt_repeat(t, "../", 2250));
+    char *end = stpcpy(text, BEGIN);
+    for (int i = 0; i < 270; i++)
+        end += sprintf(end, "*** Add File: %d/%sf\n", i, rest);
+    stpcpy(end, END);
+    ASSERT_REFUSED(t, PATCH(t, .text = text), EW_LIMIT, "200000 paths");
+}
+
+static void a_deep_tree_can_be_made_moved_and_put_back(void **state)
+{
+    ewt *t = *state;
+    const char *deep = ewt_format(t, "%sf", ewt_repeat(t, "d/", 600));
+    const ew_applied *made = APPLIED(t, APPLY(t, CHANGE(CREATE, deep, .text = "x")));
+    const ew_applied *moved = APPLIED(t, APPLY(t, CHANGE(RENAME, "d", .to = "e")));
+    assert_string_equal(ewt_get(t, ewt_format(t, "e%s", deep + 1), NULL), "x");
+    ewt_ok(t, FS_APPLY(t, .changes = moved->undo));
+    ewt_ok(t, FS_APPLY(t, .changes = made->undo));
+    assert_string_equal(ewt_names(t, "."), "");
+}
+
 static void a_patch_that_is_cancelled_before_its_set_begins_changes_nothing(void **state)
 {
     ewt *t = *state;
@@ -167,7 +197,9 @@ static void a_patch_that_is_cancelled_before_its_set_begins_changes_nothing(void
     assert_false(ewt_exists(t, "n"));
 }
 
-EWT_MAIN(EWT_TEST(each_way_of_writing_a_change_gives_the_same_file),
+EWT_MAIN(EWT_TEST(a_patch_past_64_mib_and_a_set_past_200000_paths_are_refused),
+         EWT_TEST(a_deep_tree_can_be_made_moved_and_put_back),
+         EWT_TEST(each_way_of_writing_a_change_gives_the_same_file),
          EWT_TEST(lines_that_look_like_headers_are_told_from_headers),
          EWT_TEST(the_begin_patch_form_adds_deletes_moves_and_updates),
          EWT_TEST(a_diff_of_two_directories_creates_and_removes_files),

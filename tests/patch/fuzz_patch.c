@@ -2,6 +2,8 @@
  * patch, a NUL, and the content of the file "f". The world can change only its own directory.
  *
  * A patch that applies must give a diff that leads to the same files, and an undo that works. */
+#include "tools/patch/patch.h"
+
 #include <execworld/execworld.h>
 
 #include <stdio.h>
@@ -78,14 +80,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *nul = size ? memchr(patch, 0, size - 1) : NULL;
     if (!nul)
         return 0;
-    if (!world)
-        open_world();
-    const char *content = nul + 1;
-    size_t length = (size_t)((const char *)data + size - content);
-    ew_op_release(expect_ok(ew_fs_write(world,
-                                        EW_ARGS(ew_write_args, .path = "f", .data = content,
-                                                .length = length, .in_place = 1, .no_sync = 1),
-                                        NULL)));
     ew_patch_args args = {.size = sizeof args,
                           .dry_run = 1,
                           .data = patch,
@@ -94,6 +88,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                           .reverse = data[0] & 1,
                           .binary = data[0] & 2,
                           .strip = data[0] >> 3 & 1};
+    /* Most inputs end here, without the cost of a file. */
+    ewi_patch parsed = {0};
+    ew_code code = ewi_patch_parse(&parsed, patch, args.length, args.strip);
+    ewi_patch_free(&parsed);
+    if (code)
+        return 0;
+    if (!world)
+        open_world();
+    const char *content = nul + 1;
+    size_t length = (size_t)((const char *)data + size - content);
+    ew_op_release(expect_ok(ew_fs_write(world,
+                                        EW_ARGS(ew_write_args, .path = "f", .data = content,
+                                                .length = length, .in_place = 1, .no_sync = 1),
+                                        NULL)));
     ew_op *op = ew_patch(world, &args, NULL);
     const ew_applied *shown = ew_op_wait(op) == EW_OK ? ew_op_applied(op) : NULL;
     if (shown && shown->count == 1 && strcmp(shown->files[0]->path, "f") == 0) {

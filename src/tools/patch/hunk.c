@@ -93,6 +93,20 @@ static void keep_line(ewi_patch_reader *r)
     pool->data[pool->length++] = '\n';
 }
 
+/* Whether a hunk could end in this line, as against blank lines that only set it apart. */
+static bool belongs(ewi_patch_line line, const counts *c, bool has_old)
+{
+    size_t blanks = 0;
+    while (blanks < line.length && (line.text[blanks] == ' ' || line.text[blanks] == '\t'))
+        blanks++;
+    if (blanks < line.length)
+        return true;
+    bool counted = c->given && c->left[EWI_OLD] >= 0 && c->left[EWI_NEW] >= 0;
+    if (line.length)
+        return counted || (!c->given && line.length == 1);
+    return counted && !has_old && !c->left[EWI_OLD] && !c->left[EWI_NEW];
+}
+
 static void read_body(ewi_patch_reader *r, bool unified, counts *c, ewi_patch_hunk *hunk)
 {
     const ewi_buffer *pool = &r->patch->pool;
@@ -110,8 +124,7 @@ static void read_body(ewi_patch_reader *r, bool unified, counts *c, ewi_patch_hu
         c->left[EWI_OLD] -= sign == ' ' || sign == '-';
         c->left[EWI_NEW] -= sign == ' ' || sign == '+';
         has_old |= r->line.length && (sign == ' ' || sign == '-');
-        /* Empty lines at the end only set the hunk apart, unless they are all its context. */
-        if (r->line.length || (!has_old && c->given && !c->left[EWI_OLD] && !c->left[EWI_NEW]))
+        if (belongs(r->line, c, has_old))
             hunk->length = (size_t)(pool->data + pool->length - hunk->body);
     }
 }

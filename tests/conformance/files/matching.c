@@ -157,6 +157,8 @@ static void a_hunk_that_does_not_match_says_why(void **state)
         {HUNK("-{\n", .anchors = EWT_LIST("int total")), "at line 2, before its anchor"},
         {HUNK("-{\n", .anchors = EWT_LIST("int main(int)")),
          "the file has 'v' where the anchor has 'i'"},
+        {HUNK(" \treturn total;\n-}\n \n", .line = 5),
+         "the file has its end where the hunk has the end of the line"},
         {HUNK("+x\n", .line = 9), "only 6 lines"},
     };
     ewt_put(t, "f", program);
