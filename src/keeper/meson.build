@@ -1,5 +1,5 @@
-keeper_shared_sources = files('lookup.c', 'names.c', 'protocol.c', 'rights.c', 'temp_linux.c',
-  'tree_linux.c')
+keeper_shared_sources = files('canonical_linux.c', 'lookup.c', 'names.c', 'protocol.c', 'rights.c',
+  'temp_linux.c', 'tree_linux.c')
 keeper_directory = get_option('libexecdir') / 'execworld'
 keeper_installed = get_option('prefix') / keeper_directory / 'ew-keeper'
 

@@ -1,5 +1,6 @@
 #include "keeper/mounts.h"
 
+#include "keeper/canonical.h"
 #include "keeper/confine.h"
 #include "keeper/mount_calls.h"
 #include "keeper/names.h"
@@ -7,14 +8,12 @@
 #include <errno.h>
 #include <glob.h>
 #include <limits.h>
-#include <linux/openat2.h>
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 
 /* Mounts that no program should see are stacked here. The command's own /proc goes on top. */
 #define OUT_OF_SIGHT "/proc"
@@ -62,8 +61,7 @@ typedef struct kept {
 /* What is gone or has become a symlink is left out, and so stays read-only. */
 static int keep(view *self, const char *path, kept *list, size_t *count)
 {
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS};
-    int place = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    int place = ewi_open_canonical(path, O_PATH);
     if (place < 0)
         return is_missing(errno) || errno == EACCES ? 0 : blame(self, path);
     if (*count == KEPT_MAX)

@@ -14,7 +14,4 @@ int ewi_temp_open(const char *path);
 /* Removes it with all that is in it, if it was ever made. False if it is still there. */
 bool ewi_temp_remove(const char *path);
 
-/* As open(2), for a path that holds no symlink. */
-int ewi_open_canonical(const char *path, int flags);
-
 #endif

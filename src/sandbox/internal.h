@@ -2,6 +2,7 @@
 #ifndef EWI_SANDBOX_INTERNAL_H
 #define EWI_SANDBOX_INTERNAL_H
 
+#include "keeper/canonical.h"
 #include "keeper/temp.h"
 #include "sandbox/sandbox.h"
 

@@ -98,6 +98,20 @@ static void a_program_does_not_start_if_any_step_of_landlock_fails(void **state)
     }
 }
 
+static void without_openat2_the_policy_holds_all_the_same(void **state)
+{
+    ewt *t = *state;
+    const char *confined = ewt_format(t, "%s --sandbox workspace-write --workspace work --hide key",
+                                      without(t, SYS_openat2));
+    ewt_sh(t, "mkdir work && echo SECRET >work/key && ln -s key work/link");
+    assert_string_equal(ewt_sh(t,
+                               "echo x | %s write new >/dev/null && %s read new && ! %s read link "
+                               "&& %s ls / >/dev/null && "
+                               "%s run -- sh -c 'cat new link; ! touch ../out'",
+                               confined, confined, confined, confined, confined),
+                        "x\nx\n");
+}
+
 static void a_sandbox_inside_a_sandbox_cannot_widen_it(void **state)
 {
     ewt *t = *state;
@@ -147,6 +161,7 @@ EWT_MAIN(EWT_TEST(the_options_confine_run_and_write_alike),
          EWT_TEST(a_killed_host_leaves_no_temp_directory),
          EWT_TEST(inherited_output_can_be_reopened_and_inherited_input_cannot_be_written),
          EWT_TEST(a_program_does_not_start_if_any_step_of_landlock_fails),
+         EWT_TEST(without_openat2_the_policy_holds_all_the_same),
          EWT_TEST(a_sandbox_inside_a_sandbox_cannot_widen_it),
          EWT_TEST(doctor_finds_this_machine_healthy_under_each_policy_and_leaves_nothing),
          EWT_TEST(doctor_has_a_check_for_every_capability),
