@@ -62,6 +62,7 @@ double bench_rss(void);
 void bench_ops(void);
 void bench_processes(void);
 void bench_files(void);
+void bench_changes(void);
 void bench_growth(void); /* a part of the files group */
 void bench_sandbox(void);
 void bench_terminals(void);

@@ -1,4 +1,5 @@
 bench_sources = files(
+  'changes.c',
   'files.c',
   'growth.c',
   'live.c',

@@ -196,6 +196,17 @@ static double edit_file(void *state)
     return since(begun, ew_fs_edit(((trips *)state)->world, args, NULL));
 }
 
+static double patch_files(void *state)
+{
+    static bool applied;
+    const ew_patch_args *args = EW_ARGS(
+        ew_patch_args, .reverse = applied,
+        .text = "*** Begin Patch\n*** Add File: one\n+1\n*** Add File: two\n+2\n*** End Patch\n");
+    applied = !applied;
+    double begun = bench_now();
+    return since(begun, ew_patch(((trips *)state)->world, args, NULL));
+}
+
 static double run_true(void *state)
 {
     const ew_run_args *args = EW_ARGS(ew_run_args, .argv = (const char *const[]){"true", NULL});
@@ -213,6 +224,7 @@ static void measure_trips(ew_runtime *runtime)
     } rows[] = {{"remote, 50 ms away: stat", stat_file, 1.2},
                 {"remote, 50 ms away: small read", read_file, 1.2},
                 {"remote, 50 ms away: edit", edit_file, 1.2},
+                {"remote, 50 ms away: patch of two files", patch_files, 1.2},
                 {"remote, 50 ms away: run true", run_true, 1.2}};
     slow_peer far = start_slow((char *[]){(char[]){EXECWORLD}, (char[]){"serve"}, NULL});
     const ew_remote_args *args = EW_ARGS(ew_remote_args, .cwd = bench_directory());

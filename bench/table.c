@@ -15,15 +15,11 @@ static const struct {
     const char *name;
     void (*run)(void);
 } groups[] = {
-    {"ops", bench_ops},
-    {"files", bench_files},
-    {"processes", bench_processes},
-    {"sandbox", bench_sandbox},
-    {"terminals", bench_terminals},
-    {"remote", bench_remote},
-    {"shell", bench_shell},
-    {"rpc", bench_rpc},
-    {"sampling", bench_sampling},
+    {"ops", bench_ops},         {"files", bench_files},
+    {"changes", bench_changes}, {"processes", bench_processes},
+    {"sandbox", bench_sandbox}, {"terminals", bench_terminals},
+    {"remote", bench_remote},   {"shell", bench_shell},
+    {"rpc", bench_rpc},         {"sampling", bench_sampling},
 };
 
 enum {

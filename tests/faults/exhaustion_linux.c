@@ -168,8 +168,9 @@ static bool set_limits(void)
 
 EWT_GROUP(descriptors, REPLAY_TEST(run, descriptors), REPLAY_TEST(confined, descriptors),
           REPLAY_TEST(isolated, descriptors), REPLAY_TEST(terminal, descriptors),
-          REPLAY_TEST(edit, descriptors), REPLAY_TEST(streams, descriptors),
-          REPLAY_TEST(shell, descriptors), REPLAY_TEST(remote, descriptors));
+          REPLAY_TEST(edit, descriptors), REPLAY_TEST(patch, descriptors),
+          REPLAY_TEST(streams, descriptors), REPLAY_TEST(shell, descriptors),
+          REPLAY_TEST(remote, descriptors));
 EWT_GROUP(processes, REPLAY_TEST(run, processes), REPLAY_TEST(terminal, processes),
           REPLAY_TEST(shell, processes), REPLAY_TEST(remote, processes));
 EWT_GROUP(ptys, REPLAY_TEST(terminal, ptys), REPLAY_TEST(shell, ptys), REPLAY_TEST(remote, ptys));

@@ -1,5 +1,5 @@
-replay_sources = files('call.c', 'confined.c', 'lsp.c', 'remote.c', 'replay.c', 'scenarios.c')
-replayed = ['run', 'terminal', 'edit', 'streams', 'confined', 'isolated', 'delayed', 'pipelined', 'lsp']
+replay_sources = files('call.c', 'confined.c', 'lsp.c', 'patch.c', 'remote.c', 'replay.c', 'scenarios.c')
+replayed = ['run', 'terminal', 'edit', 'patch', 'streams', 'confined', 'isolated', 'delayed', 'pipelined', 'lsp']
 replayed += libtsm.found() ? ['shell'] : []
 replayed += jansson.found() ? ['call'] : []
 replayed += have_remote ? ['remote', 'upload'] : []

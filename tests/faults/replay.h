@@ -27,7 +27,7 @@ typedef struct scenario {
     bool may_lose_link;
 } scenario;
 
-extern const scenario run_scenario, call_scenario, terminal_scenario, edit_scenario,
+extern const scenario run_scenario, call_scenario, terminal_scenario, edit_scenario, patch_scenario,
     streams_scenario, confined_scenario, isolated_scenario, delayed_scenario, pipelined_scenario,
     shell_scenario, lsp_scenario, remote_scenario, upload_scenario;
 
