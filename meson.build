@@ -34,6 +34,7 @@ xxhash = dependency('libxxhash', include_type: 'system').partial_dependency(comp
 libtsm = dependency('libtsm', required: get_option('libtsm'), include_type: 'system')
 jansson = dependency('jansson', required: get_option('jansson'), include_type: 'system')
 nghttp2 = dependency('libnghttp2', required: get_option('nghttp2'), include_type: 'system')
+pcre2 = dependency('libpcre2-8', required: get_option('pcre2'), include_type: 'system')
 cmocka = dependency('cmocka', required: get_option('tests'), include_type: 'system')
 have_remote = nghttp2.found() and jansson.found()
 

@@ -7,6 +7,8 @@ extern const cli_command cli_shell_command;
 extern const cli_command cli_read_command;
 extern const cli_command cli_stat_command;
 extern const cli_command cli_ls_command;
+extern const cli_command cli_find_command;
+extern const cli_command cli_search_command;
 extern const cli_command cli_resolve_command;
 extern const cli_command cli_watch_command;
 extern const cli_command cli_write_command;
@@ -36,6 +38,8 @@ const cli_command *const cli_commands[] = {
     &cli_patch_command,
     &cli_stat_command,
     &cli_ls_command,
+    &cli_find_command,
+    &cli_search_command,
     &cli_resolve_command,
     &cli_watch_command,
     &cli_mkdir_command,

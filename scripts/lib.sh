@@ -4,10 +4,10 @@
 # pc:MODULE for pkg-config, or file:PATTERN.
 build_needs=(gcc=cc libc6-dev=file:/usr/include/stdio.h meson=meson ninja-build=ninja
     pkg-config=pkg-config libuv1-dev=pc:libuv libxxhash-dev=pc:libxxhash libtsm-dev=pc:libtsm
-    libnghttp2-dev=pc:libnghttp2 libjansson-dev=pc:jansson)
+    libnghttp2-dev=pc:libnghttp2 libjansson-dev=pc:jansson libpcre2-dev=pc:libpcre2-8)
 run_needs=("${build_needs[@]}" openssh-client=ssh)
 bench_needs=("${run_needs[@]}" libglib2.0-dev=pc:gio-2.0 openssh-server=file:/usr/*bin/sshd
-    libcmocka-dev=pc:cmocka bubblewrap=bwrap curl=curl)
+    libcmocka-dev=pc:cmocka ripgrep=rg bubblewrap=bwrap curl=curl)
 test_needs=("${bench_needs[@]}" g++=c++ clang=clang clang-format=clang-format
     clang-tidy=clang-tidy clangd=clangd abigail-tools=abidiff git=git make=make nodejs=node
     python3=python3 'python3-venv=file:/usr/lib/python3*/ensurepip' gdb=gdb vim=vim less=less

@@ -4,7 +4,7 @@ foreach part : ['util', 'cancel', 'core', 'catalog', 'machine', 'keeper', 'sandb
   subdir(part)
 endforeach
 
-library_dependencies = [threads, libuv, xxhash, libtsm, jansson, have_remote ? nghttp2 : []]
+library_dependencies = [threads, libuv, xxhash, libtsm, jansson, pcre2, have_remote ? nghttp2 : []]
 version_script = files('execworld.map')
 
 libraries = both_libraries('execworld', library_sources,

@@ -2,7 +2,8 @@
 # fuzz/corpus/<name>/.
 fuzz_targets = {}
 
-foreach area : ['conformance', 'core', 'keeper', 'walk', 'files', 'patch', 'processes', 'terminals', 'sandbox',
+foreach area : ['conformance', 'core', 'keeper', 'walk', 'search',
+                'files', 'patch', 'processes', 'terminals', 'sandbox',
                 'delayed', 'remote', 'shell', 'frame', 'lsp', 'cli', 'rpc', 'faults', 'platforms',
                 'fuzz']
   subdir(area)

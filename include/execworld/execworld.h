@@ -10,6 +10,7 @@
 #include <execworld/frame.h>
 #include <execworld/fs.h>
 #include <execworld/fs_change.h>
+#include <execworld/fs_search.h>
 #include <execworld/local.h>
 #include <execworld/lsp.h>
 #include <execworld/op.h>

@@ -48,6 +48,8 @@ typedef struct ew_fs_vtable {
     ew_method chmod;      /* ew_chmod_args */
     ew_method symlink;    /* ew_symlink_args */
     ew_method apply;      /* ew_apply_args, ew_applied */
+    ew_method find;       /* ew_find_args, ew_found */
+    ew_method search;     /* ew_search_args, ew_matches */
 } ew_fs_vtable;
 
 typedef struct ew_subprocess_vtable {

@@ -38,6 +38,7 @@ EW_API const ew_info *ew_world_info(const ew_world *world);
 
 /* Whether the world reports a capability:
  *   "watch"            ew_fs_watch
+ *   "search"           ew_fs_search
  *   "terminal"         ew_terminal_open
  *   "input_wait"       kernel evidence in ew_terminal_inspect
  *   "control"          the channel on descriptor 7

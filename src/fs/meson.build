@@ -11,3 +11,4 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 subdir('change')
 subdir('watch')
+subdir('search')

@@ -1,4 +1,5 @@
 /* The local provider's table of file methods. */
+#include "fs/search/methods.h"
 #include "fs/part.h"
 #include "fs/state.h"
 
@@ -14,6 +15,8 @@ ew_code ewi_fs_open(ewi_local *local, ew_op *op)
     pthread_mutex_init(&fs->mutex, NULL);
     local->fs = fs;
     ewi_local_can(local, "watch");
+    if (ewi_fs_can_search)
+        ewi_local_can(local, "search");
     return EW_OK;
 }
 
@@ -73,4 +76,6 @@ const ew_fs_vtable ewi_fs_vtable = {
     .chmod = ewi_fs_chmod,
     .symlink = ewi_fs_symlink,
     .apply = ewi_fs_apply,
+    .find = ewi_fs_find,
+    .search = ewi_fs_search,
 };

@@ -1,15 +1,17 @@
-if not jansson.found() or not libtsm.found()
+if not jansson.found() or not libtsm.found() or not pcre2.found()
   subdir_done()
 endif
 
-cli_tests = executable('cli', 'files.c', 'lsp.c', 'main.c', 'patch.c', 'run.c', 'shell.c', 'signals.c',
+cli_tests = executable('cli', 'files.c', 'lsp.c', 'main.c', 'patch.c', 'run.c', 'search.c',
+  'shell.c', 'signals.c',
   'support.c', 'usage.c',
   c_args: [fake_server_path, '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
            '-DMANUAL="@0@"'.format(meson.project_source_root() / 'cli' / 'execworld.1')],
   dependencies: [harness_dep, jansson])
 
 # Each is the groups to run, and the world options for the program.
-cli_runs = {'usage': ['usage', ''], 'run': ['world_run', ''], 'files': ['world_files', ''],
+cli_runs = {'search': ['world_search', ''],
+            'usage': ['usage', ''], 'run': ['world_run', ''], 'files': ['world_files', ''],
             'lsp': ['world_lsp', ''], 'shell': ['world_shell', ''],
             'patch': ['world_patch', ''], 'delayed': ['world', '--delay 1']}
 if have_remote

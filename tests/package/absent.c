@@ -23,6 +23,9 @@ int main(void)
     const char *const carrier[] = {"true", NULL};
     int wrong = differs(op, EW_OK);
     wrong |= differs(ew_shell_open(world, NULL, NULL), EW_UNSUPPORTED);
+    wrong |= differs(ew_fs_find(world, EW_ARGS(ew_find_args, .max_depth = 1), NULL), EW_OK);
+    wrong |=
+        differs(ew_fs_search(world, EW_ARGS(ew_search_args, .pattern = "x"), NULL), EW_UNSUPPORTED);
     wrong |= differs(ew_serve(world, NULL, NULL), EW_UNSUPPORTED);
     wrong |= differs(ew_remote_open(runtime, EW_ARGS(ew_remote_args, .carrier = carrier), NULL),
                      EW_UNSUPPORTED);

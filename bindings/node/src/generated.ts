@@ -179,6 +179,91 @@ export interface Replacement {
   newText: string
 }
 
+export interface FoundEntry {
+  /** What it is. */
+  type: 'absent' | 'file' | 'directory' | 'symlink' | 'fifo' | 'socket' | 'device' | 'unknown'
+  /** Its path. */
+  path: string
+  /** Its size. */
+  bytes: number
+  /** When it was last changed, in nanoseconds since 1970. */
+  mtimeNs: bigint
+}
+
+export interface Problem {
+  /** The kind of failure. */
+  code: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io'
+  /** What could not be read. */
+  path: string
+  /** The cause. */
+  message: string
+}
+
+export interface Found {
+  /** There are more entries. */
+  truncated: boolean
+  /** What was found. */
+  entries: FoundEntry[]
+  /** Pass it back to get more. Null unless truncated. */
+  cursor: string | null
+  /** The first 100 things that could not be read. */
+  problems: Problem[]
+  /** How many problems are not in that list. */
+  moreProblems: number
+}
+
+export interface MatchRange {
+  /** The byte offset in the text. */
+  start: number
+  /** The offset just past it. */
+  end: number
+}
+
+export interface ContextLine {
+  /** The line goes on past the text. */
+  cutAfter: boolean
+  /** Its number, from 1. */
+  line: number
+  /** The line, without its ending. */
+  text: string
+}
+
+export interface Match {
+  /** The file. */
+  path: string
+  /** The line's number, from 1. */
+  line: number
+  /** Where in the line the first range starts, in bytes from 1. */
+  column: number
+  /** The line, or the lines that a match spans. */
+  text: string
+  /** The line was too long, and its start is left out. */
+  cutBefore: boolean
+  /** The line was too long, and its end is left out. */
+  cutAfter: boolean
+  /** Where in the text it matches. */
+  ranges: MatchRange[]
+  /** The lines before, if not given already. */
+  before: ContextLine[] | null
+  /** The lines after, up to the next match. */
+  after: ContextLine[] | null
+  /** With counts, how many matches the file has. */
+  count: number
+}
+
+export interface Matches {
+  /** There are more matches. */
+  truncated: boolean
+  /** What matched. */
+  matches: Match[]
+  /** Pass it back to get more. Null unless truncated. */
+  cursor: string | null
+  /** The first 100 things that could not be read. */
+  problems: Problem[]
+  /** How many problems are not in that list. */
+  moreProblems: number
+}
+
 export interface Hunk {
   /** The old lines are the last of the file. */
   atEnd?: boolean | undefined
@@ -860,6 +945,82 @@ export interface FsSymlinkOptions extends CallOptions {
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
   policy?: Policy | null | undefined
+}
+
+export interface FsFindOptions extends CallOptions {
+  /** Where to start, which results begin with. By default the cwd. */
+  path?: string | null | undefined
+  /** The most entries in a page. By default 1,000. */
+  maxEntries?: number | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** Only files that match, as in a .gitignore with braces. ! leaves out. */
+  globs?: readonly string[] | null | undefined
+  /** Go on from an earlier result of the same call. */
+  cursor?: string | null | undefined
+  /** Also names that start with a dot, except .git. */
+  hidden?: boolean | undefined
+  /** Also what git's rules and .ignore files leave out. */
+  noIgnore?: boolean | undefined
+  /** A symlink stands for its target. */
+  follow?: boolean | undefined
+  /** 1 for the start's own entries. By default no limit. */
+  maxDepth?: number | undefined
+  /** In path order, or newest first. */
+  sort?: 'path' | 'mtime' | undefined
+  /** The most threads. By default one for each processor. */
+  threads?: number | undefined
+  /** A page ends once it takes this much memory. By default 4,194,304. */
+  maxBytes?: number | undefined
+  /** What to list. */
+  type?: 'file' | 'directory' | 'symlink' | 'any' | undefined
+  /** Leave sizes and times at 0, which is quicker. */
+  pathsOnly?: boolean | undefined
+}
+
+export interface FsSearchOptions extends CallOptions {
+  /** The most matches in a page. By default 1,000. */
+  maxMatches?: number | undefined
+  /** Files and directories, in turn. By default the cwd. */
+  paths?: readonly string[] | null | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** Only files that match, as in a .gitignore with braces. ! leaves out. */
+  globs?: readonly string[] | null | undefined
+  /** Go on from an earlier result of the same call. */
+  cursor?: string | null | undefined
+  /** Also names that start with a dot, except .git. */
+  hidden?: boolean | undefined
+  /** Also what git's rules and .ignore files leave out. */
+  noIgnore?: boolean | undefined
+  /** A symlink stands for its target. */
+  follow?: boolean | undefined
+  /** 1 for the start's own entries. By default no limit. */
+  maxDepth?: number | undefined
+  /** In path order, or newest first. */
+  sort?: 'path' | 'mtime' | undefined
+  /** The most threads. By default one for each processor. */
+  threads?: number | undefined
+  /** A page ends once it takes this much memory. By default 4,194,304. */
+  maxBytes?: number | undefined
+  /** The pattern is plain text. */
+  literal?: boolean | undefined
+  /** Upper and lower case are alike, in any script. */
+  ignoreCase?: boolean | undefined
+  /** No letter, digit or _ may be next to a match. */
+  word?: boolean | undefined
+  /** A match may span lines. */
+  multiline?: boolean | undefined
+  /** Lines of context before each match, at most 1,000. */
+  before?: number | undefined
+  /** Lines of context after each match, at most 1,000. */
+  after?: number | undefined
+  /** Give only the first match of each file. */
+  filesOnly?: boolean | undefined
+  /** Give only the first match of each file, with its count. */
+  counts?: boolean | undefined
+  /** A longer line is cut around its match. By default 1,024. */
+  maxLineBytes?: number | undefined
 }
 
 export interface FsApplyOptions extends CallOptions {
@@ -1681,6 +1842,19 @@ export class Fs extends Namespace {
     return this.call('fs.symlink', { path, target }, options)
   }
 
+  /** Lists the files of a tree, less those that are ignored. */
+  find(path: string | null, options?: FsFindOptions): Promise<Found>
+  /** Lists the files of a tree, less those that are ignored. */
+  find(options?: FsFindOptions): Promise<Found>
+  find(...args: unknown[]): Promise<Found> {
+    return this.call('fs.find', ...bind(["path"], args))
+  }
+
+  /** Searches the text files of a tree, less those that are ignored. */
+  search(pattern: string, options?: FsSearchOptions): Promise<Matches> {
+    return this.call('fs.search', { pattern }, options)
+  }
+
   /** Changes many files at once, all or nothing, and gives a diff and an undo. */
   apply(options?: FsApplyOptions): Promise<Applied> {
     return this.call('fs.apply', {}, options)
@@ -2020,6 +2194,13 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "range": {"line": "plain", "offset": "plain", "length": "plain", "old_length": "plain"},
   "change": {"created": "plain", "version": "text", "replacements": "plain", "ranges": "range", "link_split": "plain", "owner_lost": "plain", "path": "text", "diff": "text", "old_data": "text"},
   "replacement": {"all": "plain", "old_text": "text", "new_text": "text"},
+  "found_entry": {"type": "plain", "path": "text", "bytes": "plain", "mtime_ns": "wide"},
+  "problem": {"code": "plain", "path": "text", "message": "text"},
+  "found": {"truncated": "plain", "entries": "found_entry", "cursor": "text", "problems": "problem", "more_problems": "plain"},
+  "match_range": {"start": "plain", "end": "plain"},
+  "context_line": {"cut_after": "plain", "line": "plain", "text": "text"},
+  "match": {"path": "text", "line": "plain", "column": "plain", "text": "text", "cut_before": "plain", "cut_after": "plain", "ranges": "match_range", "before": "context_line", "after": "context_line", "count": "plain"},
+  "matches": {"truncated": "plain", "matches": "match", "cursor": "text", "problems": "problem", "more_problems": "plain"},
   "hunk": {"at_end": "plain", "data": "bytes", "line": "plain", "anchors": "text"},
   "range_edit": {"start_line": "plain", "start_column": "plain", "end_line": "plain", "end_column": "plain", "new_text": "text"},
   "file_change": {"action": "plain", "path": "text", "to": "text", "if_version": "text", "text": "text", "data": "bytes", "encoding": "text", "replacements": "replacement", "hunks": "hunk", "ranges": "range_edit", "columns": "plain", "binary": "plain", "mode": "plain", "executable": "plain", "recursive": "plain", "prune": "plain", "overwrite": "plain", "optional": "plain"},
@@ -2074,6 +2255,8 @@ export const signatures: Record<string, Signature | undefined> = {
   "fs.copy": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, "change", null, null, "diff"],
   "fs.chmod": [{"mode": "plain", "path": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
   "fs.symlink": [{"path": "text", "target": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
+  "fs.find": [{"max_entries": "plain", "path": "text", "cwd": "text", "globs": "text", "cursor": "text", "hidden": "plain", "no_ignore": "plain", "follow": "plain", "max_depth": "plain", "sort": "plain", "threads": "plain", "max_bytes": "plain", "type": "plain", "paths_only": "plain"}, "found", null, null, null],
+  "fs.search": [{"max_matches": "plain", "pattern": "text", "paths": "text", "cwd": "text", "globs": "text", "cursor": "text", "hidden": "plain", "no_ignore": "plain", "follow": "plain", "max_depth": "plain", "sort": "plain", "threads": "plain", "max_bytes": "plain", "literal": "plain", "ignore_case": "plain", "word": "plain", "multiline": "plain", "before": "plain", "after": "plain", "files_only": "plain", "counts": "plain", "max_line_bytes": "plain"}, "matches", null, null, null],
   "fs.apply": [{"dry_run": "plain", "changes": "file_change", "cwd": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain"}, "applied", null, null, "diff"],
   "process.spawn": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "process", "input", null],
   "process.which": [{"env_base": "plain", "program": "text", "cwd": "text", "env": "text", "unset": "text"}, "path", null, null, null],

@@ -529,6 +529,104 @@ class AsyncFs(AsyncNamespace):
         """
         await self.call('fs.symlink', path=path, target=target, cwd=cwd, policy=policy, timeout=timeout)
 
+    async def find(
+        self,
+        path: Text | None = None,
+        *,
+        max_entries: int | None = None,
+        cwd: Text | None = None,
+        globs: Sequence[Text] | None = None,
+        cursor: Text | None = None,
+        hidden: bool | None = None,
+        no_ignore: bool | None = None,
+        follow: bool | None = None,
+        max_depth: int | None = None,
+        sort: Literal['path', 'mtime'] | None = None,
+        threads: int | None = None,
+        max_bytes: int | None = None,
+        type: Literal['file', 'directory', 'symlink', 'any'] | None = None,
+        paths_only: bool | None = None,
+        timeout: float | None = None,
+    ) -> types.Found:
+        """Lists the files of a tree, less those that are ignored.
+
+        Args:
+            path: Where to start, which results begin with. By default the cwd.
+            max_entries: The most entries in a page. By default 1,000.
+            cwd: Where relative paths start. By default the world's cwd.
+            globs: Only files that match, as in a .gitignore with braces. ! leaves out.
+            cursor: Go on from an earlier result of the same call.
+            hidden: Also names that start with a dot, except .git.
+            no_ignore: Also what git's rules and .ignore files leave out.
+            follow: A symlink stands for its target.
+            max_depth: 1 for the start's own entries. By default no limit.
+            sort: In path order, or newest first.
+            threads: The most threads. By default one for each processor.
+            max_bytes: A page ends once it takes this much memory. By default 4,194,304.
+            type: What to list.
+            paths_only: Leave sizes and times at 0, which is quicker.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Found = await self.call('fs.find', path=path, max_entries=max_entries, cwd=cwd, globs=globs, cursor=cursor, hidden=hidden, no_ignore=no_ignore, follow=follow, max_depth=max_depth, sort=sort, threads=threads, max_bytes=max_bytes, type=type, paths_only=paths_only, timeout=timeout)
+        return answer
+
+    async def search(
+        self,
+        pattern: Text,
+        *,
+        max_matches: int | None = None,
+        paths: Sequence[Text] | None = None,
+        cwd: Text | None = None,
+        globs: Sequence[Text] | None = None,
+        cursor: Text | None = None,
+        hidden: bool | None = None,
+        no_ignore: bool | None = None,
+        follow: bool | None = None,
+        max_depth: int | None = None,
+        sort: Literal['path', 'mtime'] | None = None,
+        threads: int | None = None,
+        max_bytes: int | None = None,
+        literal: bool | None = None,
+        ignore_case: bool | None = None,
+        word: bool | None = None,
+        multiline: bool | None = None,
+        before: int | None = None,
+        after: int | None = None,
+        files_only: bool | None = None,
+        counts: bool | None = None,
+        max_line_bytes: int | None = None,
+        timeout: float | None = None,
+    ) -> types.Matches:
+        """Searches the text files of a tree, less those that are ignored.
+
+        Args:
+            pattern: A PCRE2 regular expression.
+            max_matches: The most matches in a page. By default 1,000.
+            paths: Files and directories, in turn. By default the cwd.
+            cwd: Where relative paths start. By default the world's cwd.
+            globs: Only files that match, as in a .gitignore with braces. ! leaves out.
+            cursor: Go on from an earlier result of the same call.
+            hidden: Also names that start with a dot, except .git.
+            no_ignore: Also what git's rules and .ignore files leave out.
+            follow: A symlink stands for its target.
+            max_depth: 1 for the start's own entries. By default no limit.
+            sort: In path order, or newest first.
+            threads: The most threads. By default one for each processor.
+            max_bytes: A page ends once it takes this much memory. By default 4,194,304.
+            literal: The pattern is plain text.
+            ignore_case: Upper and lower case are alike, in any script.
+            word: No letter, digit or _ may be next to a match.
+            multiline: A match may span lines.
+            before: Lines of context before each match, at most 1,000.
+            after: Lines of context after each match, at most 1,000.
+            files_only: Give only the first match of each file.
+            counts: Give only the first match of each file, with its count.
+            max_line_bytes: A longer line is cut around its match. By default 1,024.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Matches = await self.call('fs.search', pattern=pattern, max_matches=max_matches, paths=paths, cwd=cwd, globs=globs, cursor=cursor, hidden=hidden, no_ignore=no_ignore, follow=follow, max_depth=max_depth, sort=sort, threads=threads, max_bytes=max_bytes, literal=literal, ignore_case=ignore_case, word=word, multiline=multiline, before=before, after=after, files_only=files_only, counts=counts, max_line_bytes=max_line_bytes, timeout=timeout)
+        return answer
+
     async def apply(
         self,
         *,

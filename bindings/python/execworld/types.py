@@ -181,6 +181,91 @@ class Replacement(Record):
     """Replace every match, in place of exactly one."""
 
 
+class FoundEntry(Record):
+    type: Literal['absent', 'file', 'directory', 'symlink', 'fifo', 'socket', 'device', 'unknown']
+    """What it is."""
+    path: str
+    """Its path."""
+    bytes: int
+    """Its size."""
+    mtime_ns: int
+    """When it was last changed, in nanoseconds since 1970."""
+
+
+class Problem(Record):
+    code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io']
+    """The kind of failure."""
+    path: str
+    """What could not be read."""
+    message: str
+    """The cause."""
+
+
+class Found(Record):
+    truncated: bool
+    """There are more entries."""
+    entries: list[FoundEntry]
+    """What was found."""
+    cursor: str | None
+    """Pass it back to get more. Null unless truncated."""
+    problems: list[Problem]
+    """The first 100 things that could not be read."""
+    more_problems: int
+    """How many problems are not in that list."""
+
+
+class MatchRange(Record):
+    start: int
+    """The byte offset in the text."""
+    end: int
+    """The offset just past it."""
+
+
+class ContextLine(Record):
+    cut_after: bool
+    """The line goes on past the text."""
+    line: int
+    """Its number, from 1."""
+    text: str
+    """The line, without its ending."""
+
+
+class Match(Record):
+    path: str
+    """The file."""
+    line: int
+    """The line's number, from 1."""
+    column: int
+    """Where in the line the first range starts, in bytes from 1."""
+    text: str
+    """The line, or the lines that a match spans."""
+    cut_before: bool
+    """The line was too long, and its start is left out."""
+    cut_after: bool
+    """The line was too long, and its end is left out."""
+    ranges: list[MatchRange]
+    """Where in the text it matches."""
+    before: list[ContextLine] | None
+    """The lines before, if not given already."""
+    after: list[ContextLine] | None
+    """The lines after, up to the next match."""
+    count: int
+    """With counts, how many matches the file has."""
+
+
+class Matches(Record):
+    truncated: bool
+    """There are more matches."""
+    matches: list[Match]
+    """What matched."""
+    cursor: str | None
+    """Pass it back to get more. Null unless truncated."""
+    problems: list[Problem]
+    """The first 100 things that could not be read."""
+    more_problems: int
+    """How many problems are not in that list."""
+
+
 class Hunk(Record):
     at_end: bool | None = None
     """The old lines are the last of the file."""
@@ -694,6 +779,13 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'range': {'line': 'plain', 'offset': 'plain', 'length': 'plain', 'old_length': 'plain'},
     'change': {'created': 'plain', 'version': 'text', 'replacements': 'plain', 'ranges': 'range', 'link_split': 'plain', 'owner_lost': 'plain', 'path': 'text', 'diff': 'text', 'old_data': 'text'},
     'replacement': {'all': 'plain', 'old_text': 'text', 'new_text': 'text'},
+    'found_entry': {'type': 'plain', 'path': 'text', 'bytes': 'plain', 'mtime_ns': 'wide'},
+    'problem': {'code': 'plain', 'path': 'text', 'message': 'text'},
+    'found': {'truncated': 'plain', 'entries': 'found_entry', 'cursor': 'text', 'problems': 'problem', 'more_problems': 'plain'},
+    'match_range': {'start': 'plain', 'end': 'plain'},
+    'context_line': {'cut_after': 'plain', 'line': 'plain', 'text': 'text'},
+    'match': {'path': 'text', 'line': 'plain', 'column': 'plain', 'text': 'text', 'cut_before': 'plain', 'cut_after': 'plain', 'ranges': 'match_range', 'before': 'context_line', 'after': 'context_line', 'count': 'plain'},
+    'matches': {'truncated': 'plain', 'matches': 'match', 'cursor': 'text', 'problems': 'problem', 'more_problems': 'plain'},
     'hunk': {'at_end': 'plain', 'data': 'bytes', 'line': 'plain', 'anchors': 'text'},
     'range_edit': {'start_line': 'plain', 'start_column': 'plain', 'end_line': 'plain', 'end_column': 'plain', 'new_text': 'text'},
     'file_change': {'action': 'plain', 'path': 'text', 'to': 'text', 'if_version': 'text', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'replacements': 'replacement', 'hunks': 'hunk', 'ranges': 'range_edit', 'columns': 'plain', 'binary': 'plain', 'mode': 'plain', 'executable': 'plain', 'recursive': 'plain', 'prune': 'plain', 'overwrite': 'plain', 'optional': 'plain'},
@@ -748,6 +840,8 @@ _SIGNATURES: dict[str, Signature] = {
     'fs.copy': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, 'change', None, None, 'diff'),
     'fs.chmod': ({'mode': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
     'fs.symlink': ({'path': 'text', 'target': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
+    'fs.find': ({'max_entries': 'plain', 'path': 'text', 'cwd': 'text', 'globs': 'text', 'cursor': 'text', 'hidden': 'plain', 'no_ignore': 'plain', 'follow': 'plain', 'max_depth': 'plain', 'sort': 'plain', 'threads': 'plain', 'max_bytes': 'plain', 'type': 'plain', 'paths_only': 'plain'}, 'found', None, None, None),
+    'fs.search': ({'max_matches': 'plain', 'pattern': 'text', 'paths': 'text', 'cwd': 'text', 'globs': 'text', 'cursor': 'text', 'hidden': 'plain', 'no_ignore': 'plain', 'follow': 'plain', 'max_depth': 'plain', 'sort': 'plain', 'threads': 'plain', 'max_bytes': 'plain', 'literal': 'plain', 'ignore_case': 'plain', 'word': 'plain', 'multiline': 'plain', 'before': 'plain', 'after': 'plain', 'files_only': 'plain', 'counts': 'plain', 'max_line_bytes': 'plain'}, 'matches', None, None, None),
     'fs.apply': ({'dry_run': 'plain', 'changes': 'file_change', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain'}, 'applied', None, None, 'diff'),
     'process.spawn': ({'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'}, 'spawned', 'process', 'input', None),
     'process.which': ({'env_base': 'plain', 'program': 'text', 'cwd': 'text', 'env': 'text', 'unset': 'text'}, 'path', None, None, None),

@@ -1,4 +1,5 @@
-foreach name : ['paths', 'reading', 'listing', 'watching', 'writing', 'editing', 'entries',
+foreach name : ['paths', 'reading', 'listing', 'finding', 'searching',
+                'watching', 'writing', 'editing', 'entries',
                 'order', 'tree_watching', 'applying', 'matching']
   conformance_groups += {'files_' + name: files(name + '.c')}
 endforeach

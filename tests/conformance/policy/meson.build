@@ -7,6 +7,7 @@ conformance_groups += {
   'policy_network': files('network.c'),
   'policy_programs': files('programs.c'),
   'policy_protected': files('protected.c'),
+  'policy_searching': files('searching.c'),
 }
 conformance_sources += files('helpers.c')
 conformance_children += {
