@@ -1,163 +1,91 @@
-/* remove. A tree of any depth takes two descriptors and no recursion. */
+/* remove. A tree is emptied on the walker, which follows no link. */
 #include "fs/file.h"
-#include "fs/names.h"
 #include "fs/publish.h"
+#include "machine/walk/walk.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-typedef struct level {
-    struct level *up;
-    const char *name; /* in the level above */
-    ewi_buffer names;
-    size_t next; /* offset in `names` */
-    struct statx identity;
-} level;
+enum {
+    SHOWN_BYTES = 1024 /* of a path beneath the top, in a message */
+};
 
-typedef struct removal {
-    ew_op *op;
-    const ewi_place *place;
-    level *top;
-    int dir; /* of `top`; at first and at last the place's */
-} removal;
-
-static void append_path(ewi_buffer *path, const level *at)
+static ew_code fail(ew_op *op, const ewi_place *place, const char *relative, int error)
 {
-    if (!at || !at->up)
-        return;
-    append_path(path, at->up);
-    ewi_buffer_printf(path, "/%s", at->name);
+    size_t length = strlen(relative);
+    const char *shown = length > SHOWN_BYTES ? strrchr(relative, '/') + 1 : relative;
+    return ew_op_set_error(op, EW_OK, error, "cannot remove %s%s%s%s", place->label,
+                           shown != relative ? "/.../"
+                           : length          ? "/"
+                                             : "",
+                           shown, error == EBUSY ? ", a mount point" : "");
 }
 
-static ew_code fail(const removal *r, ew_code code, int error, const char *name, const char *why)
+/* Removes a file or an empty directory, whichever is there by now. Returns 0 or an errno. */
+static int remove_name(ew_op *op, int dir, const char *name, bool was_directory)
 {
-    size_t depth = 0;
-    for (const level *at = r->top; at; at = at->up)
-        depth++;
-    ewi_buffer path = {0};
-    if (depth > 64)
-        ewi_buffer_append_text(&path, "/...");
-    else
-        append_path(&path, r->top);
-    if (r->top)
-        ewi_buffer_printf(&path, "/%s", name);
-    code = ew_op_set_error(r->op, code, error, "cannot remove %s%s%s", r->place->label,
-                           path.data ? path.data : "", why);
-    ewi_buffer_free(&path);
-    return code;
-}
-
-static void move_to(removal *r, int dir)
-{
-    if (r->dir != r->place->dir)
-        close(r->dir);
-    r->dir = dir;
-}
-
-static int open_directory(int dir, const char *name, struct statx *identity)
-{
-    int fd = openat(dir, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd < 0 || statx(fd, "", AT_EMPTY_PATH, STATX_INO, identity) == 0)
-        return fd;
-    int error = errno;
-    close(fd);
-    errno = error;
-    return -1;
-}
-
-static void pop(removal *r)
-{
-    level *done = r->top;
-    r->top = done->up;
-    ewi_buffer_free(&done->names);
-    free(done);
-}
-
-static ew_code enter(removal *r, const char *name)
-{
-    level entered = {.up = r->top, .name = name};
-    int fd = open_directory(r->dir, name, &entered.identity);
-    if (fd < 0)
-        return errno == ENOENT ? EW_OK : fail(r, EW_OK, errno, name, "");
-    size_t count = 0;
-    /* What is mounted here belongs elsewhere, and the mount point could not be removed anyway. */
-    bool mounted = entered.identity.stx_attributes & STATX_ATTR_MOUNT_ROOT;
-    int error = mounted ? EBUSY : ewi_names_read(r->op, fd, &entered.names, &count);
-    level *copy = error ? NULL : malloc(sizeof *copy);
-    if (!copy) {
-        close(fd);
-        ewi_buffer_free(&entered.names);
-        return fail(r, EW_OK, error ? error : ENOMEM, name, mounted ? ", a mount point" : "");
-    }
-    *copy = entered;
-    r->top = copy;
-    move_to(r, fd);
-    return EW_OK;
-}
-
-static int unlink_entry(removal *r, const char *name, int flags)
-{
-    if (unlinkat(r->dir, name, flags) != 0)
-        return errno == ENOENT && r->top ? 0 : errno;
-    ew_op_set_effect(r->op, EW_EFFECT_PARTIAL);
+    if (unlinkat(dir, name, was_directory ? AT_REMOVEDIR : 0) != 0 &&
+        ((errno != EISDIR && errno != ENOTDIR) ||
+         unlinkat(dir, name, was_directory ? 0 : AT_REMOVEDIR) != 0))
+        return errno == EEXIST ? ENOTEMPTY : errno;
+    ew_op_set_effect(op, EW_EFFECT_PARTIAL);
     return 0;
 }
 
-/* Goes up by "..", which is trusted only if it is the directory that we came down from. */
-static ew_code leave(removal *r)
+static int remove_step(ew_op *op, ewi_walk *walk, const ewi_walk_entry *entry)
 {
-    const char *name = r->top->name;
-    pop(r);
-    int dir = r->place->dir;
-    if (r->top) {
-        struct statx found;
-        const struct statx *known = &r->top->identity;
-        dir = open_directory(r->dir, "..", &found);
-        if (dir < 0)
-            return fail(r, EW_OK, errno, name, "");
-        if (found.stx_ino != known->stx_ino || found.stx_dev_major != known->stx_dev_major ||
-            found.stx_dev_minor != known->stx_dev_minor) {
-            close(dir);
-            return fail(r, EW_BUSY, 0, name, ": it was moved meanwhile");
-        }
+    if (entry->step == EWI_WALK_PROBLEM)
+        return entry->error;
+    if (entry->dir < 0)
+        return 0;
+    if (entry->step == EWI_WALK_ENTERED) {
+        /* What is mounted here belongs elsewhere, and the mount point could not be removed. */
+        struct statx status;
+        if (statx(entry->dir, "", AT_EMPTY_PATH, 0, &status) != 0)
+            return errno;
+        return status.stx_attributes & STATX_ATTR_MOUNT_ROOT ? EBUSY : 0;
     }
-    move_to(r, dir);
-    int error = unlink_entry(r, name, AT_REMOVEDIR);
-    return error ? fail(r, EW_OK, error, name, "") : EW_OK;
+    bool is_directory = entry->type == EW_FILE_DIRECTORY;
+    int error = remove_name(op, entry->dir, entry->name, is_directory);
+    if (error == ENOTEMPTY && is_directory && entry->step == EWI_WALK_ENTRY)
+        return 0;
+    ewi_walk_skip(walk);
+    return error == ENOENT ? 0 : error;
 }
 
-static ew_code remove_entry(removal *r, const char *name, bool recursive)
+static ew_code empty_directory(ew_op *op, const ewi_place *place)
 {
-    int error = unlink_entry(r, name, 0);
-    if (error == EISDIR)
-        error = unlink_entry(r, name, AT_REMOVEDIR);
-    if (error != ENOTEMPTY && error != EEXIST)
-        return error ? fail(r, EW_OK, error, name, error == EBUSY ? ", a mount point" : "") : EW_OK;
-    if (!recursive)
-        return fail(r, EW_NOT_EMPTY, ENOTEMPTY, name, " without recursive");
-    return enter(r, name);
+    int top = openat(place->dir, place->name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (top < 0)
+        return fail(op, place, "", errno);
+    ewi_walk walk;
+    ewi_walk_open(&walk, &(ewi_walk_args){.op = op, .dir = top, .path = place->path});
+    close(top);
+    ew_code code = EW_OK;
+    for (const ewi_walk_entry *entry; !code && (entry = ewi_walk_next(&walk));) {
+        int error = remove_step(op, &walk, entry);
+        code = error ? fail(op, place, entry->relative, error) : EW_OK;
+    }
+    int error = ewi_walk_close(&walk);
+    if (error == ECANCELED)
+        return ew_op_check_stop(op);
+    return error ? fail(op, place, "", error) : code;
 }
 
 static void remove_tree(ew_op *op, const ewi_place *place, bool recursive)
 {
-    removal r = {.op = op, .place = place, .dir = place->dir};
-    ew_code code = remove_entry(&r, place->name, recursive);
-    while (!code && r.top && !(code = ew_op_check_stop(op))) {
-        if (r.top->next == r.top->names.length) {
-            code = leave(&r);
-            continue;
-        }
-        const char *name = r.top->names.data + r.top->next;
-        r.top->next += strlen(name) + 1;
-        code = remove_entry(&r, name, true);
+    int error = remove_name(op, place->dir, place->name, false);
+    if (error == ENOTEMPTY && recursive) {
+        if (empty_directory(op, place))
+            return;
+        error = remove_name(op, place->dir, place->name, true);
     }
-    while (r.top)
-        pop(&r);
-    move_to(&r, place->dir);
-    if (!code)
+    if (error == ENOTEMPTY && !recursive)
+        ew_op_set_error(op, EW_NOT_EMPTY, error, "cannot remove %s without recursive",
+                        place->label);
+    else if (error)
+        fail(op, place, "", error);
+    else
         ew_op_set_effect(op, EW_EFFECT_DONE);
 }
 
@@ -175,5 +103,10 @@ static void remove_work(ewi_job *job)
 void ewi_fs_remove(void *local, ew_op *op)
 {
     const ew_remove_args *args = ew_op_args(op);
-    ewi_job_start_at(local, op, args->cwd, args->path, remove_work);
+    ewi_job_start(&(ewi_job){.op = op,
+                             .local = local,
+                             .paths = (const char *const[]){args->path, NULL},
+                             .cwd = args->cwd,
+                             .work = remove_work,
+                             .on_tree = args->recursive});
 }
