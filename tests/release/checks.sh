@@ -4,10 +4,17 @@
 released=27d31d5
 quick=(-Dexamples=false -Doptimization=0 -Ddebug=false -Dauto_features=enabled)
 
+# Where the release refused what is a feature today, its test gets an input that is still refused.
+amend_released_tests() {
+    # A writable root may be a regular file, but not a device.
+    sed -i '/^static void a_policy_that_makes_no_sense_is_refused/,/^}/s|\.\./outside/victim|/dev/null|' \
+        "$old-source/tests/conformance/policy/ceiling.c"
+}
+
 build_release() {
     git -c safe.directory='*' -C "$checkout" archive -o "$old.tar" $released ||
         { echo "commit $released is not here: this copy has no git history" && return 77; }
-    mkdir "$old-source" && tar -C "$old-source" -xf "$old.tar" &&
+    mkdir "$old-source" && tar -C "$old-source" -xf "$old.tar" && amend_released_tests &&
         meson setup "$old" "$old-source" "${quick[@]}" &&
         nice ninja -C "$old" cli/execworld tests/conformance/conformance
 }
@@ -20,7 +27,8 @@ build_today() {
 released_suite() {
     local suite=$old/tests/conformance/conformance
     export LD_LIBRARY_PATH=$1/src EWT_EXECWORLD=$2/cli/execworld
-    ldd "$suite" | grep -F "=> $1/src/libexecworld.so.1" && "$suite" "${@:3}"
+    ldd "$suite" | grep -F "=> $1/src/libexecworld.so.1" &&
+        "$suite" "${@:3}" 2>&1 | sed -E '/^\[( RUN +| +OK |=+|  PASSED  )\]/d'
 }
 
 release_checks() {
