@@ -129,11 +129,6 @@ ew_code ewi_file_check_mode(ew_op *op, uint32_t mode)
     return ew_op_set_error(op, EW_INVALID, 0, "mode 0%o is more than 07777", (unsigned)mode);
 }
 
-void ewi_fd_path(int fd, char *path)
-{
-    snprintf(path, EWI_FD_PATH_SIZE, "/proc/thread-self/fd/%d", fd);
-}
-
 void ewi_fd_close(int fd)
 {
     if (fd >= 0)

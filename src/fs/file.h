@@ -8,10 +8,6 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
-enum {
-    EWI_FD_PATH_SIZE = 40
-};
-
 ew_file_type ewi_file_type(mode_t mode);
 
 /* Saturates: a file can claim a time that 64 bits of nanoseconds do not reach. */
@@ -36,9 +32,6 @@ int ewi_file_check_size(uint64_t size);
 
 /* Records EW_INVALID unless `mode` is only permission bits. */
 ew_code ewi_file_check_mode(ew_op *op, uint32_t mode);
-
-/* The name of an open file under /proc. */
-void ewi_fd_path(int fd, char *path);
 
 /* Takes a negative descriptor. */
 void ewi_fd_close(int fd);

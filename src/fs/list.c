@@ -5,6 +5,8 @@
 #include "fs/names.h"
 #include "fs/version.h"
 #include "machine/path.h"
+#include "machine/system.h"
+#include "util/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -109,7 +111,7 @@ static snapshot *new_snapshot(ew_op *op, int dir, const struct stat *directory, 
         return NULL;
     }
     struct timespec time = now();
-    shot->id = ewi_hash_key(&time, sizeof time, (uint64_t)gettid());
+    shot->id = ewi_hash_key(&time, sizeof time, ewi_thread_number());
     shot->device = directory->st_dev;
     shot->inode = directory->st_ino;
     return shot;
@@ -132,7 +134,7 @@ static size_t first_after(const snapshot *shot, const char *name)
 static bool describe(int dir, const char *name, ew_entry *entry, char **text)
 {
     struct stat status;
-    bool seen = fstatat(dir, name, &status, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT) == 0;
+    bool seen = ewi_stat_entry(dir, name, &status) == 0;
     if (!seen && errno == ENOENT)
         return false;
     *entry = (ew_entry){.size = sizeof *entry, .type = EW_FILE_UNKNOWN, .name = *text};

@@ -2,6 +2,7 @@
 
 #include "fs/file.h"
 #include "fs/version.h"
+#include "machine/system.h"
 #include "sandbox/sandbox.h"
 
 #include <errno.h>
@@ -31,13 +32,13 @@ static int make_parent(const ewi_place *place, const char *name)
 /* Moves `dir` down into `name`. */
 static int descend(ewi_place *place, const char *name)
 {
-    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC | (place->confined ? O_NOFOLLOW : 0);
-    int next = openat(place->dir, name, flags);
+    const int flags = O_DIRECTORY | (place->confined ? O_NOFOLLOW : 0);
+    int next = ewi_open_reference(place->dir, name, flags);
     if (next < 0 && errno == ENOENT && place->make_parents) {
         int error = make_parent(place, name);
         if (error)
             return error;
-        next = openat(place->dir, name, flags);
+        next = ewi_open_reference(place->dir, name, flags);
     }
     if (next < 0)
         return errno;
@@ -82,7 +83,7 @@ static ew_code open_parent(ewi_place *place, ew_op *op, const ewi_rules *rules)
     if (rules->confined)
         place->dir = ewi_rules_enter(rules, place->path, op, &rest);
     else
-        place->dir = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+        place->dir = ewi_open_reference(AT_FDCWD, "/", O_DIRECTORY);
     if (place->dir < 0)
         return ew_op_set_error(op, EW_OK, errno, "%s", place->label);
     return walk(place, op, strchr(place->path, '\0') - strlen(rest));
@@ -256,7 +257,7 @@ static int rename_over_placeholder(int from_dir, const char *from, int to_dir, c
 
 int ewi_rename_exclusive(int from_dir, const char *from, int to_dir, const char *to)
 {
-    if (renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE) == 0)
+    if (ewi_rename_no_replace(from_dir, from, to_dir, to) == 0)
         return 0;
     if (errno != EINVAL)
         return errno;

@@ -3,6 +3,7 @@
 #include "fs/account.h"
 #include "fs/file.h"
 #include "fs/metadata.h"
+#include "machine/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -286,7 +287,7 @@ static uint64_t size_of(const ewi_source *source)
 static int reserve(int fd, const struct stat *old, off_t size)
 {
     int error = ewi_file_check_size((uint64_t)size);
-    if (error || !size || fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, size) == 0)
+    if (error || !size || ewi_reserve_space(fd, size) == 0)
         return error;
     error = errno;
     if (error == EOPNOTSUPP || error == ENODEV) {

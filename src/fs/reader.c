@@ -2,12 +2,12 @@
 
 #include "fs/text.h"
 #include "machine/path.h"
+#include "machine/system.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* Takes up to `length` stored bytes. It gives fewer only at the end. */
 static ssize_t take(ewi_reader *reader, ew_op *op, char *out, size_t length)
@@ -170,7 +170,7 @@ bool ewi_reserve_whole(ewi_buffer *buffer, size_t size)
     char *data = aligned_alloc(huge, capacity);
     if (!data)
         return false;
-    madvise(data, size / huge * huge, MADV_HUGEPAGE);
+    ewi_prefer_huge_pages(data, size / huge * huge);
     *buffer = (ewi_buffer){.data = data, .capacity = capacity};
     data[0] = '\0';
     return true;

@@ -2,6 +2,7 @@
  * at its end, so a slow writer holds up nobody. */
 #include "fs/file.h"
 #include "fs/publish.h"
+#include "machine/system.h"
 #include "sandbox/sandbox.h"
 #include "util/buffer.h"
 #include "util/length.h"
@@ -173,7 +174,7 @@ static ew_code open_spool(ewi_job *job, write_stream *s, const ewi_place *place)
         return EW_IO;
     const char *temp = rules.confined ? rules.temp : s->local->info.temp;
     int dir = rules.confined ? ewi_rules_enter(&rules, temp, job->op, &rest)
-                             : open(temp, O_PATH | O_DIRECTORY | O_CLOEXEC);
+                             : ewi_open_reference(AT_FDCWD, temp, O_DIRECTORY);
     int error = dir < 0 ? errno : ewi_draft_open(&s->draft, dir, EWI_DRAFT_PRIVATE, nameless);
     ewi_fd_close(dir);
     if (dir >= 0 && !error)

@@ -5,4 +5,7 @@
 /* As open(2), close-on-exec, for an absolute path. A symlink anywhere in it gives ELOOP. */
 int ewi_open_canonical(const char *path, int flags);
 
+/* The same, for a descriptor that serves only as the start of other paths. */
+int ewi_open_canonical_directory(const char *path);
+
 #endif

@@ -52,3 +52,8 @@ int ewi_open_canonical(const char *path, int flags)
     int fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
     return fd < 0 && (errno == ENOSYS || errno == EPERM) ? open_name_by_name(path, flags) : fd;
 }
+
+int ewi_open_canonical_directory(const char *path)
+{
+    return ewi_open_canonical(path, O_PATH | O_DIRECTORY);
+}

@@ -1,7 +1,7 @@
 #include "keeper/confine.h"
 
-#include "keeper/confine_landlock.h"
 #include "keeper/filters.h"
+#include "keeper/landlock_linux.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "keeper/filters.h"
 
-#include "keeper/mount_calls.h"
+#include "keeper/mount_calls_linux.h"
 
 #include <errno.h>
 #include <linux/audit.h>

@@ -1,7 +1,7 @@
 #include "keeper/isolate.h"
 
 #include "keeper/filters.h"
-#include "keeper/mount_calls.h"
+#include "keeper/mount_calls_linux.h"
 #include "keeper/protocol.h"
 #include "keeper/rights.h"
 

@@ -74,11 +74,14 @@ static int watch_host(void)
     return pidfd;
 }
 
-static int watch_children(void)
+/* Without a pidfd, the SIGCONT that the host's death sends is what tells of it. */
+static int watch_children(const ewi_host_link *link)
 {
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, SIGCHLD);
+    if (link->host < 0)
+        sigaddset(&set, SIGCONT);
     if (prctl(PR_SET_CHILD_SUBREAPER, 1) < 0)
         return -1;
     return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -111,7 +114,7 @@ static bool serve_request(ewi_range *range)
     return sound;
 }
 
-static void serve(const ewi_host_link *link, int deaths)
+static void serve(const ewi_host_link *link, pid_t parent, int deaths)
 {
     ewi_range range = {.link = link};
     while (!range.host_gone || range.state != EWI_RANGE_IDLE) {
@@ -123,20 +126,23 @@ static void serve(const ewi_host_link *link, int deaths)
         struct signalfd_siginfo death;
         if (fds[0].revents && read(deaths, &death, sizeof death) > 0)
             ewi_range_reap(&range);
-        if (fds[2].revents || (fds[1].revents && !serve_request(&range)))
+        bool orphaned = link->host < 0 && !range.host_gone && getppid() != parent;
+        if (orphaned || fds[2].revents || (fds[1].revents && !serve_request(&range)))
             ewi_range_lose_host(&range);
         ewi_range_tick(&range);
         ewi_host_link_flush(link);
     }
 }
 
-/* A dying host closes the socket a moment before it is seen to be dead. One that lives on still
- * needs the directory. */
-static void remove_temp_of_dead_host(const ewi_host_link *link, const char *temp)
+/* A dying host closes the socket a moment before it is seen to be dead. */
+static bool host_dies(const ewi_host_link *link, pid_t parent)
 {
-    struct pollfd host = {link->host, POLLIN, 0};
-    if (link->host >= 0 && access(temp, F_OK) == 0 && poll(&host, 1, HOST_DEATH_MS) > 0)
-        ewi_temp_remove(temp);
+    const int step_ms = 10;
+    if (link->host >= 0)
+        return poll(&(struct pollfd){link->host, POLLIN, 0}, 1, HOST_DEATH_MS) > 0;
+    for (int waited = 0; waited < HOST_DEATH_MS && getppid() == parent; waited += step_ms)
+        poll(NULL, 0, step_ms);
+    return getppid() != parent;
 }
 
 /* Its arguments, both optional, are the world's private temp directory and EWI_SETUP_ARGUMENT. */
@@ -154,13 +160,15 @@ int main(int argc, char **argv)
     link.host = watch_host();
     if (argc > 2 && strcmp(argv[2], EWI_SETUP_ARGUMENT) == 0)
         ewi_isolate(link.socket);
+    pid_t parent = getppid();
     /* A keeper that somebody stopped must still see the host die. */
     prctl(PR_SET_PDEATHSIG, SIGCONT);
-    int deaths = watch_children();
+    int deaths = watch_children(&link);
     if (deaths < 0)
         return EXIT_FAILURE;
-    serve(&link, deaths);
-    if (argc > 1)
-        remove_temp_of_dead_host(&link, argv[1]);
+    serve(&link, parent, deaths);
+    /* A host that lives on still needs the directory. */
+    if (argc > 1 && access(argv[1], F_OK) == 0 && host_dies(&link, parent))
+        ewi_temp_remove(argv[1]);
     return EXIT_SUCCESS;
 }

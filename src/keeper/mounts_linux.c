@@ -2,7 +2,7 @@
 
 #include "keeper/canonical.h"
 #include "keeper/confine.h"
-#include "keeper/mount_calls.h"
+#include "keeper/mount_calls_linux.h"
 #include "keeper/names.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* What the running kernel offers, as far as a few system calls can tell. Every world asks, so no
  * process is started for it. The last word on namespaces is a keeper's, which tries every step. */
-#include "keeper/confine_landlock.h"
-#include "keeper/mount_calls.h"
+#include "keeper/landlock_linux.h"
+#include "keeper/mount_calls_linux.h"
 #include "sandbox/internal.h"
 
 #include <errno.h>

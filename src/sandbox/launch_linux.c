@@ -3,7 +3,7 @@
  * Landlock and seccomp cost least, and change nothing about what a program sees. So namespaces are
  * used only where the rules ask for what those cannot do, or where Landlock is too old. */
 #include "keeper/confine.h"
-#include "keeper/confine_landlock.h"
+#include "keeper/landlock_linux.h"
 #include "keeper/names.h"
 #include "sandbox/internal.h"
 

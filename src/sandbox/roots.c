@@ -113,8 +113,7 @@ bool ewi_rules_is_root(const ewi_rules *rules, const char *path)
 
 int ewi_root_open(const ewi_rules *rules, const char *root)
 {
-    return root == rules->temp ? ewi_temp_open(root)
-                               : ewi_open_canonical(root, O_PATH | O_DIRECTORY);
+    return root == rules->temp ? ewi_temp_open(root) : ewi_open_canonical_directory(root);
 }
 
 static int enter_file(const char *path, const char **rest)
@@ -122,7 +121,7 @@ static int enter_file(const char *path, const char **rest)
     char directory[PATH_MAX];
     *rest = strrchr(path, '/') + 1;
     snprintf(directory, sizeof directory, "%.*s", (int)(*rest - path), path);
-    return ewi_open_canonical(directory, O_PATH | O_DIRECTORY);
+    return ewi_open_canonical_directory(directory);
 }
 
 ew_code ewi_root_failed(const char *root, int errnum, ew_op *op)

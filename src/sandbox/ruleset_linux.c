@@ -1,6 +1,6 @@
 /* Turns rules into a Landlock ruleset, which the keeper's child takes on just before exec. */
 #include "keeper/confine.h"
-#include "keeper/confine_landlock.h"
+#include "keeper/landlock_linux.h"
 #include "sandbox/internal.h"
 
 #include <execworld/fs.h>

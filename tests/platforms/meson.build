@@ -13,6 +13,11 @@ foreach feature, groups : {
       args: [feature, conformance, 'local', 'attached', group], suite: 'faults', timeout: 300)
   endforeach
 endforeach
+test('without-pidfd-killed-hosts', refusing,
+  args: ['pidfd', host_tests, 'attached', 'main', '*killed*'], depends: awkward_host,
+  suite: 'faults', timeout: 300)
+test('without-grnd-insecure-doctor', refusing, args: ['grnd-insecure', execworld_cli, 'doctor'],
+  suite: 'faults', timeout: 300)
 
 if not glibc
   test('musl-speedups', executable('test-speedups', 'speedups.c', c_args: '-fno-builtin',

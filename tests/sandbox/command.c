@@ -1,6 +1,6 @@
 /* The sandbox through the execworld command, and its doctor. meson names the programs. */
 #include "harness.h"
-#include "keeper/confine_landlock.h"
+#include "keeper/landlock_linux.h"
 
 #include <stdlib.h>
 #include <string.h>

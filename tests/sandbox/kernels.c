@@ -1,7 +1,7 @@
 /* Kernels that offer less than this one. The linker puts a wrapper around the library's probe. */
 #include "harness.h"
 #include "keeper/confine.h"
-#include "keeper/confine_landlock.h"
+#include "keeper/landlock_linux.h"
 #include "sandbox/internal.h"
 
 #include <errno.h>

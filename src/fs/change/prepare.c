@@ -4,6 +4,7 @@
 #include "fs/file.h"
 #include "fs/metadata.h"
 #include "fs/publish.h"
+#include "util/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@ void ewi_set_name(ewi_set *set, char name[EWI_ASIDE_NAME_SIZE])
     if (!set->names) {
         struct timespec now;
         clock_gettime(CLOCK_REALTIME, &now);
-        set->names = ewi_hash_key(&now, sizeof now, (uint64_t)gettid());
+        set->names = ewi_hash_key(&now, sizeof now, ewi_thread_number());
     }
     snprintf(name, EWI_ASIDE_NAME_SIZE, EWI_DRAFT_PREFIX "%016" PRIx64, set->names++);
 }

@@ -3,6 +3,7 @@
 #include "fs/file.h"
 #include "fs/names.h"
 #include "fs/store.h"
+#include "machine/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,16 +36,16 @@ void ewi_tree_forget(ewi_tree *t, const ewi_node *node)
 
 static int open_directory(const ewi_tree *t, const ewi_node *node)
 {
-    const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    const int flags = O_DIRECTORY | O_NOFOLLOW;
     if (node == t->root)
-        return open("/", flags);
+        return ewi_open_reference(AT_FDCWD, "/", flags);
     size_t slot = slot_of(t, node->parent);
     if (slot < EWI_TREE_OPEN_MAX)
-        return openat(t->open[slot].fd, node->name, flags);
+        return ewi_open_reference(t->open[slot].fd, node->name, flags);
     int parent = open_directory(t, node->parent);
     if (parent < 0)
         return -1;
-    int fd = openat(parent, node->name, flags);
+    int fd = ewi_open_reference(parent, node->name, flags);
     int error = errno;
     close(parent);
     errno = error;

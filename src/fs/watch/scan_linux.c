@@ -2,6 +2,7 @@
 #include "fs/draft.h"
 #include "fs/file.h"
 #include "fs/watch/tree.h"
+#include "machine/linux/fd_path.h"
 #include "machine/system.h"
 #include "machine/walk/walk.h"
 

@@ -1,5 +1,7 @@
 #include "machine/system.h"
 
+#include "machine/linux/fd_path.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -24,8 +26,8 @@ int ewi_open_nameless(int dir, mode_t mode)
 
 int ewi_link_descriptor(int fd, int dir, const char *name)
 {
-    char path[48];
-    snprintf(path, sizeof path, "/proc/thread-self/fd/%d", fd);
+    char path[EWI_FD_PATH_SIZE];
+    ewi_fd_path(fd, path);
     return linkat(AT_FDCWD, path, dir, name, AT_SYMLINK_FOLLOW);
 }
 

@@ -1,6 +1,6 @@
 /* Landlock's interface, spelt out here because installed headers often lag the running kernel. */
-#ifndef EWI_KEEPER_CONFINE_LANDLOCK_H
-#define EWI_KEEPER_CONFINE_LANDLOCK_H
+#ifndef EWI_KEEPER_LANDLOCK_LINUX_H
+#define EWI_KEEPER_LANDLOCK_LINUX_H
 
 #include <stdint.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Linux's descriptor-based mount calls (5.12), spelt out because C libraries lag the kernel. */
-#ifndef EWI_KEEPER_MOUNT_CALLS_H
-#define EWI_KEEPER_MOUNT_CALLS_H
+#ifndef EWI_KEEPER_MOUNT_CALLS_LINUX_H
+#define EWI_KEEPER_MOUNT_CALLS_LINUX_H
 
 #include <fcntl.h>
 #include <stdint.h>
