@@ -46,11 +46,14 @@ static const char *sequence(ewt *t, size_t depth, uint64_t *seed)
     const char *text = PICK(seed, atoms);
     for (size_t more = random_below(seed, 4); more; more--) {
         const char *atom = PICK(seed, atoms);
+        const char *count = PICK(seed, counts);
         if (depth && !random_below(seed, 4)) {
             atom = sequence(t, depth - 1, seed);
             atom = ewt_format(t, "(%s|%s)", atom, sequence(t, depth - 1, seed));
+            /* An open count on a group could backtrack up to the limit. */
+            count = strpbrk(count, "*+,") ? "{1,2}" : count;
         }
-        text = ewt_format(t, "%s%s%s", text, atom, PICK(seed, counts));
+        text = ewt_format(t, "%s%s%s", text, atom, count);
     }
     return text;
 }
@@ -67,8 +70,8 @@ static ew_search_args random_search(ewt *t, uint64_t *seed)
     const char *start = PICK(seed, starts);
     const char *middle = sequence(t, 1, seed);
     args.pattern = ewt_format(t, "%s%s%s", start, middle, PICK(seed, ends));
-    /* Older releases of ripgrep have a meaning of their own for a word that starts with a sign. */
-    if (!random_below(seed, 10)) {
+    /* Under -w, ripgrep 13 gives wrong columns, and differs on words that start with a sign. */
+    if (args.counts && !random_below(seed, 3)) {
         args.pattern = PICK(seed, ((const char *const[]){"ask", "b|ba", "\\d+", "\\w{3}"}));
         args.word = 1;
     }

@@ -122,7 +122,7 @@ static void a_stat_does_not_wait_for_searches_and_they_can_all_be_cancelled(void
     ew_op *searches[6];
     ewt_sh(t, "yes 'aaaaaaaaaaaaaaaaaaaa!' | head -n 100000 > f");
     for (size_t i = 0; i < 6; i++)
-        searches[i] = ewt_keep(t, FS_SEARCH(t, .pattern = "(a+)+$"));
+        searches[i] = ewt_keep(t, FS_SEARCH(t, .pattern = "(a+)+(?![a!])"));
     ewt_ok(t, FS_STAT(t, .path = "f"));
     for (size_t i = 6; i--;) {
         ew_op_cancel(searches[i]);

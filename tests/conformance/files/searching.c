@@ -133,7 +133,7 @@ static void endless_backtracking_stops_at_a_limit_and_names_the_file(void **stat
     ewt *t = searching(state);
     ewt_put(t, "bad", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!\n");
     ewt_put(t, "good", "aaa\n");
-    const ew_matches *found = MATCHES(t, .pattern = "^(a+)+$");
+    const ew_matches *found = MATCHES(t, .pattern = "^(a+)+(?![a!])");
     assert_int_equal(found->count, 1);
     assert_int_equal(found->problem_count, 1);
     assert_int_equal(found->problems[0]->code, EW_LIMIT);
@@ -145,7 +145,7 @@ static void a_search_that_would_take_hours_meets_its_deadline(void **state)
 {
     ewt *t = searching(state);
     ewt_sh(t, "yes 'aaaaaaaaaaaaaaaaaaaa!' | head -n 100000 > f");
-    const ew_search_args *args = EW_ARGS(ew_search_args, .pattern = "(a+)+$", .cwd = t->dir);
+    const ew_search_args *args = EW_ARGS(ew_search_args, .pattern = "(a+)+(?![a!])", .cwd = t->dir);
     ewt_fails(t, ew_fs_search(t->world, args, ewt_token(t, 100)), EW_TIMED_OUT);
 }
 
