@@ -134,7 +134,7 @@ static size_t first_after(const snapshot *shot, const char *name)
 static bool describe(int dir, const char *name, ew_entry *entry, char **text)
 {
     struct stat status;
-    bool seen = ewi_stat_entry(dir, name, &status) == 0;
+    bool seen = ewi_stat_entry(dir, name, &status, AT_SYMLINK_NOFOLLOW) == 0;
     if (!seen && errno == ENOENT)
         return false;
     *entry = (ew_entry){.size = sizeof *entry, .type = EW_FILE_UNKNOWN, .name = *text};

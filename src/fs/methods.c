@@ -2,6 +2,7 @@
 #include "fs/search/methods.h"
 #include "fs/part.h"
 #include "fs/state.h"
+#include "machine/system.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@ ew_code ewi_fs_open(ewi_local *local, ew_op *op)
     ewi_fs *fs = calloc(1, sizeof *fs);
     if (!fs)
         return ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
-    fs->has_proc = access("/proc/thread-self/fd", X_OK) == 0;
+    fs->has_proc = ewi_can_link_descriptors();
     pthread_mutex_init(&fs->mutex, NULL);
     local->fs = fs;
     ewi_local_can(local, "watch");

@@ -1,6 +1,7 @@
 /* remove. A tree is emptied on the walker, which follows no link. */
 #include "fs/file.h"
 #include "fs/publish.h"
+#include "machine/system.h"
 #include "machine/walk/walk.h"
 
 #include <fcntl.h>
@@ -40,10 +41,8 @@ static int remove_step(ew_op *op, ewi_walk *walk, const ewi_walk_entry *entry)
         return 0;
     if (entry->step == EWI_WALK_ENTERED) {
         /* What is mounted here belongs elsewhere, and the mount point could not be removed. */
-        struct statx status;
-        if (statx(entry->dir, "", AT_EMPTY_PATH, 0, &status) != 0)
-            return errno;
-        return status.stx_attributes & STATX_ATTR_MOUNT_ROOT ? EBUSY : 0;
+        int mounted = ewi_is_mount_point(entry->dir);
+        return mounted < 0 ? errno : mounted ? EBUSY : 0;
     }
     bool is_directory = entry->type == EW_FILE_DIRECTORY;
     int error = remove_name(op, entry->dir, entry->name, is_directory);
@@ -55,7 +54,7 @@ static int remove_step(ew_op *op, ewi_walk *walk, const ewi_walk_entry *entry)
 
 static ew_code empty_directory(ew_op *op, const ewi_place *place)
 {
-    int top = openat(place->dir, place->name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    int top = ewi_open_reference(place->dir, place->name, O_DIRECTORY | O_NOFOLLOW);
     if (top < 0)
         return fail(op, place, "", errno);
     ewi_walk walk;

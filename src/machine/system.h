@@ -12,6 +12,9 @@
  * takes no permission on the file itself. `flags` may hold O_DIRECTORY and O_NOFOLLOW. */
 int ewi_open_reference(int dir, const char *path, int flags);
 
+/* The flag that makes another function that takes open flags give such a descriptor. */
+extern const int ewi_reference_flag;
+
 /* A new file in `dir` that has no name. EOPNOTSUPP where there can be no such file. */
 int ewi_open_nameless(int dir, mode_t mode);
 
@@ -22,16 +25,11 @@ bool ewi_can_link_descriptors(void);
 /* As renameat, but EEXIST if `to` exists. EINVAL where the filesystem cannot promise that. */
 int ewi_rename_no_replace(int from_dir, const char *from, int to_dir, const char *to);
 
-/* As fstatat on a symlink itself, and it mounts nothing on demand. */
-int ewi_stat_entry(int dir, const char *name, struct stat *status);
+/* As fstatat, but it mounts nothing on demand. */
+int ewi_stat_entry(int dir, const char *name, struct stat *status, int flags);
 
-typedef struct ewi_identity {
-    dev_t device;
-    ino_t inode;
-    bool mount_point;
-} ewi_identity;
-
-int ewi_identify(int fd, ewi_identity *identity);
+/* 1 if a filesystem is mounted on this directory, and 0 if not. */
+int ewi_is_mount_point(int dir);
 
 /* Takes the space for `size` bytes, and leaves the file's length as it is. */
 int ewi_reserve_space(int fd, off_t size);

@@ -2,6 +2,7 @@
 #include "core/worker.h"
 #include "fs/search/methods.h"
 #include "fs/search/query.h"
+#include "machine/system.h"
 
 #include <fcntl.h>
 
@@ -33,9 +34,8 @@ static int visit(void *state, const ewi_walk_entry *entry, ewi_walk_output *outp
     if (!is_wanted(query, entry, args->type))
         return 0;
     struct stat status = {0};
-    if (query->visitor.needs_dir &&
-        fstatat(entry->dir, entry->name, &status,
-                AT_NO_AUTOMOUNT | (entry->is_link ? 0 : AT_SYMLINK_NOFOLLOW)) != 0)
+    if (query->visitor.needs_dir && ewi_stat_entry(entry->dir, entry->name, &status,
+                                                   entry->is_link ? 0 : AT_SYMLINK_NOFOLLOW) != 0)
         return errno == ENOENT ? 0 : ewi_query_errno(query, entry, errno, output);
     if (query->page.newest_first && ewi_query_compare(query, entry, ewi_mtime_of(&status)) < 0)
         return 0;

@@ -3,6 +3,7 @@
 #include "core/op.h"
 #include "fs/file.h"
 #include "machine/path.h"
+#include "machine/system.h"
 #include "machine/walk/glob.h"
 #include "machine/walk/names.h"
 #include "sandbox/sandbox.h"
@@ -116,8 +117,9 @@ static int visit_file(ewi_query *query, char *path, const struct stat *status)
                             .path = path,
                             .relative = "",
                             .name = slash + 1,
-                            .dir = ewi_rules_open(ewi_sandbox_rules(query->local),
-                                                  *path ? path : "/", O_PATH | O_DIRECTORY)};
+                            .dir =
+                                ewi_rules_open(ewi_sandbox_rules(query->local), *path ? path : "/",
+                                               ewi_reference_flag | O_DIRECTORY)};
     *slash = '/';
     if (entry.dir < 0)
         return errno;
@@ -129,12 +131,13 @@ static int visit_file(ewi_query *query, char *path, const struct stat *status)
 static int visit_path(ewi_query *query, char *path)
 {
     const ewi_page *page = &query->page;
-    ewi_walk_args args = {.op = page->op,
-                          .dir = ewi_rules_open(ewi_sandbox_rules(query->local), path, O_PATH),
-                          .path = path,
-                          .filter = query->filter,
-                          .follow = query->follow,
-                          .max_depth = query->max_depth};
+    ewi_walk_args args = {
+        .op = page->op,
+        .dir = ewi_rules_open(ewi_sandbox_rules(query->local), path, ewi_reference_flag),
+        .path = path,
+        .filter = query->filter,
+        .follow = query->follow,
+        .max_depth = query->max_depth};
     if (page->resumes && !page->newest_first && page->from.root == query->root)
         args.from = page->from.relative;
     struct stat status;

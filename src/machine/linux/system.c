@@ -6,8 +6,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
+
+const int ewi_reference_flag = O_PATH;
 
 int ewi_open_reference(int dir, const char *path, int flags)
 {
@@ -41,20 +42,17 @@ int ewi_rename_no_replace(int from_dir, const char *from, int to_dir, const char
     return renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE);
 }
 
-int ewi_stat_entry(int dir, const char *name, struct stat *status)
+int ewi_stat_entry(int dir, const char *name, struct stat *status, int flags)
 {
-    return fstatat(dir, name, status, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT);
+    return fstatat(dir, name, status, flags | AT_NO_AUTOMOUNT);
 }
 
-int ewi_identify(int fd, ewi_identity *identity)
+int ewi_is_mount_point(int dir)
 {
     struct statx status;
-    if (statx(fd, "", AT_EMPTY_PATH, STATX_INO, &status) != 0)
+    if (statx(dir, "", AT_EMPTY_PATH, 0, &status) != 0)
         return -1;
-    *identity = (ewi_identity){.device = makedev(status.stx_dev_major, status.stx_dev_minor),
-                               .inode = status.stx_ino,
-                               .mount_point = status.stx_attributes & STATX_ATTR_MOUNT_ROOT};
-    return 0;
+    return (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
 int ewi_reserve_space(int fd, off_t size)
