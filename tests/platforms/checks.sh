@@ -23,13 +23,12 @@ count_guest() {
     sed -nE 's/^(passed|failed): /\1 /p' "$work/guest-$1.log" >>"$results"
 }
 
-boot_guests() {
-    local architecture
-    for architecture; do
-        "$root/tests/platforms/boot" "$architecture" >"$work/guest-$architecture.log" 2>&1 ||
-            grep -q '^failed: ' "$work/guest-$architecture.log" ||
-            echo "failed: the $architecture guest starts" >>"$work/guest-$architecture.log"
-    done
+# Bash starts a background job with SIGINT and SIGQUIT ignored.
+boot_guest() {
+    local log=$work/guest-$1.log
+    trap - INT QUIT
+    "$root/tests/platforms/boot" "$1" >"$log" 2>&1 || grep -q '^failed: ' "$log" ||
+        echo "failed: the $1 guest starts" >>"$log"
 }
 
 host_checks() {
@@ -42,11 +41,10 @@ host_checks() {
 platform_checks() {
     check "scripts/package builds both files" "$root/scripts/package" "$work/dist" || return
     [[ -z ${HOST_CHECKS:-} ]] || { host_checks "$HOST_CHECKS"; return; }
-    # A guest takes one processor, and the host's checks take about one.
-    (trap - INT QUIT && boot_guests x86_64 aarch64) &
-    local guests=$!
+    boot_guest x86_64 &
+    boot_guest aarch64 &
     host_checks '*'
-    wait $guests
+    wait
     count_guest x86_64
     count_guest aarch64
 }

@@ -17,6 +17,16 @@ check "doctor finds files, processes and terminals working" \
 
 # musl does not tell how much of its heap is in use.
 check "conformance of world" as_user conformance local threaded world '!*leaves_no_memory*'
-for group in files processes terminals; do
+
+# The groups whose system calls differ most by kernel and by processor.
+for group in files_{paths,entries,reading,writing,watching} processes_{launch,lifecycle,stdio} \
+    terminals_{lifetime,waiting}; do
     check "conformance of $group" as_user conformance local attached $group
 done
+
+# PCRE2 compiles this to the processor's own code.
+a_search_matches() {
+    printf '%s\n' 'é PM_RESUME(3)' 'pm_resume' >text && [[ $(execworld search -c '\w+_RESUME\(\d' text) == 1 ]]
+}
+
+check "a search matches" a_search_matches

@@ -3,7 +3,7 @@
 passes_on_libuv() {
     local prefix=$work/libuv-$1 directory=$work/build-libuv-$1
     conda_environment "$prefix" "$2" &&
-        meson setup "$directory" "$root" -Dauto_features=disabled -Dtests=enabled -Dexamples=false \
+        meson setup "$directory" "$root" -Dauto_features=enabled -Dexamples=false \
             -Doptimization=0 -Ddebug=false -Dwerror=true --pkg-config-path="$prefix/lib/pkgconfig" &&
         ninja -C "$directory" tests/conformance/conformance &&
         ldd "$directory/tests/conformance/conformance" | grep -F "$prefix/lib" &&
