@@ -23,8 +23,9 @@ typedef struct bench_row {
     unsigned runs;   /* of each side; default 9 */
 } bench_row;
 
-/* Measures a row and adds it to the table, unless the command line leaves it out. */
-void bench_measure(const bench_row *row);
+/* Measures a row and adds it to the table, unless the command line leaves it out. Returns its
+ * ratio, or then 0. */
+double bench_measure(const bench_row *row);
 
 /* Adds a figure that has no baseline, such as memory for each process. */
 void bench_report(const char *name, double value, const char *unit);
@@ -65,6 +66,7 @@ void bench_files(void);
 void bench_changes(void);
 void bench_growth(void); /* a part of the files group */
 void bench_sandbox(void);
+void bench_search(void);
 void bench_terminals(void);
 void bench_shell(void);
 void bench_sampling(void);

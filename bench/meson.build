@@ -10,6 +10,7 @@ bench_sources = files(
   'rpc.c',
   'sampling.c',
   'sandbox.c',
+  'search.c',
   'shell.c',
   'stage.c',
   'table.c',
@@ -21,5 +22,5 @@ endif
 executable('bench', bench_sources, '../tests/remote/relay.c', '../tests/remote/sshd.c',
   c_args: '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
   link_depends: execworld_cli,
-  dependencies: [execworld_internal_dep, musl_speedups,
+  dependencies: [execworld_internal_dep, cc.find_library('m'), musl_speedups,
     dependency('gio-2.0', include_type: 'system', required: glibc)])

@@ -15,11 +15,17 @@ static const struct {
     const char *name;
     void (*run)(void);
 } groups[] = {
-    {"ops", bench_ops},         {"files", bench_files},
-    {"changes", bench_changes}, {"processes", bench_processes},
-    {"sandbox", bench_sandbox}, {"terminals", bench_terminals},
-    {"remote", bench_remote},   {"shell", bench_shell},
-    {"rpc", bench_rpc},         {"sampling", bench_sampling},
+    {"ops", bench_ops},
+    {"files", bench_files},
+    {"search", bench_search},
+    {"changes", bench_changes},
+    {"processes", bench_processes},
+    {"sandbox", bench_sandbox},
+    {"terminals", bench_terminals},
+    {"remote", bench_remote},
+    {"shell", bench_shell},
+    {"rpc", bench_rpc},
+    {"sampling", bench_sampling},
 };
 
 enum {
@@ -103,10 +109,10 @@ static double median(double *values, unsigned count)
 }
 
 /* Each side goes first in every other pair, so that neither always finds the caches warm. */
-void bench_measure(const bench_row *row)
+double bench_measure(const bench_row *row)
 {
     if (only && !strstr(row->name, only))
-        return;
+        return 0;
     unsigned runs = row->runs ? row->runs : DEFAULT_RUNS;
     bench_require(runs <= MOST_RUNS, "too many runs");
     double ours[MOST_RUNS];
@@ -119,6 +125,7 @@ void bench_measure(const bench_row *row)
             baseline[i] = row->baseline(row->state);
     }
     print_row(row, median(ours, runs), median(baseline, runs));
+    return median(ours, runs) / median(baseline, runs);
 }
 
 void bench_report(const char *name, double value, const char *unit)
