@@ -148,15 +148,17 @@ static ew_match *take_match(ew_op *op, const ewi_record *record, const ewi_line_
     return take_context(op, next, end, EWI_LINE_AFTER, &match->after) ? match : NULL;
 }
 
+/* Each match counts the path again, as it has it again on the wire. */
 static bool take(ewi_page *page, const ewi_record *record)
 {
-    const char *counted = (const char *)record;
-    const ewi_line_record *line = (const void *)(counted + record->head);
-    for (size_t i = 0; i < record->count; i++, counted = (const char *)line) {
+    const ewi_line_record *line = (const void *)((const char *)record + record->head);
+    for (size_t i = 0; i < record->count; i++) {
+        const char *start = (const char *)line;
         const ew_match *match = ewi_page_has_room(page, record, line->line, line->offset)
                                     ? take_match(page->op, record, &line)
                                     : NULL;
-        if (!match || !ewi_page_add(page, match, (size_t)((const char *)line - counted)))
+        if (!match ||
+            !ewi_page_add(page, match, record->head + (size_t)((const char *)line - start)))
             return false;
     }
     return true;
