@@ -9,24 +9,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-ew_file_type ewi_file_type(mode_t mode)
-{
-    switch (mode & S_IFMT) {
-    case S_IFREG:
-        return EW_FILE_REGULAR;
-    case S_IFDIR:
-        return EW_FILE_DIRECTORY;
-    case S_IFLNK:
-        return EW_FILE_SYMLINK;
-    case S_IFIFO:
-        return EW_FILE_FIFO;
-    case S_IFSOCK:
-        return EW_FILE_SOCKET;
-    default:
-        return EW_FILE_DEVICE;
-    }
-}
-
 int64_t ewi_file_time_ns(struct timespec time)
 {
     const int64_t second = 1000000000;
@@ -45,7 +27,7 @@ ew_code ewi_file_require_regular(ew_op *op, const struct stat *status, const cha
     if (S_ISREG(status->st_mode))
         return EW_OK;
     return ew_op_set_error(op, EW_NOT_REGULAR, 0, "%s is a %s, not a regular file", label,
-                           names[ewi_file_type(status->st_mode)]);
+                           names[ewi_type_of_mode(status->st_mode)]);
 }
 
 /* The kernel's own walk is quicker than ours, and sees through /proc's magic links. Ours is needed

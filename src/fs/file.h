@@ -3,12 +3,11 @@
 #define EWI_FS_FILE_H
 
 #include "fs/state.h"
+#include "machine/walk/names.h"
 #include "sandbox/sandbox.h"
 
 #include <sys/stat.h>
 #include <sys/types.h>
-
-ew_file_type ewi_file_type(mode_t mode);
 
 /* Saturates: a file can claim a time that 64 bits of nanoseconds do not reach. */
 int64_t ewi_file_time_ns(struct timespec time);

@@ -140,7 +140,7 @@ static bool describe(int dir, const char *name, ew_entry *entry, char **text)
     *entry = (ew_entry){.size = sizeof *entry, .type = EW_FILE_UNKNOWN, .name = *text};
     *text = stpcpy(*text, name) + 1;
     if (seen) {
-        entry->type = ewi_file_type(status.st_mode);
+        entry->type = ewi_type_of_mode(status.st_mode);
         entry->bytes = (uint64_t)status.st_size;
         entry->mtime_ns = ewi_file_time_ns(status.st_mtim);
         entry->mode = status.st_mode & ALLPERMS;

@@ -46,7 +46,7 @@ void ewi_fs_stat_work(ew_op *op, void *local)
     char version[EWI_STAT_VERSION_SIZE];
     ewi_stat_version(&status, version);
     result->version = ew_op_copy(op, version, strlen(version));
-    result->type = ewi_file_type(status.st_mode);
+    result->type = ewi_type_of_mode(status.st_mode);
     result->bytes = (uint64_t)status.st_size;
     result->mtime_ns = ewi_file_time_ns(status.st_mtim);
     result->mode = status.st_mode & ALLPERMS;

@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     BATCH = 32 * 1024
@@ -58,7 +56,7 @@ int ewi_directory_names(const ew_op *op, int dir, ewi_buffer *scratch, ewi_buffe
 {
     if (!ewi_buffer_reserve(scratch, BATCH))
         return ENOMEM;
-    for (long length; (length = syscall(SYS_getdents64, dir, scratch->data, BATCH)) != 0;) {
+    for (ssize_t length; (length = getdents64(dir, (void *)scratch->data, BATCH)) != 0;) {
         if (length < 0)
             return errno;
         if (!add_batch(scratch->data, (size_t)length, names, count))
