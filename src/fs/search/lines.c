@@ -21,20 +21,20 @@ static size_t cut_end(const ewi_scan *scan, size_t start, size_t end, size_t mos
 }
 
 /* Leaves the ranges to be filled in. */
-static ewi_line_record *append(ewi_scan *scan, ewi_line_record line, size_t start, size_t end)
+static ewi_line_record *append(ewi_scan *scan, ewi_line_record *line, size_t start, size_t end)
 {
     ewi_buffer *out = &scan->output->data;
-    size_t head = sizeof line + line.range_count * sizeof *line.ranges;
-    line.length = (uint32_t)(end - start);
-    line.size = (uint32_t)(head + line.length + 8) & ~7U;
-    if (!ewi_buffer_reserve(out, line.size))
+    size_t head = sizeof *line + line->range_count * sizeof *line->ranges;
+    line->length = (uint32_t)(end - start);
+    line->size = (uint32_t)(head + line->length + 8) & ~7U;
+    if (!ewi_buffer_reserve(out, line->size))
         return NULL;
     char *at = out->data + out->length;
-    memcpy(at, &line, sizeof line);
-    memcpy(at + head, scan->window.text + start, line.length);
-    at[head + line.length] = '\0';
-    out->length += line.size;
-    record_of(scan)->size += line.size;
+    memcpy(at, line, sizeof *line);
+    memcpy(at + head, scan->window.text + start, line->length);
+    at[head + line->length] = '\0';
+    out->length += line->size;
+    record_of(scan)->size += line->size;
     return (ewi_line_record *)(void *)at;
 }
 
@@ -51,7 +51,7 @@ static int write_context(ewi_scan *scan, ewi_line_kind kind, uint64_t number)
                             .cut_after = kept < end,
                             .line = number,
                             .offset = scan->window.base + start};
-    return append(scan, line, start, kept) ? 0 : ENOMEM;
+    return append(scan, &line, start, kept) ? 0 : ENOMEM;
 }
 
 int ewi_scan_write_after(ewi_scan *scan, size_t limit)
@@ -127,7 +127,7 @@ static int write_text(ewi_scan *scan, size_t start, size_t end, uint64_t number)
     while (line.range_count < scan->ranges.length / (2 * sizeof *ranges) &&
            ranges[2 * (size_t)line.range_count] < last + (last == end))
         line.range_count++;
-    ewi_line_record *written = append(scan, line, first, last);
+    ewi_line_record *written = append(scan, &line, first, last);
     for (size_t i = 0; written && i < line.range_count; i++, ranges += 2) {
         written->ranges[i] =
             (ew_match_range){.size = sizeof(ew_match_range),

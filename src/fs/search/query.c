@@ -63,7 +63,6 @@ int ewi_query_problem(const ewi_query *query, const ewi_walk_entry *entry, ew_co
 int ewi_query_errno(const ewi_query *query, const ewi_walk_entry *entry, int error,
                     ewi_walk_output *output)
 {
-    char text[128];
     if (ewi_walk_is_fatal(error))
         return error;
     if (error == EILSEQ)
@@ -71,7 +70,7 @@ int ewi_query_errno(const ewi_query *query, const ewi_walk_entry *entry, int err
                                  "its rules do not count, as git does not read UTF-16", output);
     const char *cause = error == ELOOP   ? "symlinks lead in a circle"
                         : error == EFBIG ? "its rules do not count, as it is over 16 MiB"
-                                         : strerror_r(error, text, sizeof text);
+                                         : strerror(error);
     return ewi_query_problem(query, entry, ewi_code_from_errno(error), cause, output);
 }
 
