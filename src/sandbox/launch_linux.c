@@ -43,6 +43,13 @@ void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local)
     ewi_local_can(local, "sandbox_limits");
 }
 
+void ewi_sandbox_forgo_namespaces(const ewi_local *local)
+{
+    local->sandbox->kernel.no_namespaces =
+        "this system refused them; allow user namespaces and mounts in AppArmor, SELinux or the "
+        "container, and use no chroot";
+}
+
 /* Landlock can only add rights beneath a directory, so it can take none away inside a root. */
 static const char *beyond_landlock(const ewi_rules *rules, const char *const *entries)
 {
@@ -150,7 +157,8 @@ ew_code ewi_sandbox_prepare(const ewi_local *local, const ew_policy *policy, ew_
     if ((rules->no_network || rules->loopback) && kernel->seccomp_errno)
         return ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, kernel->seccomp_errno,
                                "sandbox: no seccomp filter can be set to stop the network");
-    bool weak = rules->confined && (abi < EWI_LANDLOCK_ABI_REFER || !has_landlock(kernel));
+    /* The filter that stands in for mounts there also stops truncating by name inside the roots. */
+    bool weak = rules->confined && abi < EWI_LANDLOCK_ABI_TRUNCATE;
     bool mounts = has_mounts(kernel) && (rules->hide || rules->protect || rules->loopback || weak);
     if (!mounts && (code = check_without_mounts(kernel, rules, op)))
         return code;

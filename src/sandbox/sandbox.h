@@ -1,8 +1,8 @@
 /* From a call's ew_policy to what file operations and launches must obey.
  *
- * Nothing here changes once the world is open, so workers may call all of it. Roots are kept as
- * canonical paths and opened for each use without following any symlink: a root that was re-created
- * still works, and one that was swapped for a link leads nowhere.
+ * Rules do not change once the world is open, so workers may call all but what is for launches.
+ * Roots are kept as canonical paths and opened for each use without following any symlink: a root
+ * that was re-created still works, and one that was swapped for a link leads nowhere.
  */
 #ifndef EWI_SANDBOX_SANDBOX_H
 #define EWI_SANDBOX_SANDBOX_H
@@ -95,5 +95,8 @@ typedef struct ewi_confinement {
  * no system call. */
 ew_code ewi_sandbox_prepare(const ewi_local *local, const ew_policy *policy, ew_op *op,
                             ewi_confinement *confinement);
+
+/* For when a keeper could not make them after all: later launches do what they can without. */
+void ewi_sandbox_forgo_namespaces(const ewi_local *local);
 
 #endif

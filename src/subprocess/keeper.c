@@ -210,9 +210,15 @@ static ewi_keeper *start(ewi_pool *pool, const ewi_placement *placement, ew_op *
     return self;
 }
 
+typedef struct priming {
+    ewi_pool *pool;
+    ewi_placement placement;
+} priming;
+
 static void start_idle(void *user, ew_op *op)
 {
-    ewi_keeper *self = start(user, &(ewi_placement){0}, op);
+    const priming *wanted = user;
+    ewi_keeper *self = start(wanted->pool, &wanted->placement, op);
     if (self) {
         self->inheritance = ewi_program_inheritance();
         become_idle(self);
@@ -220,12 +226,15 @@ static void start_idle(void *user, ew_op *op)
     ew_op_settle(op);
 }
 
-/* In an op of its own, so that a failure is left for the first launch to meet and report. */
-void ewi_pool_prime(ewi_pool *pool)
+/* In an op of its own, which runs at once, so that a failure is not the caller's. */
+ew_code ewi_pool_prime(ewi_pool *pool, bool isolated)
 {
     static const ew_op_type type = EW_OP_TYPE("keeper.start", NULL, NULL);
-    if (pool->idle_limit)
-        ew_op_release(ew_runtime_call(pool->runtime, &type, start_idle, pool, NULL, NULL));
+    priming wanted = {pool, {.isolated = isolated}};
+    ew_op *op = ew_runtime_call(pool->runtime, &type, start_idle, &wanted, NULL, NULL);
+    ew_code code = ew_op_code(op);
+    ew_op_release(op);
+    return code;
 }
 
 /* Should even this little not go through, ending the range is the only safe thing left. */

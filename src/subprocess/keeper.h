@@ -21,8 +21,9 @@ typedef struct ewi_pool {
     void *user;
 } ewi_pool;
 
-/* Starts an ordinary keeper ahead of the first launch, if it can. */
-void ewi_pool_prime(ewi_pool *pool);
+/* Starts a keeper ahead of the launch that will need it. Returns how that went, and records
+ * nothing. */
+ew_code ewi_pool_prime(ewi_pool *pool, bool isolated);
 
 /* Retires the idle keepers, and keeps none from now on. */
 void ewi_pool_drain(ewi_pool *pool);

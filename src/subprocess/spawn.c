@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     DEFAULT_GRACE_MS = 2000
@@ -61,10 +62,29 @@ static ew_code choose_cwd(plan *self)
     return code;
 }
 
+/* Only a keeper can tell whether namespaces work, and without them a launch may have another way.
+ */
+static bool namespaces_fail(const plan *self)
+{
+    ewi_subprocess *part = self->process->part;
+    const ewi_confinement *confinement = &self->confinement;
+    if (part->namespaces_tried || !(confinement->flags & EWI_CONFINE_MOUNTS) ||
+        confinement->rules.loopback)
+        return false;
+    part->namespaces_tried = true;
+    return ewi_pool_prime(&part->pool, true) == EW_SANDBOX_UNAVAILABLE;
+}
+
 static ew_code choose_confinement(plan *self)
 {
     ew_code code =
         ewi_sandbox_prepare(self->local, self->args->policy, self->op, &self->confinement);
+    if (code == EW_OK && namespaces_fail(self)) {
+        if (self->confinement.ruleset >= 0)
+            close(self->confinement.ruleset);
+        ewi_sandbox_forgo_namespaces(self->local);
+        code = ewi_sandbox_prepare(self->local, self->args->policy, self->op, &self->confinement);
+    }
     if (code != EW_OK)
         return code;
     self->launch.confinement = self->confinement.flags;

@@ -92,8 +92,8 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
 void ewi_subprocess_start(ewi_local *local)
 {
     const ewi_rules *rules = ewi_sandbox_rules(local);
-    if (rules->confined)
-        ewi_pool_prime(&local->subprocess->pool);
+    if (rules->confined && local->subprocess->pool.idle_limit)
+        ewi_pool_prime(&local->subprocess->pool, false);
 }
 
 void ewi_subprocess_shutdown(ewi_local *local, ew_op *op, ew_callback next)

@@ -14,6 +14,7 @@ typedef struct ewi_subprocess {
     ew_op *shutdown;    /* while ranges are left */
     ew_callback after_shutdown;
     size_t unseen; /* ranges that were lost or given up before they were seen empty */
+    bool namespaces_tried;
 } ewi_subprocess;
 
 /* The methods. `self` is the ewi_local. */

@@ -112,6 +112,18 @@ static void without_openat2_the_policy_holds_all_the_same(void **state)
                         "x\nx\n");
 }
 
+/* A user namespace that maps no id passes every quick probe, and can have no namespace inside. */
+static void where_a_keeper_finds_namespaces_refused_landlock_does_what_it_can(void **state)
+{
+    ewt *t = *state;
+    const char *run = "unshare --user \"$EXECWORLD\" --sandbox workspace-write --workspace work";
+    ewt_sh(t, "mkdir work && echo SECRET | tee key work/key");
+    assert_string_equal(
+        ewt_sh(t, "%s --hide ../key run -- sh -c 'cat ../key || echo refused'", run), "refused\n");
+    ewt_assert_contains(ewt_sh(t, "! %s --hide key run -- cat key 2>&1", run),
+                        "/work/key takes namespaces: this system refused them");
+}
+
 static void a_sandbox_inside_a_sandbox_cannot_widen_it(void **state)
 {
     ewt *t = *state;
@@ -162,6 +174,7 @@ EWT_MAIN(EWT_TEST(the_options_confine_run_and_write_alike),
          EWT_TEST(inherited_output_can_be_reopened_and_inherited_input_cannot_be_written),
          EWT_TEST(a_program_does_not_start_if_any_step_of_landlock_fails),
          EWT_TEST(without_openat2_the_policy_holds_all_the_same),
+         EWT_TEST(where_a_keeper_finds_namespaces_refused_landlock_does_what_it_can),
          EWT_TEST(a_sandbox_inside_a_sandbox_cannot_widen_it),
          EWT_TEST(doctor_finds_this_machine_healthy_under_each_policy_and_leaves_nothing),
          EWT_TEST(doctor_has_a_check_for_every_capability),

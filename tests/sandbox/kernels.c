@@ -89,6 +89,7 @@ static void older_kernels_confine_through_a_filter_or_through_mounts(void **stat
     ewt *t = *state;
     const ewi_kernel kernels[] = {{.landlock_abi = 2, NO_NAMESPACES},
                                   {.landlock_abi = 1, NO_NAMESPACES},
+                                  {.landlock_abi = 2},
                                   {.landlock_abi = 1},
                                   {.landlock_errno = ENOSYS}};
     const char *line =

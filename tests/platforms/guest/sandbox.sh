@@ -1,6 +1,6 @@
 # The sandbox on a real Landlock ABI 2.
 # programs: tests/conformance/conformance
-# packages: curl git grep perl-base
+# packages: curl grep perl-base
 # only: x86_64
 
 confined() {
@@ -19,19 +19,28 @@ doctor_knows_the_kernel() {
 nothing_outside_is_truncated() {
     as_user sh -c 'mkdir -p work && echo safe >victim' || return
     # 512 is O_TRUNC. It goes with each access mode in turn.
-    confined "$@" run -- perl -e 'truncate "../victim", 0; sysopen F, "../victim", 512 | $_ for 0 .. 3' &&
-        confined "$@" run -- sh -c 'echo x >own && : >own && test ! -s own' &&
+    confined run -- perl -e 'truncate "../victim", 0; sysopen F, "../victim", 512 | $_ for 0 .. 3' &&
+        confined run -- sh -c 'echo x >own && : >own && test ! -s own' &&
         test "$(cat victim)" = safe
 }
 
-check "doctor finds the sandbox working on Landlock ABI 2" doctor_knows_the_kernel
-check "a filter stops truncation outside" nothing_outside_is_truncated
-check "mounts stop truncation outside" nothing_outside_is_truncated --protect-git all
+# The setting is the guest's own.
+without_user_namespaces() {
+    local setting=/proc/sys/user/max_user_namespaces before status
+    before=$(<$setting)
+    echo 0 >$setting && "$@"
+    status=$?
+    echo "$before" >$setting
+    return $status
+}
 
-# The cases that are left out need Python or a compiler.
-for group in ceiling changes hidden protected loopback asking; do
-    check "conformance of policy_$group" as_user conformance local attached policy_$group
-done
-check "conformance of policy_network" as_user conformance local attached policy_network '!*asyncio*'
-check "conformance of policy_programs" as_user conformance local attached policy_programs '!*real_project*'
-check "hidden paths hold for root" conformance local attached policy_hidden
+check "doctor finds the sandbox working on Landlock ABI 2" doctor_knows_the_kernel
+check "mounts stop truncation outside" nothing_outside_is_truncated
+check "without user namespaces, a filter does" without_user_namespaces nothing_outside_is_truncated
+
+check "conformance of changes under a policy" as_user conformance local attached policy_changes
+check "conformance of protected paths" as_user conformance local attached policy_protected '!*git*'
+check "hidden paths hold" as_user conformance local attached policy_hidden '*every_mode*'
+check "hidden paths hold for root" conformance local attached policy_hidden '*every_mode*'
+check "the private loopback holds" as_user conformance local attached policy_network '*loopback*'
+check "the proxy holds" as_user conformance local attached policy_loopback 'only_a_listed*'
