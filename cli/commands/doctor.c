@@ -85,6 +85,19 @@ static void try_watch(trial *run, const check *what)
     ew_watch_close(watch);
 }
 
+static void try_search(trial *run, const check *what)
+{
+    (void)what;
+    if (!write_scratch(run))
+        return;
+    const char *const paths[] = {run->scratch, NULL};
+    const ew_search_args *args = EW_ARGS(ew_search_args, .pattern = "doc.or", .paths = paths);
+    ew_op *search = step(run, ew_fs_search(run->world, args, run->cancel));
+    if (search)
+        expect(run, ew_op_matches(search)->count == 1, "the line was not found");
+    remove_scratch(run);
+}
+
 static const ew_run_result *run_script(trial *run, const char *script, const ew_spawn_args *spawn)
 {
     const ew_run_args *args = EW_ARGS(ew_run_args, .command = script, .spawn = spawn);
@@ -205,6 +218,10 @@ static const check checks[] = {
      .meaning = "a change to a file is reported",
      .attempt = try_watch,
      .lacking = "changes to files are not reported"},
+    {.name = "search",
+     .meaning = "a line is found by a pattern",
+     .attempt = try_search,
+     .lacking = "files cannot be searched"},
     {.name = "control",
      .meaning = "a frame goes to descriptor 7 and back",
      .attempt = try_control,
@@ -276,7 +293,7 @@ static const check checks[] = {
                "test $(wc -l </proc/net/route) -le 1 || printf 'it has another network'",
      .loopback = 1},
     {.name = "sandbox_sockets",
-     .meaning = "Landlock lets programs on that loopback have Unix sockets of their own",
+     .meaning = "a program starts under the rules that give it Unix sockets of its own",
      .attempt = try_script,
      .lacking = "programs on a private loopback have no Unix sockets, before Landlock ABI 9",
      .script = ":",

@@ -138,6 +138,27 @@ static void a_listing_and_a_watch_tell_nothing_of_a_hidden_file(void **state)
     assert_string_equal(events->paths[0], ewt_path(t, "work/seen"));
 }
 
+static void a_watch_of_a_tree_tells_nothing_of_what_is_hidden(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = open_hiding(t, HIDING("**/.env", "deep/keys"));
+    ew_watch_args args = {.size = sizeof args, .path = "deep/keys", .recursive = 1, .no_ignore = 1};
+    ewt_fails(t, ew_fs_watch(world, &args, NULL), EW_POLICY_DENIED);
+    args.path = ".";
+    ew_watch *watch = ewt_own(t, ew_op_take_watch(ewt_ok(t, ew_fs_watch(world, &args, NULL))));
+    ewt_sh(t, "mkdir made && touch made/.env && cd work && mv ../made . && "
+              "for f in deep/.env deep/keys/key deep/keys/new deep/plain; do echo more >>$f; done");
+    for (bool seen = false; !seen;) {
+        const ew_watch_events *events = ew_op_watch_events(ewt_ok(t, ew_watch_next(watch, NULL)));
+        for (size_t i = 0; i < events->count; i++) {
+            const char *name = events->paths[i] + strlen(t->dir);
+            seen |= strcmp(name, "/work/deep/plain") == 0;
+            if (strstr(name, ".env") || strstr(name, "keys"))
+                fail_msg("%s was reported", name);
+        }
+    }
+}
+
 static void a_confined_world_does_not_show_its_own_process(void **state)
 {
     ewt *t = *state;
@@ -174,5 +195,6 @@ EWT_GROUP(policy_hidden, EWT_TEST(a_hidden_path_is_unreadable_by_every_spelling)
           EWT_TEST(a_pattern_hides_names_at_any_depth_of_the_workspace),
           EWT_TEST(a_file_that_replaces_a_hidden_one_is_hidden_from_the_next_command),
           EWT_TEST(a_listing_and_a_watch_tell_nothing_of_a_hidden_file),
+          EWT_TEST(a_watch_of_a_tree_tells_nothing_of_what_is_hidden),
           EWT_TEST(a_confined_world_does_not_show_its_own_process),
           EWT_TEST(an_entry_that_would_hide_nothing_or_everything_is_refused));
