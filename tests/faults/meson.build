@@ -1,6 +1,6 @@
 replay_sources = files('call.c', 'confined.c', 'lsp.c', 'patch.c', 'remote.c', 'replay.c', 'scenarios.c')
 replayed = ['run', 'terminal', 'edit', 'patch', 'streams', 'confined', 'isolated', 'delayed', 'pipelined', 'lsp']
-replayed += libtsm.found() ? ['shell'] : []
+replayed += libtsm.found() ? ['shell', 'bash_tool'] : []
 replayed += jansson.found() ? ['call'] : []
 replayed += have_remote ? ['remote', 'upload'] : []
 
@@ -16,7 +16,7 @@ exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
 foreach name : replayed
   test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
     suite: 'faults', timeout: 300)
-  if name not in ['call', 'delayed', 'pipelined', 'lsp', 'upload']
+  if name not in ['bash_tool', 'call', 'delayed', 'pipelined', 'lsp', 'upload']
     test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)
   endif

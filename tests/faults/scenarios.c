@@ -2,6 +2,7 @@
 #include "replay.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 
 static void run(play *p)
@@ -189,3 +190,35 @@ static void use_shell(play *p)
 }
 
 const scenario shell_scenario = {.open = open_local, .act = use_shell};
+
+static bool runs(play *p, const char *command, ew_shell_state state, const char *output)
+{
+    return replies(p, ew_shell_run(p->shell, EW_ARGS(ew_shell_run_args, .command = command), NULL),
+                   state, output);
+}
+
+/* A spill file that finds no memory is withdrawn, which is no failure. */
+static bool spills(play *p)
+{
+    const ew_shell_reply *reply = ew_op_shell_reply(step(
+        p, ew_shell_run(p->shell, EW_ARGS(ew_shell_run_args, .command = "printf %99s"), NULL)));
+    if (reply && reply->spill_path)
+        assert_int_equal(remove(reply->spill_path), 0);
+    return reply != NULL;
+}
+
+static void use_bash_tool(play *p)
+{
+    const ew_shell_args *args =
+        EW_ARGS(ew_shell_args, .timeout_ms = p->patience_ms, .unattended = 1, .rendered = 1,
+                .restart = 1, .spill = 1, .head_bytes = 8, .scrollback_bytes = 32);
+    p->shell = ew_op_take_shell(step(p, ew_shell_open(p->world, args, NULL)));
+    if (p->shell && runs(p, "export A=1; printf 'a\\rb'; exit", EW_SHELL_DONE, "b") &&
+        runs(p, "echo $A; read x", EW_SHELL_WAITING, "1\n") &&
+        replies(p, ew_shell_kill(p->shell, NULL, NULL), EW_SHELL_DONE, "") &&
+        step(p, ew_shell_spawn(p->shell, EW_ARGS(ew_spawn_args, .argv = EWT_LIST("true")), NULL)) &&
+        spills(p))
+        step(p, ew_shell_terminate(p->shell, NULL));
+}
+
+const scenario bash_tool_scenario = {.open = open_local, .act = use_bash_tool};

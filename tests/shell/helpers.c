@@ -1,5 +1,6 @@
 #include "helpers.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void close_shell(void *shell)
@@ -14,6 +15,8 @@ ew_op *start_opening(ewt *t, const ew_shell_args *args, ew_cancel *cancel)
                                "PATH=/usr/local/bin:/usr/bin:/bin", NULL};
     if (!chosen.cwd)
         chosen.cwd = t->dir;
+    if (!chosen.program)
+        chosen.program = getenv("EWT_BASH");
     if (!chosen.env)
         chosen.env = env;
     return ewt_keep(t, ew_shell_open(t->world, &chosen, cancel));

@@ -4,7 +4,8 @@
 
 #include "harness.h"
 
-/* `args` may be NULL. The default cwd and the HOME are the scratch directory. */
+/* `args` may be NULL. The default cwd and the HOME are the scratch directory. EWT_BASH names
+ * another bash to test than the one in PATH. */
 ew_op *start_opening(ewt *t, const ew_shell_args *args, ew_cancel *cancel);
 ew_shell *open_shell(ewt *t, const ew_shell_args *args);
 

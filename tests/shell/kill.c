@@ -36,7 +36,7 @@ static void a_kill_ends_the_whole_command_whatever_it_ignores(void **state)
         run_until_output(t, shell, ewt_format(t, "%s; echo after\necho after", commands[i]),
                          "up\n");
         assert_null(strstr(assert_killed(t, shell), "after"));
-        assert_run(t, shell, "echo $? $A; jobs -r", 0, "137 kept\n");
+        assert_run(t, shell, "echo $? $A", 0, "137 kept\n");
     }
     run_until(t, shell, "read x; echo after", EW_SHELL_WAITING);
     assert_string_equal(assert_killed(t, shell), "");

@@ -5,7 +5,8 @@ endif
 fuzz_targets += {'display': files('fuzz_display.c'), 'variables': files('fuzz_variables.c')}
 
 foreach name : ['text', 'rendering']
-  test('shell-' + name, executable(name, name + '.c', dependencies: harness_internal_dep,
+  test('shell-' + name, executable(name, name + '.c', dependencies: [harness_internal_dep, libtsm],
+      link_args: name == 'text' ? ['-Wl,--wrap=tsm_screen_resize'] : [],
       build_by_default: false),
     args: 'attached', suite: 'shell', timeout: 300)
 endforeach

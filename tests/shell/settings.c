@@ -59,7 +59,8 @@ static void the_shell_works_under_these_settings(void **state)
                                            "ulimit -n 64",
                                            "ulimit -n 20",
                                            "trap 'echo no' ERR; set -E",
-                                           "exec() { echo no; }; unset -f exec",
+                                           "alias '{'=false exec=false",
+                                           "readonly PS1; set -to posix",
                                            "set -u; unset $(compgen -v __ew_) 2>&- || :"};
     ewt *t = *state;
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
@@ -77,6 +78,7 @@ static void a_bash_that_cannot_go_on_exits_and_says_why(void **state)
     static const char *const cases[][2] = {
         {"set -r", "restricted"},
         {"ulimit -n 12", "descriptors"},
+        {"readonly IFS; set -o posix", "locked a variable"},
         {"builtin() { :; }", "builtins"},
         {"enable -n enable echo", "builtins"},
         {"shopt -s extdebug; trap false DEBUG", "builtins"},

@@ -2,6 +2,7 @@
 #include "harness.h"
 #include "tools/shell/display.h"
 
+#include <libtsm.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -198,12 +199,40 @@ static void skipping_text_that_scrolls_away_changes_no_screen(void **state)
     }
 }
 
+static bool resizes_as_newer_libtsm;
+
+int __real_tsm_screen_resize(struct tsm_screen *screen, unsigned columns, unsigned rows);
+int __wrap_tsm_screen_resize(struct tsm_screen *screen, unsigned columns, unsigned rows);
+
+/* From 4.4 on, libtsm cuts rows from the top only to keep the cursor, and otherwise from the
+ * bottom. An older one can be made to do the same. */
+int __wrap_tsm_screen_resize(struct tsm_screen *screen, unsigned columns, unsigned rows)
+{
+    unsigned height = tsm_screen_get_height(screen);
+    unsigned y = tsm_screen_get_cursor_y(screen);
+    if (!resizes_as_newer_libtsm || rows >= height)
+        return __real_tsm_screen_resize(screen, columns, rows);
+    unsigned cut_above = y >= rows ? y + 1 - rows : 0;
+    tsm_screen_scroll_down(screen, height - rows - cut_above);
+    tsm_screen_move_down(screen, height, false);
+    int result = __real_tsm_screen_resize(screen, columns, rows);
+    tsm_screen_move_up(screen, rows - 1 - (y - cut_above), false);
+    return result;
+}
+
 static void shrinking_keeps_the_rows_up_to_the_cursor(void **state)
 {
+    static const char *const cases[][2] = {{"a\r\nb\r\nc", "b|c|1,1"},
+                                           {"a\r\nb\r\nc\033[H", "a|b|0,0"},
+                                           {"a\r\nb\r\nc\r\nd", "c|d|1,1"},
+                                           {"a", "a||0,1"}};
     ewt *t = *state;
-    ewi_display *display = feed(new_display(t, 0, 100), "a\r\nb\r\nc");
-    assert_true(ewi_screen_resize(&display->screen, 2, 5));
-    assert_string_equal(picture(t, display), "b|c|1,1");
+    for (size_t i = 0; i < 2 * sizeof cases / sizeof *cases; i++) {
+        resizes_as_newer_libtsm = i % 2 == 0;
+        ewi_display *display = feed(new_display(t, 0, 100), cases[i / 2][0]);
+        assert_true(ewi_screen_resize(&display->screen, 2, 5));
+        assert_string_equal(picture(t, display), cases[i / 2][1]);
+    }
 }
 
 static void each_query_is_answered_once_and_a_flood_is_bounded(void **state)

@@ -16,7 +16,7 @@
 enum {
     LINUX_SIGINT = 2,
     FIRST_CHECK_MS = 10,
-    LAST_CHECK_MS = 2000,
+    LAST_CHECK_MS = 500,
     LOOP_TURNOVER = 3
 };
 
@@ -118,7 +118,7 @@ static void on_checked(ew_op *op, void *user)
     ewi_aim *aim = &shell->aim;
     const ew_terminal_state *now = ew_op_code(op) == EW_OK ? ew_op_terminal_state(op) : NULL;
     if (now && now->group != aim->last_group) {
-        aim->turnover += aim->turnover || aim->delay_ms == FIRST_CHECK_MS;
+        aim->turnover++;
         aim->last_group = now->group;
     }
     if (now && aim->in_doubt && missed(shell, now))
@@ -127,8 +127,8 @@ static void on_checked(ew_op *op, void *user)
         ewi_shell_disturb(shell, EWI_SIGNALLING,
                           ew_process_signal(shell->terminal, LINUX_SIGINT, EW_SIGNAL_ROOT, NULL),
                           on_bash_signalled);
-    else if (aim->in_doubt || aim->turnover)
-        check_later(shell, 2 * aim->delay_ms);
+    else
+        check_later(shell, aim->delay_ms + aim->delay_ms / 4);
     ewi_shell_advance(shell);
 }
 

@@ -14,22 +14,27 @@ const char ewi_script_launcher[] =
     "export __ew_tty HISTFILE=/dev/null\n"
     "exec \"$BASH\" --norc --noprofile --noediting +H +o history -i <&7 7<&- 2>/dev/null";
 
-/* Takes away all that would act at a prompt, where it
- * could read the channel or end the shell. An interrupt gets to a prompt before this, but bash
- * never runs an associative array. It is spelled out twice, because FUNCNEST may allow no call
- * inside a call. */
+/* Takes away all that would act at a prompt, where it could read the channel or end the shell. An
+ * interrupt gets to a prompt before this, but bash never runs an associative array; one before 5.1
+ * does, and is given it in capitals. It is spelled out in two functions, because FUNCNEST may allow
+ * no call inside a call. */
 #define KEEP                                                                                       \
-    "__ew_channel=; builtin trap - DEBUG RETURN ||"                                                \
-    " builtin :; builtin enable : command declare echo exec printf read return set shopt source"   \
-    " trap unset || builtin :; builtin unset PROMPT_COMMAND && builtin declare -gA"                \
-    " PROMPT_COMMAND; builtin shopt -u promptvars; if [[ -o posix ]]; then PS0= PS1= PS2=; fi;"    \
+    "__ew_channel=; builtin trap - DEBUG RETURN || builtin :;"                                     \
+    " builtin enable : command declare echo exec kill printf read return set shopt source trap"    \
+    " unset || builtin :;"                                                                         \
+    " builtin unset PROMPT_COMMAND && builtin declare -gA${__ew_old-} PROMPT_COMMAND;"             \
+    " builtin shopt -q expand_aliases && __ew_aliases=1;"                                          \
+    " builtin shopt -u promptvars expand_aliases;"                                                 \
+    " if [[ -o posix ]]; then builtin declare -g 'PS0=' 'PS1=' 'PS2=' || builtin :; fi;"           \
     " if [[ ${TMOUT-} ]]; then __ew_idle=$TMOUT; builtin printf -v TMOUT '' || builtin :; fi;"     \
-    " if [[ -o emacs || -o vi || -o history ]]; then builtin set +o emacs +o vi +o history; fi;"
+    " if [[ -o emacs || -o vi || -o history || -o onecmd ]];"                                      \
+    " then builtin set +o emacs +o vi +o history +t; fi;"
 
 /* Fails if bash has started a process since the last time. A job changes $!, and any other process
- * adds to the count of page faults in children. */
+ * adds to the count of page faults in children. Under set -u, an old bash cannot ask for $!. */
 #define SAME_CHILDREN                                                                              \
-    "{ IFS=' ' builtin read -ra __ew_stat </proc/self/stat;"                                       \
+    "[[ ! ( ${__ew_old-} && -o nounset ) ]] &&"                                                    \
+    " { IFS=' ' builtin read -ra __ew_stat </proc/self/stat;"                                      \
     " __ew_seen[1]=${__ew_seen-} __ew_seen=\"${__ew_stat[10]-} ${!:-}\";"                          \
     " [[ $__ew_seen != ' '* && $__ew_seen == \"${__ew_seen[1]}\" ]]; }"
 
@@ -46,12 +51,13 @@ const char ewi_script_launcher[] =
  * Nor will a=(...): bash parses that as it runs it, and a signal then leaves the parser astray. */
 const char ewi_script_prelude[] =
     "set +o history; history -c; unset HISTFILE MAILCHECK; export -n __ew_tty;"
-    " declare -a __ew_status=0 __ew_last __ew_reported __ew_channel __ew_idle __ew_trace __ew_room "
-    "__ew_seen\n"
+    " declare -a __ew_status=0 __ew_{last,reported,channel,idle,aliases,trace,room,seen,old};"
+    " case $BASH_VERSION in 4.* | 5.0.*) __ew_old=u;; esac\n"
 
     /* Acknowledges a command on the descriptor $1, and hands it the last one's $?. */
     "__ew_begin() { __ew_channel=$1;"
     " if [[ ${__ew_idle-} ]]; then builtin printf -v TMOUT %s \"$__ew_idle\"; __ew_idle=; fi;"
+    " if [[ ${__ew_aliases-} ]]; then builtin shopt -s expand_aliases; __ew_aliases=; fi;"
     " builtin trap '{ __ew_stop; } >/dev/null 2>&1' " EWI_SCRIPT_STOP_SIGNAL_TEXT ";"
     " builtin echo -ne '\\0S\\0\\n' >&\"$1\"; builtin return \"$__ew_last\"; }\n"
 
@@ -78,8 +84,10 @@ const char ewi_script_prelude[] =
     "+() { { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"
     " do builtin read -rsN4096 -t0.001 _; done; } <\"$__ew_tty\" || builtin :; }\n"
 
-    /* Only SIGINT makes bash give up a whole command, and only if it has no trap. */
-    "__ew_stop() { if [[ ${__ew_channel-} ]]; then __ew_status=137; builtin trap - INT;"
+    /* Only SIGINT makes bash give up a whole command, and only if it has no trap. Bash 4 would
+     * die of it once the trap was removed. */
+    "__ew_stop() { if [[ ${__ew_channel-} ]]; then __ew_status=137;"
+    " [[ $BASH_VERSION == 4.* ]] || builtin trap - INT;"
     " builtin kill -INT $$; fi; }\n"
 
     /* Bash may or may not have undone the command's redirections by the time that it exits. */

@@ -117,7 +117,8 @@ static void take_records(ewi_shell *shell, const ew_chunk *chunk)
     }
     ewi_buffer_consume(inbox, taken);
     if (ewi_script_gave_up(inbox->data, inbox->length, shell->nonce))
-        ewi_shell_give_up(shell, "a command has disabled or replaced the builtins that it needs");
+        ewi_shell_give_up(shell,
+                          "a command has locked a variable or changed the builtins that it needs");
     read_records(shell);
 }
 

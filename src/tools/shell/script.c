@@ -53,14 +53,14 @@ static bool quote(ewi_buffer *out, const char *text)
     return ewi_buffer_append_text(out, "'");
 }
 
-/* If the report has failed, the last redirection complains on the channel. That takes no builtin,
- * so it works whatever a command has done to them. The quote closes the one that a tail opens. */
-static bool report(ewi_buffer *out, const ewi_line_options *options)
+/* If the report has failed, the inner redirection complains on the channel. That takes no builtin,
+ * so it works whatever a command has done to them. `then` is a semicolon where an interrupt must
+ * skip that check, and otherwise a line end. The quote closes the one that a tail opens. */
+static bool report(ewi_buffer *out, const ewi_line_options *options, char then)
 {
-    return ewi_buffer_printf(out,
-                             "__ew_report %s %d \\'; { { __ew_room=; }"
-                             " 2>&\"${__ew_reported:?%s}\"; } 2>&0\n",
-                             options->nonce, options->variables, options->nonce);
+    return ewi_buffer_printf(
+        out, "__ew_report %s %d \\'%c{ { __ew_room=; } 2>&\"${__ew_reported:?%s}\"; } 2>&0\n",
+        options->nonce, options->variables, then, options->nonce);
 }
 
 static bool pipe_from_child(ewi_buffer *out, const char *command, unsigned first)
@@ -89,14 +89,14 @@ bool ewi_script_command(ewi_buffer *out, const char *command, const ewi_line_opt
            (is_long || (ewi_buffer_printf(out, "%u<<<", first + TEXT) && quote(out, command))) &&
            ewi_buffer_printf(out, " 2>&%u <&%u <&%u || " KEEP "; " KEEP "; ", first + KEPT_NULL,
                              first + TEXT, first + TERMINAL) &&
-           report(out, options) && ewi_buffer_append_text(out, "\n\\@\n");
+           report(out, options, ';') && ewi_buffer_append_text(out, "\n\\@\n");
 }
 
 /* A typed Ctrl-C may still be on its way and cost one discard. Once a discard has ended, the kernel
  * has handled all that was typed, so the report is safe and comes after every echo. */
 bool ewi_script_discard(ewi_buffer *out, const ewi_line_options *options)
 {
-    return ewi_buffer_append_text(out, "\n\\+\n\\+\n" KEEP "; ") && report(out, options) &&
+    return ewi_buffer_append_text(out, "\n\\+\n\\+\n" KEEP "; ") && report(out, options, '\n') &&
            ewi_buffer_append_text(out, "\\@\n");
 }
 

@@ -80,7 +80,7 @@ typedef struct ewi_aim {
     bool saw_bash; /* bash, or a child of it that had yet to become its program */
     bool sent;
     bool in_doubt;     /* it may have fallen between a fork and its exec */
-    unsigned turnover; /* how many groups have had the terminal since, the first of them at once */
+    unsigned turnover; /* how often the terminal has been seen to change hands since */
     int32_t last_group;
     int32_t seen_group;
     int32_t hit_group; /* 0 for nobody */
