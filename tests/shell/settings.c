@@ -69,6 +69,8 @@ static void the_shell_works_under_these_settings(void **state)
         assert_run(t, shell, "env | grep __ew; echo ok; return 9", 9, i == 6 ? "no\nok\n" : "ok\n");
         run_until(t, shell, "cat", EW_SHELL_WAITING);
         assert_done(t, start_send(t, shell, "\004", NULL), 0, "");
+        assert_run(t, shell, "[[ -o posix ]] || echo no", 0,
+                   strstr(settings[i], "posix") ? "" : "no\n");
         ewt_drop(t, shell);
     }
 }

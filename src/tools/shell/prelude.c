@@ -80,9 +80,12 @@ const char ewi_script_prelude[] =
     " __ew_status=${__ew_status:-$?}; if [[ ${__ew_reported-} ]]; then __ew_reported=;"
     " else " KEEP " builtin echo -ne '\\0A\\0\\n' >&0; fi; } >&2\n"
 
-    /* The first read leaves canonical mode and returns, which makes an unfinished line readable. */
-    "+() { { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"
-    " do builtin read -rsN4096 -t0.001 _; done; } <\"$__ew_tty\" || builtin :; }\n"
+    /* The first read leaves canonical mode and returns, which makes an unfinished line readable. In
+     * POSIX mode it could miss its timeout. */
+    "+() { builtin set --; if [[ -o posix ]]; then builtin set +o posix -- -o posix; fi;"
+    " { builtin read -rsn1 -t0.000001 _; while builtin read -t0;"
+    " do builtin read -rsN4096 -t0.001 _; done; } <\"$__ew_tty\" || builtin :;"
+    " builtin set \"$@\" --; }\n"
 
     /* Only SIGINT makes bash give up a whole command, and only if it has no trap. Bash 4 would
      * die of it once the trap was removed. */
