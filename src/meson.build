@@ -9,6 +9,7 @@ version_script = files('execworld.map')
 
 libraries = both_libraries('execworld', library_sources,
   c_args: ['-DEWI_VERSION="@0@"'.format(meson.project_version()),
+           get_option('assertions') ? ['-DEWI_ASSERTIONS'] : [],
            get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []],
   include_directories: private_includes,
   dependencies: library_dependencies,

@@ -4,6 +4,7 @@
 #define EXECWORLD_EXECWORLD_H
 
 #include <execworld/base.h>
+#include <execworld/call.h>
 #include <execworld/cancel.h>
 #include <execworld/change_set.h>
 #include <execworld/delayed.h>

@@ -61,6 +61,7 @@ static ew_handle *new_handle(const ew_op *op, ew_slot slot)
 
 ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, void *self)
 {
+    EWI_ASSERT_ON_LOOP(op->runtime);
     bool usable = op->world && !ew_op_settled(op) && slot < EW_SLOT_LIMIT && !op->slots[slot];
     ew_handle *handle = usable ? new_handle(op, slot) : NULL;
     if (!handle) {
@@ -132,6 +133,7 @@ static void free_if_unused(ew_handle *handle)
 {
     if (handle->owned || handle->state != EWI_HANDLE_CLOSED)
         return;
+    EWI_ASSERT(ewi_list_empty(&handle->ops));
     ewi_world_release(handle->world);
     free(handle);
 }
@@ -148,6 +150,7 @@ static void close_if_idle(ew_handle *handle)
 
 void ewi_handle_advance(ew_handle *handle)
 {
+    EWI_ASSERT_ON_LOOP(handle->world->runtime);
     close_if_idle(handle);
     free_if_unused(handle);
 }

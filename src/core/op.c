@@ -63,6 +63,7 @@ static void finish(ewi_task *task)
     ew_op *op = EWI_OWNER(task, ew_op, finish_task);
     ew_world *world = op->world;
     ew_handle *handle = op->handle;
+    EWI_ASSERT(ew_op_settled(op) && !op->finished);
     ewi_op_drop_token(op);
     if (op->code != EW_OK)
         close_untaken(op);
@@ -128,6 +129,8 @@ ew_op *ewi_op_new(ew_runtime *runtime, const ew_op_type *type)
 
 void ewi_op_begin(ew_op *op, ew_world *world, ew_handle *handle)
 {
+    EWI_ASSERT_ON_LOOP(op->runtime);
+    EWI_ASSERT(!ew_op_settled(op) && ewi_list_empty(&op->link));
     ew_runtime *runtime = op->runtime;
     ew_op_retain(op);
     runtime->unfinished++;
@@ -141,6 +144,7 @@ void ewi_op_begin(ew_op *op, ew_world *world, ew_handle *handle)
 
 void ew_op_settle(ew_op *op)
 {
+    EWI_ASSERT_ON_LOOP(op->runtime);
     ew_runtime *runtime = op->runtime;
     if (atomic_load(&op->settled))
         return;
@@ -227,6 +231,7 @@ static void on_timer(ewi_timer *timer)
 
 void ew_op_set_timer(ew_op *op, uint64_t delay_ms, ew_callback callback, void *user)
 {
+    EWI_ASSERT_ON_LOOP(op->runtime);
     ewi_timers *timers = &op->runtime->timers;
     op->timer_callback = callback;
     op->timer_user = user;
@@ -247,6 +252,7 @@ void ew_op_release(ew_op *op)
 {
     while (op && op->runtime && atomic_fetch_sub(&op->references, 1) == 1) {
         ew_op *source = op->source;
+        EWI_ASSERT(ewi_list_empty(&op->link) && !op->world); /* a pending op holds itself */
         close_untaken(op);
         ewi_arena_free(&op->arena);
         ewi_runtime_release(op->runtime);

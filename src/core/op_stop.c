@@ -72,6 +72,7 @@ ew_code ew_op_check_stop(ew_op *op)
 
 void ew_op_on_stop(ew_op *op, ew_callback hook, void *user)
 {
+    EWI_ASSERT_ON_LOOP(op->runtime);
     if (ew_op_settled(op))
         return;
     op->hook = hook;

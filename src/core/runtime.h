@@ -6,6 +6,7 @@
 
 #include "core/timer.h"
 #include "core/worker.h"
+#include "util/assert.h"
 #include "util/list.h"
 
 #include <execworld/provider.h>
@@ -73,6 +74,10 @@ struct ew_runtime {
     bool closing;
     bool ended;
 };
+
+/* On a threaded runtime, to be on the loop is to hold its lock. An attached one is the host's to keep
+ * to one thread. */
+#define EWI_ASSERT_ON_LOOP(runtime) EWI_ASSERT(!ewi_threaded_may_wait(runtime))
 
 ew_runtime *ewi_runtime_retain(ew_runtime *runtime);
 void ewi_runtime_release(ew_runtime *runtime);

@@ -28,6 +28,7 @@ static void on_idle(uv_idle_t *idle)
 
 void ewi_task_queue(ew_runtime *runtime, ewi_task *task)
 {
+    EWI_ASSERT_ON_LOOP(runtime);
     pthread_mutex_lock(&runtime->queue_lock);
     append(runtime, task);
     pthread_mutex_unlock(&runtime->queue_lock);
@@ -66,6 +67,7 @@ static ewi_task *next_task(ew_runtime *runtime)
 
 void ewi_tasks_run(ew_runtime *runtime)
 {
+    EWI_ASSERT_ON_LOOP(runtime);
     ewi_task *task;
     for (int i = 0; i < TASKS_A_TURN && (task = next_task(runtime)); i++)
         task->run(task);

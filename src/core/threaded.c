@@ -31,6 +31,7 @@ bool ewi_threaded_may_wait(const ew_runtime *runtime)
 
 static void acquire(ewi_threaded *threaded)
 {
+    EWI_ASSERT(!holds_lock(threaded));
     if (pthread_mutex_trylock(&threaded->lock)) {
         atomic_fetch_add(&threaded->contenders, 1);
         pthread_mutex_lock(&threaded->lock);
@@ -120,6 +121,7 @@ static void hand_back(ew_runtime *runtime)
 
 void ew_runtime_unlock(ew_runtime *runtime)
 {
+    EWI_ASSERT_ON_LOOP(runtime);
     ewi_threaded *threaded = runtime->threaded;
     if (threaded && threaded->depth > 1) {
         threaded->depth--;

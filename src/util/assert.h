@@ -1,0 +1,14 @@
+/* States a rule where it holds. Only a build with -Dassertions=true checks it: the library that is
+ * shipped never aborts. */
+#ifndef EWI_UTIL_ASSERT_H
+#define EWI_UTIL_ASSERT_H
+
+#ifdef EWI_ASSERTIONS
+#undef NDEBUG
+#include <assert.h>
+#define EWI_ASSERT(condition) assert(condition)
+#else
+#define EWI_ASSERT(condition) ((void)sizeof(!(condition)))
+#endif
+
+#endif
