@@ -3,11 +3,12 @@ import globals from 'globals'
 import typescript from 'typescript-eslint'
 
 export default typescript.config(
-  { ignores: ['**/dist/', 'build*/', '.cache/', 'tests/fuzz/corpus/'] },
+  // The plugin's source needs the harness's types, so the platforms stage checks that.
+  { ignores: ['bindings/dsh/src/', '**/dist/', 'build*/', '.cache/', 'tests/fuzz/corpus/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['bindings/node/src/**'],
+    files: ['bindings/*/src/**'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

@@ -68,9 +68,10 @@ install_clang_runtimes() {
     install_missing "libclang-rt-${major%%.*}-dev=file:$(clang -print-resource-dir)/lib/*/*tsan*"
 }
 
-# The compiler and the linter for the Node package. Its own `prepare` would build the static file.
-install_node_tools() {
+# install_npm_packages DIRECTORY: what its lock file names. No script runs, since the root's own
+# `prepare` would build the static file.
+install_npm_packages() {
     install_missing nodejs=node npm=npm || return
-    [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
-        (cd "$root" && quietly npm ci --ignore-scripts --no-audit --no-fund)
+    [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] ||
+        (cd "$1" && quietly npm ci --ignore-scripts --no-audit --no-fund)
 }
