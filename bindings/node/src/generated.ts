@@ -100,11 +100,24 @@ export interface Listing {
   cursor: string | null
 }
 
+export interface WatchChange {
+  /** How it differs from the time of the last result. */
+  kind: 'changed' | 'created' | 'removed'
+  /** Its canonical path. */
+  path: string
+  /** It is a directory, or was when it was removed. */
+  directory: boolean
+}
+
 export interface WatchEvents {
   /** Events were lost: look at everything again. */
   rescan: boolean
   /** What was created, changed or removed since the last result. */
   paths: string[]
+  /** In a tree: what happened to each of the paths. */
+  changes: WatchChange[] | null
+  /** In a tree: the directories that cannot be read, whose changes go unseen. */
+  unwatched: string[] | null
 }
 
 export interface Policy {
@@ -800,10 +813,14 @@ export interface FsListOptions extends CallOptions {
 }
 
 export interface FsWatchOptions extends CallOptions {
-  /** Distinct paths held before they give way to a rescan. By default 1,024. */
+  /** Distinct paths held before they give way to a rescan. By default 1,024, or in a tree 65,536. */
   maxQueued?: number | undefined
   /** Where relative paths start. By default the world's cwd. */
   cwd?: string | null | undefined
+  /** Watch the whole tree, but for .git and what is ignored. */
+  recursive?: boolean | undefined
+  /** In a tree, heed no ignore rules. */
+  noIgnore?: boolean | undefined
 }
 
 export interface FsWriteOptions extends CallOptions {
@@ -1789,7 +1806,7 @@ export class Fs extends Namespace {
     return this.call('fs.list', { path }, options)
   }
 
-  /** Watches a file, or a directory's children. */
+  /** Watches a file, a directory's children or a tree. */
   watch(path: string, options?: FsWatchOptions): Promise<Watch> {
     return this.call('fs.watch', { path }, options)
   }
@@ -2120,6 +2137,11 @@ export class WatchMethods extends Handle {
   next(options?: CallOptions): Promise<WatchEvents> {
     return this.call('watch.next', {}, options)
   }
+
+  /** Gives every change made before the call, without waiting for any. */
+  poll(options?: CallOptions): Promise<WatchEvents> {
+    return this.call('watch.poll', {}, options)
+  }
 }
 
 export class WorldMethods extends Handle {
@@ -2189,7 +2211,8 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "page": {"eof": "plain", "data": "bytes", "lines": "line", "first": "plain", "version": "text", "encoding": "text", "path": "text"},
   "entry": {"type": "plain", "name": "text", "version": "text", "bytes": "plain", "mtime_ns": "wide", "mode": "plain"},
   "listing": {"entries": "entry", "cursor": "text"},
-  "watch_events": {"rescan": "plain", "paths": "text"},
+  "watch_change": {"kind": "plain", "path": "text", "directory": "plain"},
+  "watch_events": {"rescan": "plain", "paths": "text", "changes": "watch_change", "unwatched": "text"},
   "policy": {"mode": "plain", "no_network": "plain", "allow_ptys": "plain", "workspace": "text", "roots": "text", "hide": "text", "protect": "text", "hide_credentials": "plain", "protect_git": "plain", "writable_git": "plain", "loopback": "plain", "allow_hosts": "text", "max_processes": "plain", "max_memory_bytes": "plain"},
   "range": {"line": "plain", "offset": "plain", "length": "plain", "old_length": "plain"},
   "change": {"created": "plain", "version": "text", "replacements": "plain", "ranges": "range", "link_split": "plain", "owner_lost": "plain", "path": "text", "diff": "text", "old_data": "text"},
@@ -2244,8 +2267,9 @@ export const signatures: Record<string, Signature | undefined> = {
   "fs.open_read": [{"binary": "plain", "path": "text", "cwd": "text", "encoding": "text", "max_bytes": "plain", "offset": "plain", "length": "plain"}, "content", "stream", null, "data"],
   "fs.read_lines": [{"max_line_bytes": "plain", "path": "text", "cwd": "text", "encoding": "text", "first": "plain", "count": "plain", "max_bytes": "plain"}, "page", null, null, "data"],
   "fs.list": [{"max_entries": "plain", "path": "text", "cwd": "text", "cursor": "text"}, "listing", null, null, null],
-  "fs.watch": [{"max_queued": "plain", "path": "text", "cwd": "text"}, null, "watch", null, null],
+  "fs.watch": [{"max_queued": "plain", "path": "text", "cwd": "text", "recursive": "plain", "no_ignore": "plain"}, null, "watch", null, null],
   "watch.next": [{}, "watch_events", null, null, null],
+  "watch.poll": [{}, "watch_events", null, null, null],
   "fs.write": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "text": "text", "data": "bytes", "encoding": "text", "if_version": "text", "bom": "plain", "in_place": "plain", "no_sync": "plain", "mode": "plain", "with_diff": "plain", "with_old": "plain"}, "change", null, "data", "diff"],
   "fs.open_write": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "text": "text", "data": "bytes", "encoding": "text", "if_version": "text", "bom": "plain", "in_place": "plain", "no_sync": "plain", "mode": "plain", "with_diff": "plain", "with_old": "plain"}, null, "stream", "data", null],
   "fs.edit": [{"in_place": "plain", "path": "text", "cwd": "text", "policy": "policy", "old_text": "text", "new_text": "text", "replacements": "replacement", "encoding": "text", "if_version": "text", "max_bytes": "plain", "all": "plain", "no_sync": "plain", "with_diff": "plain", "with_old": "plain"}, "change", null, null, "diff"],

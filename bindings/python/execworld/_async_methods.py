@@ -262,17 +262,21 @@ class AsyncFs(AsyncNamespace):
         *,
         max_queued: int | None = None,
         cwd: Text | None = None,
+        recursive: bool | None = None,
+        no_ignore: bool | None = None,
         timeout: float | None = None,
     ) -> native.AsyncWatch:
-        """Watches a file, or a directory's children.
+        """Watches a file, a directory's children or a tree.
 
         Args:
             path: A file, even an absent one, or a directory.
-            max_queued: Distinct paths held before they give way to a rescan. By default 1,024.
+            max_queued: Distinct paths held before they give way to a rescan. By default 1,024, or in a tree 65,536.
             cwd: Where relative paths start. By default the world's cwd.
+            recursive: Watch the whole tree, but for .git and what is ignored.
+            no_ignore: In a tree, heed no ignore rules.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: native.AsyncWatch = await self.call('fs.watch', path=path, max_queued=max_queued, cwd=cwd, timeout=timeout)
+        answer: native.AsyncWatch = await self.call('fs.watch', path=path, max_queued=max_queued, cwd=cwd, recursive=recursive, no_ignore=no_ignore, timeout=timeout)
         return answer
 
     async def write(
@@ -1393,6 +1397,19 @@ class AsyncWatchMethods(AsyncHandle):
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
         answer: types.WatchEvents = await self.call('watch.next', timeout=timeout)
+        return answer
+
+    async def poll(
+        self,
+        *,
+        timeout: float | None = None,
+    ) -> types.WatchEvents:
+        """Gives every change made before the call, without waiting for any.
+
+        Args:
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.WatchEvents = await self.call('watch.poll', timeout=timeout)
         return answer
 
 

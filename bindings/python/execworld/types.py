@@ -102,11 +102,24 @@ class Listing(Record):
     """Pass it back to get more. Null after the last entry."""
 
 
+class WatchChange(Record):
+    kind: Literal['changed', 'created', 'removed']
+    """How it differs from the time of the last result."""
+    path: str
+    """Its canonical path."""
+    directory: bool
+    """It is a directory, or was when it was removed."""
+
+
 class WatchEvents(Record):
     rescan: bool
     """Events were lost: look at everything again."""
     paths: list[str]
     """What was created, changed or removed since the last result."""
+    changes: list[WatchChange] | None
+    """In a tree: what happened to each of the paths."""
+    unwatched: list[str] | None
+    """In a tree: the directories that cannot be read, whose changes go unseen."""
 
 
 class Policy(Record):
@@ -774,7 +787,8 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'page': {'eof': 'plain', 'data': 'bytes', 'lines': 'line', 'first': 'plain', 'version': 'text', 'encoding': 'text', 'path': 'text'},
     'entry': {'type': 'plain', 'name': 'text', 'version': 'text', 'bytes': 'plain', 'mtime_ns': 'wide', 'mode': 'plain'},
     'listing': {'entries': 'entry', 'cursor': 'text'},
-    'watch_events': {'rescan': 'plain', 'paths': 'text'},
+    'watch_change': {'kind': 'plain', 'path': 'text', 'directory': 'plain'},
+    'watch_events': {'rescan': 'plain', 'paths': 'text', 'changes': 'watch_change', 'unwatched': 'text'},
     'policy': {'mode': 'plain', 'no_network': 'plain', 'allow_ptys': 'plain', 'workspace': 'text', 'roots': 'text', 'hide': 'text', 'protect': 'text', 'hide_credentials': 'plain', 'protect_git': 'plain', 'writable_git': 'plain', 'loopback': 'plain', 'allow_hosts': 'text', 'max_processes': 'plain', 'max_memory_bytes': 'plain'},
     'range': {'line': 'plain', 'offset': 'plain', 'length': 'plain', 'old_length': 'plain'},
     'change': {'created': 'plain', 'version': 'text', 'replacements': 'plain', 'ranges': 'range', 'link_split': 'plain', 'owner_lost': 'plain', 'path': 'text', 'diff': 'text', 'old_data': 'text'},
@@ -829,8 +843,9 @@ _SIGNATURES: dict[str, Signature] = {
     'fs.open_read': ({'binary': 'plain', 'path': 'text', 'cwd': 'text', 'encoding': 'text', 'max_bytes': 'plain', 'offset': 'plain', 'length': 'plain'}, 'content', 'stream', None, 'data'),
     'fs.read_lines': ({'max_line_bytes': 'plain', 'path': 'text', 'cwd': 'text', 'encoding': 'text', 'first': 'plain', 'count': 'plain', 'max_bytes': 'plain'}, 'page', None, None, 'data'),
     'fs.list': ({'max_entries': 'plain', 'path': 'text', 'cwd': 'text', 'cursor': 'text'}, 'listing', None, None, None),
-    'fs.watch': ({'max_queued': 'plain', 'path': 'text', 'cwd': 'text'}, None, 'watch', None, None),
+    'fs.watch': ({'max_queued': 'plain', 'path': 'text', 'cwd': 'text', 'recursive': 'plain', 'no_ignore': 'plain'}, None, 'watch', None, None),
     'watch.next': ({}, 'watch_events', None, None, None),
+    'watch.poll': ({}, 'watch_events', None, None, None),
     'fs.write': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'if_version': 'text', 'bom': 'plain', 'in_place': 'plain', 'no_sync': 'plain', 'mode': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, 'change', None, 'data', 'diff'),
     'fs.open_write': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'if_version': 'text', 'bom': 'plain', 'in_place': 'plain', 'no_sync': 'plain', 'mode': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, None, 'stream', 'data', None),
     'fs.edit': ({'in_place': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'old_text': 'text', 'new_text': 'text', 'replacements': 'replacement', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'all': 'plain', 'no_sync': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, 'change', None, None, 'diff'),
