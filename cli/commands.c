@@ -23,6 +23,7 @@ extern const cli_command cli_ln_command;
 extern const cli_command cli_lsp_command;
 extern const cli_command cli_info_command;
 extern const cli_command cli_serve_command;
+extern const cli_command cli_mcp_command;
 extern const cli_command cli_rpc_command;
 extern const cli_command cli_schema_command;
 extern const cli_command cli_doctor_command;
@@ -51,6 +52,7 @@ const cli_command *const cli_commands[] = {
     &cli_lsp_command,
     &cli_info_command,
     &cli_serve_command,
+    &cli_mcp_command,
     &cli_rpc_command,
     &cli_schema_command,
     &cli_doctor_command,

@@ -12,6 +12,7 @@ cli_sources = files(
 )
 subdir('commands')
 subdir('rpc')
+subdir('mcp')
 
 # Static, so that the one file can be copied to a far machine.
 execworld_cli = executable('execworld', cli_sources,

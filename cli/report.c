@@ -1,5 +1,6 @@
 /* Printing results and errors. */
 #include "cli.h"
+#include "divert.h"
 
 #include "util/utf8.h"
 
@@ -10,6 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static _Thread_local const cli_diversion *diverted;
+
+void cli_divert(const cli_diversion *diversion)
+{
+    diverted = diversion;
+}
 
 static bool escape_byte(ewi_buffer *out, char byte)
 {
@@ -72,7 +80,9 @@ static int failure_status(const cli_context *cli, int usual)
 static int report(cli_context *cli, ew_code code, const char *message, const ew_denial *denial)
 {
     bool expected = code == EW_CANCELLED && cli_interrupted();
-    if (!(cli->json && print_json_error(cli, code, message, denial)) && !expected)
+    if (diverted)
+        diverted->fail(cli, code, message, denial);
+    else if (!(cli->json && print_json_error(cli, code, message, denial)) && !expected)
         print_plain_error(cli, message);
     cli->failed = true;
     return failure_status(cli, CLI_FAILED);
@@ -160,6 +170,10 @@ int cli_wait(cli_context *cli, ew_op *op)
 
 int cli_print(cli_context *cli, const void *data, size_t length)
 {
+    if (diverted) {
+        diverted->print(cli, data, length);
+        return CLI_OK;
+    }
     int error = cli_write(STDOUT_FILENO, data, length, cli->cancel);
     if (error == EPIPE)
         return CLI_SIGNALLED + SIGPIPE;

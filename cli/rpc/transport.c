@@ -79,15 +79,19 @@ static bool take_messages(cli_transport *transport)
 /* The input is watched for its end even when it is not read. Returns whether that has come. */
 static bool wait_for_events(cli_transport *transport, bool reading, bool watching, int timeout_ms)
 {
+    const cli_service *service = transport->service;
     cli_output *output = &transport->output;
     struct pollfd fds[] = {
         {.fd = reading || watching ? transport->input.fd : -1, .events = reading ? POLLIN : 0},
         {.fd = output->error ? -1 : output->fd, .events = output->bytes ? POLLOUT : 0},
-        {.fd = ew_runtime_fd(transport->cli->runtime), .events = POLLIN}};
+        {.fd = ew_runtime_fd(transport->cli->runtime), .events = POLLIN},
+        {.fd = service->wake ? service->wake_fd : -1, .events = POLLIN}};
     if (poll(fds, sizeof fds / sizeof *fds, timeout_ms) <= 0)
         return false;
     if (fds[1].revents & (POLLERR | POLLHUP))
         cli_output_drop(output, EPIPE);
+    if (fds[3].revents && service->wake)
+        service->wake(service->self);
     if (fds[0].revents && reading)
         cli_input_read(transport);
     return transport->input.ended || (fds[0].revents & (POLLERR | POLLHUP));

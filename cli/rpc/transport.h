@@ -34,6 +34,8 @@ typedef struct cli_service {
     bool (*idle)(void *self); /* no request is waiting for its answer */
     bool (*full)(void *self); /* it can take no more requests for now; may be NULL */
     void (*cancel_all)(void *self);
+    void (*wake)(void *self); /* runs when `wake_fd` is readable; may be NULL */
+    int wake_fd;
     bool takes_content; /* a request's "content" announces raw bytes */
 } cli_service;
 

@@ -75,8 +75,8 @@ struct ew_runtime {
     bool ended;
 };
 
-/* On a threaded runtime, to be on the loop is to hold its lock. An attached one is the host's to keep
- * to one thread. */
+/* On a threaded runtime, to be on the loop is to hold its lock. An attached one is the host's to
+ * keep to one thread. */
 #define EWI_ASSERT_ON_LOOP(runtime) EWI_ASSERT(!ewi_threaded_may_wait(runtime))
 
 ew_runtime *ewi_runtime_retain(ew_runtime *runtime);

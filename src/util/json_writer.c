@@ -86,7 +86,7 @@ void ewi_json_bytes(ewi_json *json, const char *key, const char *data, size_t le
         return;
     }
     json->failed |= !ewi_jtext_quote(&json->text, data, length);
-    if (!utf8 && key) {
+    if (!utf8 && key && json->form == EWI_JSON_DISPLAY) {
         ewi_json_begin(json, key, "_bytes");
         put_percent_encoded(json, data, length);
     }

@@ -13,8 +13,9 @@
 typedef enum ewi_json_form {
     /* For people: U+FFFD where they are not UTF-8, and then `key`_bytes as on the wire. */
     EWI_JSON_DISPLAY,
-    EWI_JSON_WIRE, /* percent-encoded, except for printable ASCII */
-    EWI_JSON_CALL  /* as they are if they are UTF-8, else as {"base64":"..."} */
+    EWI_JSON_LOSSY, /* the same without the second member */
+    EWI_JSON_WIRE,  /* percent-encoded, except for printable ASCII */
+    EWI_JSON_CALL   /* as they are if they are UTF-8, else as {"base64":"..."} */
 } ewi_json_form;
 
 /* Zeroed is empty. Running out of memory is remembered, so only the end needs a check. */

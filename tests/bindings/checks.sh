@@ -1,4 +1,4 @@
-# The bindings stage of scripts/test: both packages from their source, on the command as gcc built it.
+# The bindings stage of scripts/test: both packages and the MCP server, on the command as gcc built it.
 # The platforms stage installs the built packages. It uses that script's variables and functions.
 
 # cases NAME COMMAND...: runs node:test or unittest, and counts each case that it reports.
@@ -33,9 +33,11 @@ bindings_checks() {
     check "the packages have the library's version" versions_agree
     cases "the Python package's tests pass" \
         env PYTHONPATH=bindings/python python3 -m unittest discover -v -s tests/bindings/python
-    check "npm installs the tools" install_node_tools &&
+    check "npm installs the tools" install_npm_packages "$root" &&
         check "tsc --strict" when_idle node_modules/.bin/tsc -p bindings/node || return
     cases "the Node package's tests pass" node --test --test-reporter=tap tests/bindings/node/*.test.mjs
+    check "npm installs the MCP clients" install_npm_packages tests/mcp &&
+        cases "the MCP server's tests pass" node --test --test-reporter=tap tests/mcp/*.test.mjs
     check "a typed host compiles against the Node package" when_idle node_modules/.bin/tsc --strict \
         --noEmit --module node16 --target es2022 --lib es2023,esnext.disposable --types node \
         tests/bindings/node/typed.mts

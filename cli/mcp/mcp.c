@@ -1,0 +1,126 @@
+/* execworld mcp: its safe defaults, its start and its end. */
+#include "mcp.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static void choose_defaults(cli_context *cli, bool show_credentials)
+{
+    ew_policy *policy = &cli->policy;
+    if (!policy->mode)
+        policy->mode = EW_SANDBOX_WORKSPACE_WRITE;
+    if (policy->mode == EW_SANDBOX_FULL)
+        return;
+    policy->hide_credentials |= !show_credentials;
+    if (!cli->sandbox.protect_git && policy->mode == EW_SANDBOX_WORKSPACE_WRITE)
+        policy->protect_git = EW_PROTECT_GIT_HOOKS;
+}
+
+static void explain_less(cli_context *cli)
+{
+    cli_warn(cli, "not starting without that protection. To choose less, give --show-credentials "
+                  "--protect-git none, "
+                  "which still confines writes, or --sandbox full, which confines nothing");
+}
+
+/* Only starting a command shows that this machine can enforce the policy. */
+static bool open_world(cli_context *cli)
+{
+    if (!cli_world(cli))
+        return false;
+    if (cli->policy.mode == EW_SANDBOX_FULL)
+        return true;
+    ew_op *trial = ew_run(cli->world, EW_ARGS(ew_run_args, .command = ":"), cli->cancel);
+    cli->status = cli_wait(cli, trial);
+    if (ew_op_code(trial) == EW_SANDBOX_UNAVAILABLE || ew_op_code(trial) == EW_UNSUPPORTED)
+        explain_less(cli);
+    ew_op_release(trial);
+    return cli->status == CLI_OK;
+}
+
+static void prepare(mcp_server *server)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&server->turn_changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&server->lock, NULL);
+    pthread_mutex_init(&server->effects_lock, NULL);
+    ewi_list_init(&server->calls);
+    ewi_list_init(&server->outbox);
+    for (size_t i = 0; i < MCP_QUEUE_COUNT; i++)
+        ewi_list_init(&server->queues[i]);
+}
+
+static void remove_spills(mcp_server *server)
+{
+    for (size_t i = 0; i < server->spill_count; i++) {
+        ew_op *op = ew_fs_remove(server->cli->world,
+                                 EW_ARGS(ew_remove_args, .path = server->spills[i]), NULL);
+        ew_op_wait(op);
+        ew_op_release(op);
+        free(server->spills[i]);
+    }
+}
+
+/* The world's shutdown then waits for all that these were running. */
+static void clean_up(mcp_server *server)
+{
+    ew_shell_close(server->shell);
+    ew_lsp_close(server->lsp);
+    ew_watch_close(server->watch);
+    for (size_t i = 0; i < MCP_MOST_JOBS; i++) {
+        ew_stream_close(server->jobs[i].input);
+        ew_process_close(server->jobs[i].process);
+    }
+    for (size_t i = 0; i < server->undo_count; i++)
+        ew_op_release(server->undo[i]);
+    remove_spills(server);
+    mcp_forget_seen(server);
+    close(server->wake[0]);
+    close(server->wake[1]);
+}
+
+static int mcp_main(cli_context *cli)
+{
+    mcp_server server = {.cli = cli};
+    bool show_credentials = false;
+    const cli_option options[] = {{"show-credentials", &show_credentials, CLI_FLAG, 0}, {0}};
+    if (!cli_parse(cli, options, 0, 0) || !cli_transport_open(&server.transport, cli, 0))
+        return cli->status;
+    choose_defaults(cli, show_credentials);
+    if (pipe2(server.wake, O_CLOEXEC) != 0) {
+        cli->status = cli_fail_errno(cli, errno, "a pipe");
+    } else {
+        prepare(&server);
+        if (open_world(cli))
+            cli->status = mcp_serve(&server);
+        clean_up(&server);
+    }
+    cli_transport_close(&server.transport);
+    return cli->status;
+}
+
+const cli_command cli_mcp_command = {
+    .name = "mcp",
+    .usage = "[--show-credentials]",
+    .summary = "Give an agent a shell and files, as an MCP server on stdio",
+    .help =
+        "Serves the tools bash, bash_input, read, write, edit, patch, undo, glob and grep in the\n"
+        "world that the world options open. Unless they say otherwise, the agent can change only\n"
+        "the workspace, cannot read credential stores, and cannot change git's hooks or config.\n"
+        "With --sandbox full none of that applies.\n"
+        "\n"
+        "Options:\n"
+        "  --show-credentials  do not hide ~/.ssh, ~/.aws and the other usual stores\n"
+        "\n"
+        "Examples:\n"
+        "  execworld --workspace ~/project mcp\n"
+        "  execworld --ssh box --workspace project --allow-host registry.example mcp\n",
+    .run = mcp_main,
+};

@@ -1,0 +1,2 @@
+cli_sources += files('arguments.c', 'bash.c', 'calls.c', 'change.c', 'effects.c', 'jobs.c', 'mcp.c', 'protocol.c',
+  'read.c', 'search.c', 'seen.c', 'turns.c')

@@ -1,0 +1,182 @@
+import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
+import test from 'node:test'
+import { gone } from '../bindings/node/support.mjs'
+import { connect, execworld } from './support.mjs'
+
+const project = {
+  'src/sum.c': 'int sum(int a, int b)\n{\n    return a - b;\n}\n\nint main(void)\n{\n    return sum(40, 2);\n}\n',
+  '.github/ci.yml': 'run: make sum\n',
+  '.gitignore': 'ignored/\n',
+  'ignored/sum.c': 'int sum;\n',
+}
+
+const routes = {
+  'with the handshake': {},
+  'without one, through a carrier': { modern: true, world: ['--via', `'${execworld}' serve`] },
+}
+
+for (const [route, options] of Object.entries(routes)) {
+  test(`an agent finds, patches, builds, debugs and undoes, ${route}`, async (t) => {
+    const { client, ok, bash, get } = await connect(t, { ...options, files: project })
+    const { tools } = await client.listTools()
+    assert.deepEqual(tools.map(({ name }) => name), ['bash', 'bash_input', 'read', 'write', 'edit', 'patch', 'undo', 'glob', 'grep'])
+    assert.deepEqual(tools.filter(({ annotations }) => annotations.readOnlyHint).map(({ name }) => name), ['read', 'glob', 'grep'])
+
+    assert.equal((await ok('glob', { pattern: '*.{c,yml}' })).text, '.github/ci.yml\nsrc/sum.c\n')
+    assert.equal((await ok('grep', { pattern: 'a - \\w' })).text, 'src/sum.c:3:    return a - b;\n')
+    assert.match((await ok('read', { path: 'src/sum.c', offset: 3, limit: 1 })).text, /^3\t {4}return a - b;\n.*offset 4/)
+    const patch = '*** Begin Patch\n*** Update File: src/sum.c\n@@\n-    return a - b;\n+    return a + b;\n*** End Patch\n'
+    assert.match((await ok('patch', { patch })).text, /^\+ {4}return a \+ b;$/m)
+
+    const built = await bash('cd src && cc -g sum.c -o sum && ./sum')
+    assert.deepEqual([built.state, built.exit_code, built.changed_files], ['done', 42, ['src/sum']])
+    assert.equal((await bash('gdb -q -nx ./sum', { until: '(gdb) ' })).state === 'done', false)
+    await ok('bash_input', { text: 'break sum\n', until: 'line 3' })
+    await ok('bash_input', { text: 'run\n', until: 'return a + b' })
+    assert.match((await ok('bash_input', { text: 'print a * b\n', until: '$1 = 80' })).text, /= 80/)
+    assert.equal((await ok('bash_input', { action: 'kill' })).exit_code, 137)
+    assert.match((await bash('pwd')).text, /work\/src\n/)
+
+    await ok('undo')
+    assert.equal(get('src/sum.c'), project['src/sum.c'])
+  })
+}
+
+test('a timeout kills nothing, and a command can be typed to, seen and interrupted', async (t) => {
+  const { ok, fails, bash } = await connect(t)
+  await fails('bash_input', { text: 'y\n' })
+  const asked = await bash('read -p "Sure? " answer; echo "got $answer"; sleep 60')
+  assert.deepEqual([asked.state, asked.text.startsWith('Sure? ')], ['waiting', true])
+  assert.equal((await ok('bash_input', { text: 'y', keys: ['Enter'], until: 'got y' })).state, 'running')
+  assert.match((await ok('bash_input', { timeout_seconds: 0.01 })).text, /nothing was killed/)
+  assert.match((await ok('bash_input', { action: 'screen' })).text, /Sure\? y\ngot y/)
+  assert.equal((await ok('bash_input', { action: 'interrupt' })).exit_code, 130)
+  assert.match((await bash('export KEPT=1; set -e; false')).text, /shell exited/)
+  assert.match((await bash('echo $KEPT')).text, /^1\n/)
+})
+
+test('parallel commands neither fail nor mix, even when one waits for another', async (t) => {
+  const { bash } = await connect(t)
+  await bash('mkfifo pipe')
+  const names = ['a', 'b', 'c', 'd']
+  const results = await Promise.all(names.map((name) => bash(`for i in 1 2 3; do echo ${name}$i; done`)))
+  for (const [index, name] of names.entries()) assert.match(results[index].text, new RegExp(`^${name}1\n${name}2\n${name}3\n\\[`))
+  const [reader, writer] = await Promise.all([bash('cat pipe'), bash('echo through >pipe; echo sent')])
+  assert.match(reader.text, /^through\n\[Done/)
+  assert.match(writer.text, /^sent\n.*beside/s)
+})
+
+test('a job has the state of the shell, its own output and its own end', async (t) => {
+  const { ok, fails, bash } = await connect(t, { world: ['--sandbox', 'full'] }) // so that its pid is the machine's
+  await bash('export WORD=ready')
+  const started = await bash('echo $$ $WORD; while read line; do echo "<$line>"; done', { background: true, until: 'ready' })
+  const { job } = started
+  assert.doesNotMatch((await bash('echo other')).text, /ready/)
+  assert.match((await ok('bash_input', { job, text: 'hi\n' })).text, /^<hi>\n\[Job/)
+  assert.equal((await ok('bash_input', { job, action: 'kill' })).exit_code, 137)
+  await gone(parseInt(started.text))
+  assert.equal((await fails('bash_input', { job })).error, 'not_found')
+})
+
+test('long output keeps its head and tail, and names a file that has it all', async (t) => {
+  const { client, ok, bash } = await connect(t)
+  const long = await bash('seq 100000')
+  assert.match(long.text, /^1\n2\n.*bytes left out.*\n100000\n/s)
+  assert.ok(long.text.length < 40000)
+  assert.match((await ok('read', { path: long.output_file, offset: 54321, limit: 1 })).text, /^54321\t54321\n/)
+  assert.equal((await ok('grep', { path: long.output_file, pattern: '^54321$' })).count, 1)
+  await client.close()
+  assert.equal(existsSync(long.output_file), false)
+})
+
+test('a file that has changed since it was read is not overwritten', async (t) => {
+  const { ok, fails, put, get } = await connect(t, { files: { a: 'one\n' } })
+  await ok('read', { path: './a' })
+  put('a', 'one\ntheirs\n')
+  for (const [tool, args] of Object.entries({
+    write: { path: 'a', content: 'mine' },
+    edit: { path: 'a', old_text: 'one', new_text: 'mine' },
+    patch: { patch: '--- a/a\n+++ b/a\n@@ -1,2 +1,2 @@\n-one\n+mine\n theirs\n' },
+  })) assert.match((await fails(tool, args)).text, /read it again/)
+  assert.equal(get('a'), 'one\ntheirs\n')
+  await ok('read', { path: 'a' })
+  await Promise.all([['one', 'two'], ['two', 'three']].map(([old_text, new_text]) => ok('edit', { path: 'a', old_text, new_text })))
+  assert.equal(get('a'), 'three\ntheirs\n')
+})
+
+test('undo goes several deep, and loses no later change', async (t) => {
+  const { ok, fails, at, put, get } = await connect(t)
+  await ok('write', { path: 'new/a', content: 'x x\n' })
+  assert.match((await fails('edit', { path: 'new/a', old_text: 'x', new_text: 'y' })).text, /`all`/)
+  await ok('edit', { path: 'new/a', old_text: 'x', new_text: 'y', all: true })
+  await ok('write', { path: 'new/a', content: 'z\n' })
+  await ok('undo')
+  assert.equal(get('new/a'), 'y y\n')
+  await ok('undo')
+  await ok('undo')
+  assert.equal(existsSync(at('new')), false)
+  await fails('undo')
+  await ok('write', { path: 'b', content: 'mine' })
+  put('b', 'theirs')
+  assert.equal((await fails('undo')).error, 'stale_version')
+  assert.equal(get('b'), 'theirs')
+})
+
+test('read pages text, lists a directory, shows an image and keeps an encoding', async (t) => {
+  const png = Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex')
+  const files = { 'd/long': `${'x'.repeat(5000)}\r\n`.repeat(100), 'd/e/empty': '', picture: png, latin: Buffer.from('gr\xfcn\n', 'latin1') }
+  const { call, ok, fails, bash } = await connect(t, { files })
+  const page = await ok('read', { path: 'd/long' })
+  assert.ok(page.text.length < 52000 && page.next_offset > 1)
+  assert.match(page.text, /^1\tx{1990,2000} \[the rest/)
+  assert.equal((await ok('read', { path: 'd' })).text, 'e/\nlong\n')
+  assert.match((await ok('read', { path: 'd/e/empty' })).text, /empty/)
+  assert.deepEqual((await call('read', { path: 'picture' })).content[0], { type: 'image', mimeType: 'image/png', data: png.toString('base64') })
+  assert.match((await fails('read', { path: 'latin' })).text, /encoding/)
+  assert.equal((await ok('read', { path: 'latin', encoding: 'latin1' })).text, '1\tgr\u00fcn\n')
+  await ok('edit', { path: 'latin', old_text: 'n', new_text: '\u00df' })
+  assert.match((await bash('od -An -tx1 latin')).text, /67 72 fc df 0a/)
+})
+
+test('glob and grep say when they are capped', async (t) => {
+  const { ok, fails } = await connect(t, { files: { a: 'x\n'.repeat(300), b: 'x\n' } })
+  assert.deepEqual([(await ok('grep', { pattern: 'x' })).count, (await ok('grep', { pattern: 'x' })).truncated], [100, true])
+  assert.match((await ok('glob', { pattern: '*', limit: 1 })).text, /^a\n\[Only the first 1/)
+  assert.match((await ok('grep', { pattern: 'y' })).text, /Nothing matches/)
+  assert.equal((await fails('grep', { pattern: '(' })).error, 'invalid')
+})
+
+test('by default it hides credentials and protects git hooks, and says which option allows more', async (t) => {
+  const files = { '.git/HEAD': 'ref: refs/heads/main\n', '.git/config': '', '.git/hooks/sample': '' }
+  const { fails, bash, at } = await connect(t, { files })
+  assert.match((await fails('read', { path: '~/.ssh/id_fake' })).text, /--show-credentials/)
+  assert.match((await fails('write', { path: '../outside', content: '' })).text, /--writable/)
+  assert.match((await fails('write', { path: '.git/hooks/pre-commit', content: '' })).text, /--protect-git none/)
+  const tried = await bash('cat ~/.ssh/id_fake; touch ../outside .git/hooks/pre-commit')
+  assert.doesNotMatch(tried.text, /a fake secret/)
+  assert.deepEqual(tried.denials.map(({ kind }) => kind).sort(), ['read', 'write', 'write'])
+  assert.equal(existsSync(at('../outside')) || existsSync(at('.git/hooks/pre-commit')), false)
+  const open = await connect(t, { own: ['--show-credentials'] })
+  assert.match((await open.ok('read', { path: '~/.ssh/id_fake' })).text, /a fake secret/)
+})
+
+test('a call reports progress, and cancelling it frees the shell', async (t) => {
+  const { call, bash } = await connect(t)
+  const controller = new AbortController()
+  await assert.rejects(call('bash', { command: 'sleep 60' }, { signal: controller.signal, onprogress: () => controller.abort() }))
+  assert.equal((await bash('echo next')).text.includes('next\n[Done, exit code 0]'), true)
+})
+
+test('a bad argument is a result that names it', async (t) => {
+  const { fails } = await connect(t)
+  for (const [tool, args, words] of [
+    ['bash', {}, /needs `command`/],
+    ['bash', { command: 'true', timeout: 1 }, /"timeout".*timeout_seconds/s],
+    ['bash', { command: ['ls'] }, /`command` must be a string/],
+    ['write', { path: 'a\0b', content: '' }, /`path`.*NUL/],
+    ['read', { path: 'a', offset: -1 }, /`offset` must be a whole number/],
+    ['bash_input', { action: 'stop' }, /wait, interrupt, kill, screen/],
+    ['bash_input', { keys: [1] }, /list of strings/],
+  ]) assert.match((await fails(tool, args)).text, words)
+})
