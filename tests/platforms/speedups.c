@@ -146,6 +146,25 @@ static void a_reused_block_is_cleared_and_has_one_owner(void **state)
     }
 }
 
+static void a_resized_block_keeps_its_bytes(void **state)
+{
+    (void)state;
+    static const size_t sizes[] = {1, 64, 65, 5000, 3000, 100, 300000, 3000000, 200000, 7};
+    unsigned char *block = NULL;
+    size_t filled = 0;
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        unsigned char *moved = realloc(block, sizes[i]);
+        if (!moved)
+            abort();
+        block = moved;
+        for (size_t at = 0; at < filled && at < sizes[i]; at += 1 + at / 64)
+            assert_int_equal(block[at], byte_at(at));
+        for (filled = 0; filled < sizes[i]; filled++)
+            block[filled] = byte_at(filled);
+    }
+    free(block);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +172,7 @@ int main(void)
         cmocka_unit_test(the_first_difference_decides_a_comparison),
         cmocka_unit_test(a_move_copes_with_any_overlap_and_touches_nothing_else),
         cmocka_unit_test(a_reused_block_is_cleared_and_has_one_owner),
+        cmocka_unit_test(a_resized_block_keeps_its_bytes),
     };
     return cmocka_run_group_tests(tests, map_page, NULL);
 }

@@ -8,5 +8,5 @@ if not glibc and '-static-pie' in get_option('c_link_args')
   musl_speedups = declare_dependency(
     link_whole: static_library('musl-speedups', 'musl_malloc.c', 'musl_string.c',
       c_args: ['-fno-builtin', '-fno-stack-protector', '-fno-tree-loop-distribute-patterns']),
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free')
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free')
 endif

@@ -1,7 +1,8 @@
-/* Keeps a few freed blocks of each size for the next malloc, in this project's own programs. musl
+/* Keeps some freed blocks of each size for the next malloc, in this project's own programs. musl
  * gives memory back at once, so a buffer for each message would be mapped and faulted in each time.
  *
- * The linker's --wrap leads here. There is no lock, so a fork finds nothing half done. */
+ * The linker's --wrap leads here. Nobody waits for a shelf that is busy, not even the child of a
+ * fork: musl serves them. */
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -9,9 +10,11 @@
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
 void __real_free(void *block);
 void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *block, size_t size);
 void __wrap_free(void *block);
 
 enum {
@@ -21,42 +24,56 @@ enum {
     LARGEST = 1 << LARGEST_BITS,
     STEPS = 4, /* sizes from one power of two to the next */
     CLASSES = (LARGEST_BITS - SMALLEST_BITS) * STEPS + 1,
-    SLOTS = 16,
-    KEPT_BYTES = 8 << 20, /* of the blocks above SMALL */
-    SMALL = 4096
+    KEPT_BYTES = 8 << 20,
+    SHELF_BYTES = KEPT_BYTES / 2
 };
 
-static _Atomic(void *) kept[CLASSES][SLOTS];
+/* The blocks of one size. Each starts with the address of the next. */
+typedef struct shelf {
+    _Alignas(64) atomic_bool busy;
+    void *first;
+    size_t bytes;
+} shelf;
+
+static shelf shelves[CLASSES];
 static atomic_size_t kept_bytes;
 
-/* Rounds `size`, which is at most LARGEST, up to that of its class, and returns the class's slots.
- */
-static _Atomic(void *) *slots_for(size_t *size)
+/* Rounds `size`, which is at most LARGEST, up to that of a shelf. */
+static shelf *shelf_for(size_t *size)
 {
     if (*size <= SMALLEST) {
         *size = SMALLEST;
-        return kept[0];
+        return shelves;
     }
     size_t bits = (size_t)(63 - __builtin_clzl(*size - 1));
     size_t steps = ((*size - 1) >> (bits - 2)) + 1;
     *size = steps << (bits - 2);
-    return kept[(bits - SMALLEST_BITS) * STEPS + steps - STEPS];
+    return &shelves[(bits - SMALLEST_BITS) * STEPS + steps - STEPS];
+}
+
+static bool enter(shelf *at)
+{
+    return !atomic_exchange_explicit(&at->busy, true, memory_order_acquire);
+}
+
+static void leave(shelf *at)
+{
+    atomic_store_explicit(&at->busy, false, memory_order_release);
 }
 
 void *__wrap_malloc(size_t size)
 {
-    if (size > LARGEST)
+    shelf *from = size <= LARGEST ? shelf_for(&size) : NULL;
+    if (!from || !enter(from))
         return __real_malloc(size);
-    _Atomic(void *) *slots = slots_for(&size);
-    for (size_t i = 0; i < SLOTS; i++) {
-        void *block = atomic_load_explicit(&slots[i], memory_order_relaxed);
-        if (!block || !(block = atomic_exchange(&slots[i], NULL)))
-            continue;
-        if (size > SMALL)
-            kept_bytes -= size;
-        return block;
+    void **block = from->first;
+    if (block) {
+        from->first = *block;
+        from->bytes -= size;
+        kept_bytes -= size;
     }
-    return __real_malloc(size);
+    leave(from);
+    return block ? block : __real_malloc(size);
 }
 
 /* musl's would take a large block from malloc to be fresh, and not clear it. */
@@ -69,21 +86,42 @@ void *__wrap_calloc(size_t count, size_t size)
     return block ? memset(block, 0, total) : NULL;
 }
 
+void *__wrap_realloc(void *block, size_t size)
+{
+    if (!block)
+        return __wrap_malloc(size);
+    size_t usable = malloc_usable_size(block);
+    if (size > LARGEST || usable > LARGEST)
+        return __real_realloc(block, size);
+    if (size <= usable && size >= usable / 2)
+        return block;
+    void *moved = __wrap_malloc(size);
+    if (!moved)
+        return NULL;
+    memcpy(moved, block, size < usable ? size : usable);
+    __wrap_free(block);
+    return moved;
+}
+
+static bool keep(void **block, size_t usable)
+{
+    size_t size = usable;
+    shelf *onto = usable <= LARGEST ? shelf_for(&size) : NULL;
+    if (!onto || size != usable || kept_bytes + size > KEPT_BYTES || !enter(onto))
+        return false;
+    bool fits = onto->bytes + size <= SHELF_BYTES;
+    if (fits) {
+        *block = onto->first;
+        onto->first = block;
+        onto->bytes += size;
+        kept_bytes += size;
+    }
+    leave(onto);
+    return fits;
+}
+
 void __wrap_free(void *block)
 {
-    size_t usable = block ? malloc_usable_size(block) : 0;
-    size_t size = usable;
-    _Atomic(void *) *slots = usable <= LARGEST ? slots_for(&size) : NULL;
-    size_t counted = size > SMALL ? size : 0;
-    bool fits = slots && size == usable && (!counted || kept_bytes + counted <= KEPT_BYTES);
-    for (size_t i = 0; fits && i < SLOTS; i++) {
-        void *none = NULL;
-        if (atomic_load_explicit(&slots[i], memory_order_relaxed) ||
-            !atomic_compare_exchange_strong(&slots[i], &none, block))
-            continue;
-        if (counted)
-            kept_bytes += counted;
-        return;
-    }
-    __real_free(block);
+    if (block && !keep(block, malloc_usable_size(block)))
+        __real_free(block);
 }
