@@ -50,12 +50,12 @@ static bool starts_with(const char *path, const char *text)
     return length >= (ssize_t)strlen(text) && memcmp(start, text, strlen(text)) == 0;
 }
 
-static bool is_privileged(void)
+static bool is_root_with(unsigned capability)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {{0}};
     return geteuid() == 0 && syscall(SYS_capget, &header, sets) == 0 &&
-           sets[0].effective & 1U << CAP_SYS_ADMIN;
+           sets[0].effective & 1U << capability;
 }
 
 static const char *probe_namespaces(void)
@@ -64,8 +64,10 @@ static const char *probe_namespaces(void)
         return "this container's seccomp profile refuses unshare; give it one that does not";
     if (syscall(EWI_SYS_MOUNT_SETATTR, -1, NULL, ~0U, NULL, (size_t)0) != 0 && errno != EINVAL)
         return "mount_setattr is missing or filtered out; it takes Linux 5.12";
-    if (is_privileged())
+    if (is_root_with(CAP_SYS_ADMIN))
         return NULL;
+    if (geteuid() == 0 && !is_root_with(CAP_SETFCAP))
+        return "root cannot enter a user namespace without CAP_SETFCAP; run as another user";
     if (access("/proc/self/ns/user", F_OK) != 0)
         return "this kernel has no user namespaces, or /proc is not mounted";
     if (starts_with("/proc/sys/user/max_user_namespaces", "0"))

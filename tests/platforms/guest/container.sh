@@ -11,7 +11,7 @@ in_box() {
     execworld --via-sh 'crun --cgroup-manager=disabled exec box sh' "$@"
 }
 
-# Its root is read-only, its user has no home and no capability, and only /tmp can be written.
+# Its root is read-only, only /tmp can be written, and its root user has no capability.
 start_box() {
     mkdir -p $box/root/{bin,dev,proc,tmp} && cp "$(type -P busybox)" $box/root/bin/ &&
         chroot $box/root /bin/busybox --install -s /bin || return
@@ -21,7 +21,7 @@ start_box() {
   "root": {"path": "root", "readonly": true},
   "hostname": "box",
   "process": {"args": ["sleep", "3600"], "cwd": "/", "env": ["PATH=/bin"],
-              "user": {"uid": 4321, "gid": 4321}, "noNewPrivileges": true},
+              "user": {"uid": 0, "gid": 0}, "noNewPrivileges": true},
   "mounts": [
     {"destination": "/proc", "type": "proc", "source": "proc"},
     {"destination": "/dev", "type": "tmpfs", "source": "tmpfs", "options": ["mode=755"]},
