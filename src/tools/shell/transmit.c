@@ -4,11 +4,11 @@
  */
 #include "script.h"
 #include "state.h"
+#include "util/system.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 
 enum {
     CONTROL_C = 0x03
@@ -18,7 +18,7 @@ enum {
 uint64_t ewi_shell_random(ewi_shell *shell)
 {
     uint64_t random = 0;
-    (void)!getentropy(&random, sizeof random);
+    ewi_random(&random, sizeof random);
     return random + ++shell->nonces;
 }
 
