@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -57,10 +58,21 @@ static void release(ew_runtime *runtime)
     }
 }
 
+/* Before 1.45, uv_backend_timeout may overlook them. The list is circular, and starts with its link
+ * to the next. */
+static bool old_libuv_has_new_watchers(const uv_loop_t *loop)
+{
+    const void *next;
+    memcpy(&next, &loop->watcher_queue, sizeof next);
+    return uv_version() < 0x012D00 && next != &loop->watcher_queue;
+}
+
 /* 0 also while libuv has watchers that it has not yet given to the kernel. */
 static int time_to_sleep(ew_runtime *runtime)
 {
-    return atomic_load(&runtime->has_tasks) ? 0 : uv_backend_timeout(runtime->loop);
+    if (atomic_load(&runtime->has_tasks) || old_libuv_has_new_watchers(runtime->loop))
+        return 0;
+    return uv_backend_timeout(runtime->loop);
 }
 
 static uint64_t wake_time(ew_runtime *runtime, int timeout)
