@@ -131,13 +131,24 @@ static void compare_programs(void)
                                    .at_most = 1, .runs = 1});
 }
 
-/* The mean time of a stat. Each of `busy`, if given, is kept at a search of the whole tree. */
-static double time_stats(ew_op **busy)
+typedef struct stats {
+    bool mean;         /* in place of the median */
+    double cancelling; /* the longest that it has taken to cancel all the searches */
+} stats;
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Each of `busy`, if given, is kept at a search of the whole tree. */
+static double time_stats(const stats *s, ew_op **busy)
 {
     ew_world *world = bench_threaded_world();
     const ew_search_args *search =
         EW_ARGS(ew_search_args, .pattern = "PM_RESUME", .cwd = getenv("BENCH_TREE"));
-    double seconds = 0;
+    double seconds[STATS];
+    double sum = 0;
     for (size_t i = 0; i < STATS; i++) {
         for (size_t k = 0; busy && k < BUSY; k++) {
             if (busy[k] && !ew_op_settled(busy[k]))
@@ -148,23 +159,22 @@ static double time_stats(ew_op **busy)
         usleep(500);
         double start = bench_now();
         bench_finish(ew_fs_stat(world, EW_ARGS(ew_path_args, .path = "."), NULL));
-        seconds += bench_now() - start;
+        sum += seconds[i] = bench_now() - start;
     }
-    return seconds / STATS;
+    qsort(seconds, STATS, sizeof *seconds, by_value);
+    return s->mean ? sum / STATS : seconds[STATS / 2];
 }
 
 static double stat_alone(void *state)
 {
-    (void)state;
-    return time_stats(NULL);
+    return time_stats(state, NULL);
 }
 
-/* `state` gets the longest time that cancelling all four has taken. */
 static double stat_beside_searches(void *state)
 {
-    double *longest = state;
+    stats *s = state;
     ew_op *busy[BUSY] = {NULL};
-    double seconds = time_stats(busy);
+    double seconds = time_stats(s, busy);
     double start = bench_now();
     for (size_t k = 0; k < BUSY; k++)
         ew_op_cancel(busy[k]);
@@ -172,7 +182,7 @@ static double stat_beside_searches(void *state)
         ew_op_wait(busy[k]);
         ew_op_release(busy[k]);
     }
-    *longest = fmax(*longest, bench_now() - start);
+    s->cancelling = fmax(s->cancelling, bench_now() - start);
     return seconds;
 }
 
@@ -185,9 +195,11 @@ void bench_search(void)
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
     snprintf(threads, sizeof threads, "%ld", processors < 12 ? processors : 12);
     compare_programs();
-    double cancelling = 0;
-    bench_measure(&(bench_row){"A stat beside four searches", "the same, idle", "s",
-                               stat_beside_searches, stat_alone, &cancelling, .at_most = 3,
-                               .runs = RUNS});
-    bench_report("A stat beside four searches: cancelling them, at worst", cancelling, "s");
+    stats s = {0};
+    for (int i = 0; i < 2; i++, s.mean = true)
+        bench_measure(&(bench_row){s.mean ? "A stat beside four searches, mean"
+                                          : "A stat beside four searches, median",
+                                   "the same, idle", "s", stat_beside_searches, stat_alone, &s,
+                                   .at_most = 3, .runs = RUNS});
+    bench_report("A stat beside four searches: cancelling them, at worst", s.cancelling, "s");
 }
