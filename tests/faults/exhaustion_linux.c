@@ -168,7 +168,8 @@ static bool set_limits(void)
 
 EWT_GROUP(descriptors, REPLAY_TEST(run, descriptors), REPLAY_TEST(confined, descriptors),
           REPLAY_TEST(isolated, descriptors), REPLAY_TEST(terminal, descriptors),
-          REPLAY_TEST(edit, descriptors), REPLAY_TEST(patch, descriptors),
+          REPLAY_TEST(edit, descriptors), REPLAY_TEST(find, descriptors),
+          REPLAY_TEST(search, descriptors), REPLAY_TEST(patch, descriptors),
           REPLAY_TEST(streams, descriptors), REPLAY_TEST(shell, descriptors),
           REPLAY_TEST(remote, descriptors));
 EWT_GROUP(processes, REPLAY_TEST(run, processes), REPLAY_TEST(terminal, processes),
