@@ -65,7 +65,7 @@ ew_code ewi_document_load(ewi_document *document, ew_op *op, const ewi_place *pl
 
 /* Describes the new content, in which all but the splices is the stored bytes themselves. `source`
  * points into the splices and into the document. */
-ew_code ewi_document_splice(ewi_document *document, ew_op *op, const ewi_splices *splices,
+ew_code ewi_document_splice(ewi_document *document, ew_op *op, const ewi_splices *all,
                             ewi_source *source);
 
 void ewi_document_free(ewi_document *document);

@@ -164,7 +164,7 @@ static size_t best_in_line(const ewi_miss *m, size_t line, size_t last)
 static size_t align(const ewi_miss *m, pairing shared, size_t visible)
 {
     const char *first = m->wanted + visible;
-    char newline = memchr(first, '\n', m->wanted_length - visible) ? '\n' : m->newline;
+    char newline = (char)(memchr(first, '\n', m->wanted_length - visible) ? '\n' : m->newline);
     size_t above = ewi_text_count(first, shared.in_wanted - visible, newline);
     size_t line = lines_back(m, shared.in_text, above);
     size_t best = best_in_line(m, line, above ? line_end(m, line) : shared.in_text);

@@ -41,8 +41,8 @@ ew_code ewi_content_edit(ewi_tree *tree, const ewi_node *node, const ew_file_cha
 
 /* Removal, renaming and the directories that they need (entries.c). */
 ew_code ewi_change_remove(ewi_tree *tree, ewi_node *node, const ew_file_change *change);
-ew_code ewi_change_rename(ewi_tree *tree, ewi_node *node, const ew_file_change *change,
-                          ewi_node **to);
+ew_code ewi_change_rename(ewi_tree *tree, ewi_node *from, const ew_file_change *change,
+                          ewi_node **out);
 ew_code ewi_node_make_directory(ewi_tree *tree, ewi_node *node);
 
 /* Gives a node that holds nothing `item`, whose data it takes over whatever it returns. */

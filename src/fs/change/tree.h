@@ -100,7 +100,7 @@ void ewi_tree_free(ewi_tree *tree);
  * errno, which the caller records. */
 int ewi_tree_resolve(ewi_tree *tree, const char *path, bool follow, ewi_node **node);
 int ewi_tree_child(ewi_tree *tree, ewi_node *parent, const char *name, size_t length,
-                   ewi_node **node);
+                   ewi_node **out);
 
 /* Each checks the policy and takes the path's turn. As for ewi_place_open, anything but EW_OK means
  * return. A node must be held before its content is read, and taken before its `now` is changed. */
