@@ -26,7 +26,7 @@ static int conclude(cli_context *cli, const char *path, ew_op *op)
     int status = cli_wait(cli, op);
     cli_warn_of_change(cli, op);
     if (status == CLI_OK)
-        status = print_path(cli, path, ew_op_change(op) ? op : NULL);
+        status = print_path(cli, path, ew_op_change(op) || ew_op_copied(op) ? op : NULL);
     ew_op_release(op);
     return status;
 }
@@ -143,6 +143,8 @@ static int destination(cli_context *cli, bool exact, ewi_buffer *out)
     size_t start = end;
     while (start && from[start - 1] != '/')
         start--;
+    /* "." and ".." stand for what they hold. */
+    into &= end - start > 2 || strspn(from + start, ".") < end - start;
     if (into && !ewi_buffer_printf(out, "%s%.*s", out->data[out->length - 1] == '/' ? "" : "/",
                                    (int)(end - start), from + start))
         return cli_fail_memory(cli);
@@ -161,46 +163,71 @@ static int change_destination(cli_context *cli, bool exact, change_fn change, vo
     return status;
 }
 
-static int move_to(cli_context *cli, const char *path, void *args)
+/* It asks for a copy only once that is needed, so that a server which cannot make one still moves.
+ */
+static int move_to(cli_context *cli, const char *path, void *user)
 {
-    ((ew_move_args *)args)->to = path;
+    ew_move_args *args = user;
+    args->to = path;
     ew_op *op = ew_fs_rename(cli->world, args, cli->cancel);
-    if (ew_op_wait(op) != EW_UNSUPPORTED)
+    if (ew_op_wait(op) == EW_UNSUPPORTED) {
+        ew_op_release(op);
+        args->across_mounts = 1;
+        op = ew_fs_rename(cli->world, args, cli->cancel);
+    }
+    return conclude(cli, path, op);
+}
+
+static int copy_to(cli_context *cli, const char *path, void *user)
+{
+    ew_move_args *args = user;
+    args->to = path;
+    ew_op *op = ew_fs_copy(cli->world, args, cli->cancel);
+    if (ew_op_wait(op) != EW_NOT_REGULAR)
+        return conclude(cli, path, op);
+    ew_op *source = ew_fs_stat(cli->world, EW_ARGS(ew_path_args, .path = args->from), cli->cancel);
+    bool directory = ew_op_wait(source) == EW_OK && ew_op_stat(source)->type == EW_FILE_DIRECTORY;
+    ew_op_release(source);
+    if (!directory)
         return conclude(cli, path, op);
     ew_op_release(op);
-    int status = cli_move_across(cli, args);
-    return status == CLI_OK ? print_path(cli, path, NULL) : status;
+    return cli_fail(cli, EW_NOT_REGULAR, "%s is a directory; copy it with -r", args->from);
 }
 
-static int copy_to(cli_context *cli, const char *path, void *args)
+static int copy_tree_to(cli_context *cli, const char *path, void *user)
 {
-    ((ew_move_args *)args)->to = path;
-    return conclude(cli, path, ew_fs_copy(cli->world, args, cli->cancel));
+    const ew_move_args *given = user;
+    const ew_copy_tree_args *args = EW_ARGS(ew_copy_tree_args, .from = given->from, .to = path,
+                                            .no_replace = given->no_replace);
+    return conclude(cli, path, ew_fs_copy_tree(cli->world, args, cli->cancel));
 }
 
-static int transfer(cli_context *cli, change_fn change)
+/* `change_tree` is NULL, or what -r asks for. */
+static int transfer(cli_context *cli, change_fn change, change_fn change_tree)
 {
     ew_move_args args = {.size = sizeof args};
     bool exact = false;
+    bool recursive = false;
     const cli_option options[] = {
+        {"recursive", &recursive, CLI_FLAG, 'r'},
         {"no-replace", &args.no_replace, CLI_SWITCH, 'n'},
         {"no-target-directory", &exact, CLI_FLAG, 'T'},
         {0},
     };
-    if (!cli_parse(cli, options, 2, 2))
+    if (!cli_parse(cli, change_tree ? options : options + 1, 2, 2))
         return cli->status;
     args.from = cli->operands[0];
-    return change_destination(cli, exact, change, &args);
+    return change_destination(cli, exact, recursive && change_tree ? change_tree : change, &args);
 }
 
 static int mv_main(cli_context *cli)
 {
-    return transfer(cli, move_to);
+    return transfer(cli, move_to, NULL);
 }
 
 static int cp_main(cli_context *cli)
 {
-    return transfer(cli, copy_to);
+    return transfer(cli, copy_to, copy_tree_to);
 }
 
 #define TRANSFER_HELP                                                                              \
@@ -208,23 +235,28 @@ static int cp_main(cli_context *cli)
     "\n"                                                                                           \
     "Options:\n"                                                                                   \
     "  -n, --no-replace            fail if the destination exists\n"                               \
-    "  -T, --no-target-directory   TO is the destination, whatever it is\n"                        \
-    "\n"                                                                                           \
-    "Examples:\n"
+    "  -T, --no-target-directory   TO is the destination, whatever it is\n"
 
 const cli_command cli_mv_command = {
     .name = "mv",
     .usage = "[-n] [-T] FROM TO",
     .summary = "Move a file or directory",
-    .help = TRANSFER_HELP "  execworld mv -n draft.md docs/\n",
+    .help = TRANSFER_HELP "\n"
+                          "Examples:\n"
+                          "  execworld mv -n draft.md docs/\n",
     .run = mv_main,
 };
 
 const cli_command cli_cp_command = {
     .name = "cp",
-    .usage = "[-n] [-T] FROM TO",
-    .summary = "Copy a file, atomically",
-    .help = TRANSFER_HELP "  execworld cp app.conf app.conf.old\n",
+    .usage = "[-r] [-n] [-T] FROM TO",
+    .summary = "Copy a file, or a tree",
+    .help = TRANSFER_HELP
+    "  -r, --recursive             copy a whole tree, and keep modes, times and links\n"
+    "\n"
+    "Examples:\n"
+    "  execworld cp app.conf app.conf.old\n"
+    "  execworld cp -r template new-project\n",
     .run = cp_main,
 };
 

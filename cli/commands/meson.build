@@ -6,7 +6,6 @@ cli_sources += files(
   'lsp.c',
   'lsp_ask.c',
   'lsp_results.c',
-  'move.c',
   'patch.c',
   'pages.c',
   'pump.c',

@@ -136,15 +136,46 @@ typedef struct ew_move_args {
     const char *cwd;
     const ew_policy *policy;
     const char *if_version; /* rename: of `from`; else EW_STALE_VERSION */
+    uint32_t across_mounts; /* rename: between mounts, copy and then remove */
+    uint32_t reserved;
 } ew_move_args;
 
-/* Moves a file, a link or a directory, and creates the parents of `to`. Between mounts it is
- * EW_UNSUPPORTED, and between two hard links to one file EW_INVALID. */
+/* Moves a file, a link or a directory, and creates the parents of `to`. Between two hard links to
+ * one file it is EW_INVALID, and between mounts EW_UNSUPPORTED unless `across_mounts` is set. Then
+ * it copies as ew_fs_copy_tree does, syncs, puts the copy in place in one step, and only then
+ * removes the source. If the source changed meanwhile, that is EW_STALE_VERSION and nothing has
+ * moved. */
 EW_API ew_op *ew_fs_rename(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
 
 /* Copies a regular file, publishing `to` as a write does. A new file takes the source's
  * permission bits, less the umask. Result: ew_op_change. */
 EW_API ew_op *ew_fs_copy(ew_world *world, const ew_move_args *args, ew_cancel *cancel);
+
+typedef struct ew_copy_tree_args {
+    uint32_t size;
+    uint32_t no_replace; /* an existing `to` is EW_EXISTS */
+    const char *from;    /* a symlink is copied as one, unless a slash follows it */
+    const char *to;
+    const char *cwd;
+    const ew_policy *policy;
+    uint32_t no_sync;
+    uint32_t reserved;
+} ew_copy_tree_args;
+
+typedef struct ew_copied {
+    uint32_t size;
+    uint32_t reserved;
+    const char *path; /* of the copy; canonical */
+    uint64_t entries; /* of every type, the top included */
+    uint64_t bytes;   /* in its files, each counted once */
+} ew_copied;
+
+/* Copies a directory with all that it holds, or any other entry. Modes, times, symlinks, hard
+ * links, holes, extended attributes and, where allowed, owners are kept. A new `to` appears whole
+ * or not at all. An existing directory is merged into, file by file, and a failure may then be
+ * EW_EFFECT_PARTIAL. What the policy hides is left out. Result: ew_op_copied. */
+EW_API ew_op *ew_fs_copy_tree(ew_world *world, const ew_copy_tree_args *args, ew_cancel *cancel);
+EW_API const ew_copied *ew_op_copied(const ew_op *op);
 
 typedef struct ew_chmod_args {
     uint32_t size;

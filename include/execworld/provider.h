@@ -50,6 +50,7 @@ typedef struct ew_fs_vtable {
     ew_method apply;      /* ew_apply_args, ew_applied */
     ew_method find;       /* ew_find_args, ew_found */
     ew_method search;     /* ew_search_args, ew_matches */
+    ew_method copy_tree;  /* ew_copy_tree_args, ew_copied */
 } ew_fs_vtable;
 
 typedef struct ew_subprocess_vtable {
@@ -98,6 +99,7 @@ typedef struct ew_handle_vtable {
     ew_method terminal_signal;     /* ew_handle_args, ew_signalled */
     ew_method pass_on;             /* as in ew_provider, with ew_handle_forward */
     ew_method terminal_kill;       /* ew_kill_args */
+    ew_method poll;                /* none, ew_watch_events */
 } ew_handle_vtable;
 
 typedef struct ew_provider {

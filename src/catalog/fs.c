@@ -213,7 +213,7 @@ static const ewi_method next_method = {
 static const ewi_method poll_method = {
     EWI_METHOD("watch.poll", NULL, &watch_events_type,
                "Gives every change made before the call, without waiting for any."),
-    EWI_IN_HANDLE(EWI_KIND_WATCH, pass_on), .check = check_events, .since = 2};
+    EWI_IN_HANDLE(EWI_KIND_WATCH, poll), .check = check_events, .since = 2};
 
 const ewi_method *const ewi_fs_methods[] = {
     &resolve_method, &stat_method,  &read_method, &open_read_method, &read_lines_method,

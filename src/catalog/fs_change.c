@@ -106,7 +106,23 @@ static const ew_type move_args_type = EW_TYPE(
     EWI_CWD(ew_move_args), EWI_POLICY(ew_move_args),
     EWI_STRING(ew_move_args, if_version,
                "For a rename: fail with stale_version unless the source still has this version.",
-               .since = 2));
+               .since = 2),
+    EWI_FLAG(ew_move_args, across_mounts, "For a rename: between mounts, copy and then remove.",
+             .since = 2));
+
+static const ew_type copy_tree_args_type = EW_TYPE(
+    ew_copy_tree_args,
+    EWI_FLAG(ew_copy_tree_args, no_replace, "Fail with exists if anything is at the target."),
+    EWI_STRING(ew_copy_tree_args, from,
+               "The source. A symlink is copied as one, unless a slash follows it.", .required = 1),
+    EWI_STRING(ew_copy_tree_args, to, "The target. A directory that is there is merged into.",
+               .required = 1),
+    EWI_CWD(ew_copy_tree_args), EWI_POLICY(ew_copy_tree_args), NO_SYNC(ew_copy_tree_args));
+
+static const ew_type copied_type =
+    EW_TYPE(ew_copied, EWI_STRING(ew_copied, path, "The copy's canonical path.", .present = 1),
+            EWI_NUMBER(ew_copied, entries, "How many files, directories and links were copied."),
+            EWI_NUMBER(ew_copied, bytes, "The size of the files together."));
 
 static const ew_type chmod_args_type = EW_TYPE(
     ew_chmod_args,
@@ -145,6 +161,10 @@ static const ewi_method copy_method = {
     EWI_METHOD("fs.copy", &move_args_type, &ewi_change_type,
                "Copies a file, and publishes the copy as a write does."),
     EWI_IN_FS(copy), .writes = EWI_WRITES_PATHS, .check = ewi_check_change};
+static const ewi_method copy_tree_method = {
+    EWI_METHOD("fs.copy_tree", &copy_tree_args_type, &copied_type,
+               "Copies a directory with all that it holds, and keeps modes, times and links."),
+    EWI_IN_FS(copy_tree), .writes = EWI_WRITES_PATHS, .since = 2};
 static const ewi_method chmod_method = {
     EWI_METHOD("fs.chmod", &chmod_args_type, NULL, "Sets the mode of a file or a directory."),
     EWI_IN_FS(chmod), .writes = EWI_WRITES_PATHS};
@@ -153,8 +173,9 @@ static const ewi_method symlink_method = {
     EWI_IN_FS(symlink), .writes = EWI_WRITES_PATHS};
 
 const ewi_method *const ewi_fs_change_methods[] = {
-    &write_method,  &open_write_method, &edit_method,  &mkdir_method,   &remove_method,
-    &rename_method, &copy_method,       &chmod_method, &symlink_method, NULL};
+    &write_method,   &open_write_method, &edit_method, &mkdir_method,
+    &remove_method,  &rename_method,     &copy_method, &chmod_method,
+    &symlink_method, &copy_tree_method,  NULL};
 
 ew_op *ew_fs_write(ew_world *world, const ew_write_args *args, ew_cancel *cancel)
 {
@@ -189,6 +210,16 @@ ew_op *ew_fs_rename(ew_world *world, const ew_move_args *args, ew_cancel *cancel
 ew_op *ew_fs_copy(ew_world *world, const ew_move_args *args, ew_cancel *cancel)
 {
     return ewi_call(world, &copy_method, args, cancel);
+}
+
+ew_op *ew_fs_copy_tree(ew_world *world, const ew_copy_tree_args *args, ew_cancel *cancel)
+{
+    return ewi_call(world, &copy_tree_method, args, cancel);
+}
+
+const ew_copied *ew_op_copied(const ew_op *op)
+{
+    return ew_op_result_as(op, &copied_type);
 }
 
 ew_op *ew_fs_chmod(ew_world *world, const ew_chmod_args *args, ew_cancel *cancel)

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -17,6 +18,15 @@ enum {
     NAME_ATTEMPTS = 100,
     WRITEBACK_STEP = 2 * 1024 * 1024
 };
+
+void ewi_draft_name(char *name)
+{
+    static atomic_uint count;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    snprintf(name, EWI_DRAFT_NAME_SIZE, EWI_DRAFT_PREFIX "%016" PRIx64,
+             ewi_hash_key(&now, sizeof now, ewi_thread_number() << 32 | count++));
+}
 
 bool ewi_is_draft_name(const char *name)
 {
@@ -40,10 +50,7 @@ static int take_name(ewi_draft *draft, mode_t mode)
 {
     int error = EEXIST;
     for (int attempt = 0; error == EEXIST && attempt < NAME_ATTEMPTS; attempt++) {
-        struct timespec now;
-        clock_gettime(CLOCK_REALTIME, &now);
-        snprintf(draft->name, sizeof draft->name, EWI_DRAFT_PREFIX "%016" PRIx64,
-                 ewi_hash_key(&now, sizeof now, ewi_thread_number() << 8 | (uint64_t)attempt));
+        ewi_draft_name(draft->name);
         error = draft->fd < 0 ? create_as(draft, mode) : link_as(draft, draft->dir, draft->name);
     }
     if (error)

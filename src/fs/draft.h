@@ -11,17 +11,23 @@
 #define EWI_DRAFT_PREFIX ".execworld-"
 #define EWI_DRAFT_PRIVATE (S_IRUSR | S_IWUSR)
 
+enum {
+    EWI_DRAFT_NAME_SIZE = 32
+};
+
 typedef struct ewi_draft {
     bool open;
     int fd;
-    int dir;       /* where `name` is; its own descriptor */
-    char name[32]; /* "" while it has none */
-    mode_t lent;   /* permissions that it has only until it is flushed */
+    int dir;                        /* where `name` is; its own descriptor */
+    char name[EWI_DRAFT_NAME_SIZE]; /* "" while it has none */
+    mode_t lent;                    /* permissions that it has only until it is flushed */
     uint64_t size;
     bool will_sync; /* then the disk may as well start early */
     ewi_hash hash;
 } ewi_draft;
 
+/* Makes up a name that is all but certain to be free. */
+void ewi_draft_name(char *name);
 bool ewi_is_draft_name(const char *name);
 
 /* `nameless` says whether /proc is there to name it through later. */

@@ -1,4 +1,5 @@
 /* Changes to directory entries: mkdir, symlink, chmod and rename. */
+#include "fs/copy/tree.h"
 #include "fs/file.h"
 #include "fs/publish.h"
 
@@ -78,8 +79,11 @@ void ewi_fs_chmod(void *local, ew_op *op)
     ewi_job_start_at(local, op, args->cwd, args->path, chmod_work);
 }
 
-static void move(ew_op *op, const ewi_place *from, const ewi_place *to, bool no_replace)
+static void move(ewi_job *job, const ewi_place *from, const ewi_place *to)
 {
+    ew_op *op = job->op;
+    const ew_move_args *args = ew_op_args(op);
+    bool no_replace = args->no_replace;
     /* The kernel would report success, and leave both names. */
     if (!no_replace && ewi_place_is_hard_link(from, to)) {
         ew_op_set_error(op, EW_INVALID, 0, "%s and %s are the same file; remove one name instead",
@@ -91,9 +95,11 @@ static void move(ew_op *op, const ewi_place *from, const ewi_place *to, bool no_
         error = ewi_rename_exclusive(from->dir, from->name, to->dir, to->name);
     else if (renameat(from->dir, from->name, to->dir, to->name) != 0)
         error = errno == EEXIST ? ENOTEMPTY : errno;
-    if (error == EXDEV)
+    if (error == EXDEV && args->across_mounts)
+        ewi_move_across(job, from, to, no_replace);
+    else if (error == EXDEV)
         ew_op_set_error(op, EW_UNSUPPORTED, error,
-                        "cannot rename %s to %s on another mount; copy it, then remove it",
+                        "cannot rename %s to %s on another mount; set across_mounts to copy it",
                         from->label, to->label);
     else if (error)
         ew_op_set_error(op, EW_OK, error, "cannot rename %s to %s", from->label, to->label);
@@ -125,7 +131,7 @@ static void rename_work(ewi_job *job)
         !ewi_place_require(&from, op) && !ewi_place_require_movable(&from, op) &&
         !check_destination(job, &from, &to) && !ewi_place_open(&to, job) &&
         !ewi_place_require_movable(&to, op))
-        move(op, &from, &to, args->no_replace);
+        move(job, &from, &to);
     ewi_place_close(&to);
     ewi_place_close(&from);
 }

@@ -168,6 +168,10 @@ void ewi_job_start_move(const ewi_local *local, ew_op *op, ewi_job_fn work)
 {
     const ew_move_args *args = ew_op_args(op);
     const char *const paths[] = {args->from, args->to, NULL};
-    ewi_job_start(
-        &(ewi_job){.op = op, .local = local, .paths = paths, .cwd = args->cwd, .work = work});
+    ewi_job_start(&(ewi_job){.op = op,
+                             .local = local,
+                             .paths = paths,
+                             .cwd = args->cwd,
+                             .work = work,
+                             .on_tree = args->across_mounts});
 }

@@ -12,3 +12,4 @@ endif
 subdir('change')
 subdir('watch')
 subdir('search')
+subdir('copy')

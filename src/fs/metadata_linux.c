@@ -111,6 +111,23 @@ ew_code ewi_metadata_inherit(ew_op *op, const ewi_place *place, int fd, bool *ow
                            place->label);
 }
 
+int ewi_metadata_copy(int from, const struct stat *status, int to)
+{
+    bool owner_lost = false;
+    bool has_acl = false;
+    mode_t mode = inherit_owner(to, status, &owner_lost);
+    int error = copy_attributes(from, to, &has_acl);
+    if (error && error != EOPNOTSUPP)
+        return error;
+    if (!has_acl)
+        fremovexattr(to, acl);
+    /* A filesystem with one mode for all its files, such as FAT, still takes the copy. */
+    if (fchmod(to, mode) != 0 && errno != EPERM && errno != EOPNOTSUPP)
+        return errno;
+    futimens(to, (struct timespec[]){status->st_atim, status->st_mtim});
+    return 0;
+}
+
 void ewi_metadata_advance(int fd, const struct stat *old)
 {
     struct stat now;

@@ -74,6 +74,7 @@ const ew_fs_vtable ewi_fs_vtable = {
     .remove = ewi_fs_remove,
     .rename = ewi_fs_rename,
     .copy = ewi_fs_copy,
+    .copy_tree = ewi_fs_copy_tree,
     .chmod = ewi_fs_chmod,
     .symlink = ewi_fs_symlink,
     .apply = ewi_fs_apply,

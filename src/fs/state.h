@@ -62,6 +62,7 @@ void ewi_fs_mkdir(void *local, ew_op *op);
 void ewi_fs_remove(void *local, ew_op *op);
 void ewi_fs_rename(void *local, ew_op *op);
 void ewi_fs_copy(void *local, ew_op *op);
+void ewi_fs_copy_tree(void *local, ew_op *op);
 void ewi_fs_chmod(void *local, ew_op *op);
 void ewi_fs_symlink(void *local, ew_op *op);
 

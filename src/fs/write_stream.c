@@ -94,6 +94,9 @@ static void write_part(ewi_job *job)
     ((ew_written *)ew_op_result(job->op))->bytes = s->draft.size - before;
     if (code && s->draft.size > before)
         ew_op_set_effect(job->op, EW_EFFECT_PARTIAL);
+    /* It can never be published now, and the disk may be full. */
+    if (code)
+        ewi_draft_close(&s->draft);
 }
 
 static void publish(ewi_job *job, write_stream *s, const ewi_place *place)

@@ -203,6 +203,31 @@ static void watch_prints_changes_as_they_come(void **state)
     expect_json_error(t, "ew --json watch --once --timeout 0.01 g", 1, "timed_out");
 }
 
+static void watch_r_says_what_happened_anywhere_in_a_tree(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "a/old", "");
+    ew_process *process = start(t, "exec ew watch -r --ready .");
+    ew_stream *out = ewt_stream(t, process, EW_STDOUT);
+    ewt_read_until(t, out, "ready\n");
+    ewt_read_until(t, out, ewt_format(t, "created %s\n", ewt_put(t, "a/b/f", "")));
+    ewt_sh(t, "rm a/old");
+    ewt_read_until(t, out, ewt_format(t, "removed %s\n", ewt_path(t, "a/old")));
+    expect_error(t, "ew watch --no-ignore .", 2, "-r");
+}
+
+static void cp_r_copies_a_tree_as_cp_would_name_it(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "a/sub/f", "abc");
+    expect_error(t, "ew cp a b", 1, "-r");
+    assert_members(t, expect_json(t, "ew --json cp -r a b", 0),
+                   "{'path':'b','entries':3,'bytes':3}");
+    expect(t, "mkdir c; ew cp -r a b && ew cp -r a/. c && find b c -type f | sort", 0,
+           "b/a/sub/f\nb/sub/f\nc/sub/f\n");
+    expect_json_error(t, "ew --json cp -rnT a b", 1, "exists");
+}
+
 static void removing_a_stray_tilde_does_not_remove_the_home_directory(void **state)
 {
     ewt *t = *state;
@@ -235,11 +260,12 @@ static void mv_between_mounts_keeps_everything_and_a_failure_loses_nothing(void 
             "mount -t tmpfs -o size=64k tmpfs far && mount --bind d twin || exit\n"
             "code() { ew --json \"$@\" | cut -d '\"' -f 6; }\n"
             "code mv d/sub twin\n"
-            "ew mv d far && stat -c '%a %Y' far/d/sub/f && readlink far/d/link\n"
+            "ln -s /bin/false twin/cp; PATH=$PWD/twin:$PATH ew mv d far && stat -c '%a %Y' "
+            "far/d/sub/f && readlink far/d/link\n"
             "echo 2 > far/one; code mv -n one far; code mv big far/one; cat far/one\n"
             "ew mv one far; cat far/one; ls -A far; ls\n");
     expect(t, "unshare -rm sh moves", 0,
-           "invalid\n604 1000\nsub\nexists\nio\n2\n1\nd\none\nbig\nfar\nmoves\ntwin\n");
+           "invalid\n604 1000\nsub\nexists\nno_space\n2\n1\nd\none\nbig\nfar\nmoves\ntwin\n");
 }
 
 EWT_GROUP(world_files, EWT_TEST(any_bytes_of_any_size_are_stored_and_read_back),
@@ -258,6 +284,8 @@ EWT_GROUP(world_files, EWT_TEST(any_bytes_of_any_size_are_stored_and_read_back),
           EWT_TEST(ls_lists_every_entry_of_a_large_directory),
           EWT_TEST(the_small_commands_do_as_their_names_say),
           EWT_TEST(watch_prints_changes_as_they_come),
+          EWT_TEST(watch_r_says_what_happened_anywhere_in_a_tree),
+          EWT_TEST(cp_r_copies_a_tree_as_cp_would_name_it),
           EWT_TEST(removing_a_stray_tilde_does_not_remove_the_home_directory),
           EWT_TEST(cp_says_when_it_splits_a_hard_link),
           EWT_TEST(mv_between_mounts_keeps_everything_and_a_failure_loses_nothing));

@@ -138,6 +138,69 @@ static void rename_and_remove_stop_at_a_mount(void **state)
     ASSERT_FILE(t, "d/disk/kept", "kept");
 }
 
+#define MOVE(t, ...) FS_CALL(t, ew_fs_rename, ew_move_args, .across_mounts = 1, __VA_ARGS__)
+
+static void a_move_between_mounts_keeps_everything(void **state)
+{
+    ewt *t = *state;
+    const char *describe =
+        "find . -printf '%p %y %m %T@ %n %s %l\\n' -type f -exec cksum {} + | grep -v ' d ' | sort";
+    mount_disk(t, "size=1m");
+    ewt_sh(
+        t,
+        "mkdir -p d/sub && cd d && seq 50000 >f && ln f sub/twin && ln -s f link && chmod 604 f &&"
+        " truncate -s 20M sparse && echo end >>sparse && truncate -s 30M sparse");
+    const char *before = ewt_sh(t, "cd d && %s", describe);
+    ewt_ok(t, MOVE(t, .from = "d", .to = "disk/e"));
+    assert_string_equal(ewt_sh(t, "cd disk/e && %s", describe), before);
+    assert_string_equal(ewt_names(t, "."), "disk ");
+    assert_string_equal(ewt_names(t, "disk"), "e ");
+    ewt_ok(t, MOVE(t, .from = "disk/e/link", .to = "link"));
+    assert_string_equal(ewt_sh(t, "readlink link"), "f\n");
+}
+
+static void a_move_that_fails_leaves_the_source_and_nothing_else(void **state)
+{
+    ewt *t = *state;
+    mount_disk(t, "size=64k");
+    ewt_sh(
+        t,
+        "mkdir -p d/a d/m full disk/taken/x && seq 50000 >full/f && echo >d/a/f && chmod 500 d/a");
+    mount_on(t, ewt_mkdir(t, "alias"), ewt_path(t, "d"), NULL);
+    ew_op *ops[] = {ewt_fails(t, MOVE(t, .from = "full", .to = "disk/new"), EW_NO_SPACE),
+                    ewt_fails(t, MOVE(t, .from = "d", .to = "disk/taken"), EW_NOT_EMPTY),
+                    ewt_fails(t, MOVE(t, .from = "d/a", .to = "alias/a"), EW_INVALID),
+                    ewt_fails(t, MOVE(t, .from = "d", .to = "alias/m/inside"), EW_INVALID)};
+    for (size_t i = 0; i < sizeof ops / sizeof *ops; i++)
+        assert_int_equal(ew_op_effect(ops[i]), EW_EFFECT_NONE);
+    mount_on(t, ewt_path(t, "d/m"), "tmpfs", "size=4k");
+    ASSERT_REFUSED(t, MOVE(t, .from = "d", .to = "disk/new"), EW_BUSY, "d/m to another mount");
+    assert_string_equal(ewt_sh(t, "chmod 700 d/a; find d full disk | sort | tr '\\n' ' '"),
+                        "d d/a d/a/f d/m disk disk/taken disk/taken/x full full/f ");
+}
+
+static const char *_Atomic append_at_sync;
+
+/* Takes the place of libc's, for the library too. */
+int syncfs(int fd)
+{
+    FILE *file = append_at_sync ? fopen(append_at_sync, "ae") : NULL;
+    append_at_sync = NULL;
+    if (file && (fputs("late", file) < 0 || fclose(file) != 0))
+        return -1;
+    return (int)syscall(SYS_syncfs, fd);
+}
+
+static void a_source_that_changes_during_a_move_is_not_removed(void **state)
+{
+    ewt *t = *state;
+    mount_disk(t, "size=1m");
+    append_at_sync = ewt_put(t, "d/sub/log", "early ");
+    ewt_fails(t, MOVE(t, .from = "d", .to = "disk/d"), EW_STALE_VERSION);
+    ASSERT_FILE(t, "d/sub/log", "early late");
+    assert_string_equal(ewt_names(t, "disk"), "");
+}
+
 static void a_removal_that_stops_halfway_is_partial(void **state)
 {
     ewt *t = *state;
@@ -202,7 +265,7 @@ static void a_directory_of_200000_entries_is_read_once_for_all_its_pages(void **
     assert_in_range(directory_bytes_read, total * 32, total * 33);
 }
 
-static void a_tree_deeper_than_any_path_is_removed(void **state)
+static void a_tree_deeper_than_any_path_is_copied_and_removed(void **state)
 {
     ewt *t = *state;
     int dir = open(mount_disk(t, "size=1m"), O_PATH | O_CLOEXEC);
@@ -213,6 +276,10 @@ static void a_tree_deeper_than_any_path_is_removed(void **state)
         dir = next;
     }
     close(dir);
+    ew_op *copy =
+        FS_CALL(t, ew_fs_copy_tree, ew_copy_tree_args, .from = "disk/deep", .to = "disk/copy");
+    assert_int_equal(ew_op_copied(ewt_ok(t, copy))->entries, 5000);
+    ewt_ok(t, FS_REMOVE(t, .path = "disk/copy", .recursive = 1));
     ewt_ok(t, FS_REMOVE(t, .path = "disk/deep", .recursive = 1));
     assert_string_equal(ewt_names(t, "disk"), "");
 }
@@ -246,7 +313,10 @@ EWT_MAIN(EWT_TEST(a_full_disk_gives_no_space_the_old_content_and_no_temporary_fi
          EWT_TEST(edits_through_a_bind_mounted_directory_take_turns),
          EWT_TEST(a_hard_linked_lower_file_of_an_overlay_is_changed_in_place),
          EWT_TEST(rename_and_remove_stop_at_a_mount),
+         EWT_TEST(a_move_between_mounts_keeps_everything),
+         EWT_TEST(a_move_that_fails_leaves_the_source_and_nothing_else),
+         EWT_TEST(a_source_that_changes_during_a_move_is_not_removed),
          EWT_TEST(a_removal_that_stops_halfway_is_partial),
          EWT_TEST(a_page_from_a_2_gib_file_needs_only_a_page_of_memory),
          EWT_TEST(a_directory_of_200000_entries_is_read_once_for_all_its_pages),
-         EWT_TEST(a_tree_deeper_than_any_path_is_removed))
+         EWT_TEST(a_tree_deeper_than_any_path_is_copied_and_removed))

@@ -192,6 +192,15 @@ export interface Replacement {
   newText: string
 }
 
+export interface Copied {
+  /** The copy's canonical path. */
+  path: string
+  /** How many files, directories and links were copied. */
+  entries: number
+  /** The size of the files together. */
+  bytes: number
+}
+
 export interface FoundEntry {
   /** What it is. */
   type: 'absent' | 'file' | 'directory' | 'symlink' | 'fifo' | 'socket' | 'device' | 'unknown'
@@ -937,6 +946,8 @@ export interface FsRenameOptions extends CallOptions {
   policy?: Policy | null | undefined
   /** For a rename: fail with `stale_version` unless the source still has this version. */
   ifVersion?: string | null | undefined
+  /** For a rename: between mounts, copy and then remove. */
+  acrossMounts?: boolean | undefined
 }
 
 export interface FsCopyOptions extends CallOptions {
@@ -948,6 +959,8 @@ export interface FsCopyOptions extends CallOptions {
   policy?: Policy | null | undefined
   /** For a rename: fail with `stale_version` unless the source still has this version. */
   ifVersion?: string | null | undefined
+  /** For a rename: between mounts, copy and then remove. */
+  acrossMounts?: boolean | undefined
 }
 
 export interface FsChmodOptions extends CallOptions {
@@ -962,6 +975,17 @@ export interface FsSymlinkOptions extends CallOptions {
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
   policy?: Policy | null | undefined
+}
+
+export interface FsCopyTreeOptions extends CallOptions {
+  /** Fail with exists if anything is at the target. */
+  noReplace?: boolean | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+  /** Do not wait for the disk: still atomic, but perhaps lost with the power. */
+  noSync?: boolean | undefined
 }
 
 export interface FsFindOptions extends CallOptions {
@@ -1859,6 +1883,11 @@ export class Fs extends Namespace {
     return this.call('fs.symlink', { path, target }, options)
   }
 
+  /** Copies a directory with all that it holds, and keeps modes, times and links. */
+  copyTree(from: string, to: string, options?: FsCopyTreeOptions): Promise<Copied> {
+    return this.call('fs.copy_tree', { from, to }, options)
+  }
+
   /** Lists the files of a tree, less those that are ignored. */
   find(path: string | null, options?: FsFindOptions): Promise<Found>
   /** Lists the files of a tree, less those that are ignored. */
@@ -2217,6 +2246,7 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "range": {"line": "plain", "offset": "plain", "length": "plain", "old_length": "plain"},
   "change": {"created": "plain", "version": "text", "replacements": "plain", "ranges": "range", "link_split": "plain", "owner_lost": "plain", "path": "text", "diff": "text", "old_data": "text"},
   "replacement": {"all": "plain", "old_text": "text", "new_text": "text"},
+  "copied": {"path": "text", "entries": "plain", "bytes": "plain"},
   "found_entry": {"type": "plain", "path": "text", "bytes": "plain", "mtime_ns": "wide"},
   "problem": {"code": "plain", "path": "text", "message": "text"},
   "found": {"truncated": "plain", "entries": "found_entry", "cursor": "text", "problems": "problem", "more_problems": "plain"},
@@ -2275,10 +2305,11 @@ export const signatures: Record<string, Signature | undefined> = {
   "fs.edit": [{"in_place": "plain", "path": "text", "cwd": "text", "policy": "policy", "old_text": "text", "new_text": "text", "replacements": "replacement", "encoding": "text", "if_version": "text", "max_bytes": "plain", "all": "plain", "no_sync": "plain", "with_diff": "plain", "with_old": "plain"}, "change", null, null, "diff"],
   "fs.mkdir": [{"if_absent": "plain", "path": "text", "cwd": "text", "policy": "policy", "mode": "plain"}, null, null, null, null],
   "fs.remove": [{"recursive": "plain", "path": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, null, null, null, null],
-  "fs.rename": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, null, null, null, null],
-  "fs.copy": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text"}, "change", null, null, "diff"],
+  "fs.rename": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text", "across_mounts": "plain"}, null, null, null, null],
+  "fs.copy": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "if_version": "text", "across_mounts": "plain"}, "change", null, null, "diff"],
   "fs.chmod": [{"mode": "plain", "path": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
   "fs.symlink": [{"path": "text", "target": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
+  "fs.copy_tree": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "no_sync": "plain"}, "copied", null, null, null],
   "fs.find": [{"max_entries": "plain", "path": "text", "cwd": "text", "globs": "text", "cursor": "text", "hidden": "plain", "no_ignore": "plain", "follow": "plain", "max_depth": "plain", "sort": "plain", "threads": "plain", "max_bytes": "plain", "type": "plain", "paths_only": "plain"}, "found", null, null, null],
   "fs.search": [{"max_matches": "plain", "pattern": "text", "paths": "text", "cwd": "text", "globs": "text", "cursor": "text", "hidden": "plain", "no_ignore": "plain", "follow": "plain", "max_depth": "plain", "sort": "plain", "threads": "plain", "max_bytes": "plain", "literal": "plain", "ignore_case": "plain", "word": "plain", "multiline": "plain", "before": "plain", "after": "plain", "files_only": "plain", "counts": "plain", "max_line_bytes": "plain"}, "matches", null, null, null],
   "fs.apply": [{"dry_run": "plain", "changes": "file_change", "cwd": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain"}, "applied", null, null, "diff"],

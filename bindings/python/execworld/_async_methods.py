@@ -453,6 +453,7 @@ class AsyncFs(AsyncNamespace):
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
         if_version: Text | None = None,
+        across_mounts: bool | None = None,
         timeout: float | None = None,
     ) -> None:
         """Moves a file, a link or a directory.
@@ -464,9 +465,10 @@ class AsyncFs(AsyncNamespace):
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
             if_version: For a rename: fail with stale_version unless the source still has this version.
+            across_mounts: For a rename: between mounts, copy and then remove.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        await self.call('fs.rename', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, if_version=if_version, timeout=timeout)
+        await self.call('fs.rename', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, if_version=if_version, across_mounts=across_mounts, timeout=timeout)
 
     async def copy(
         self,
@@ -477,6 +479,7 @@ class AsyncFs(AsyncNamespace):
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
         if_version: Text | None = None,
+        across_mounts: bool | None = None,
         timeout: float | None = None,
     ) -> types.Change:
         """Copies a file, and publishes the copy as a write does.
@@ -488,9 +491,10 @@ class AsyncFs(AsyncNamespace):
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
             if_version: For a rename: fail with stale_version unless the source still has this version.
+            across_mounts: For a rename: between mounts, copy and then remove.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Change = await self.call('fs.copy', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, if_version=if_version, timeout=timeout)
+        answer: types.Change = await self.call('fs.copy', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, if_version=if_version, across_mounts=across_mounts, timeout=timeout)
         return answer
 
     async def chmod(
@@ -532,6 +536,31 @@ class AsyncFs(AsyncNamespace):
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
         await self.call('fs.symlink', path=path, target=target, cwd=cwd, policy=policy, timeout=timeout)
+
+    async def copy_tree(
+        self,
+        from_: Text,
+        to: Text,
+        *,
+        no_replace: bool | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        no_sync: bool | None = None,
+        timeout: float | None = None,
+    ) -> types.Copied:
+        """Copies a directory with all that it holds, and keeps modes, times and links.
+
+        Args:
+            from_: The source. A symlink is copied as one, unless a slash follows it.
+            to: The target. A directory that is there is merged into.
+            no_replace: Fail with exists if anything is at the target.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            no_sync: Do not wait for the disk: still atomic, but perhaps lost with the power.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Copied = await self.call('fs.copy_tree', from_=from_, to=to, no_replace=no_replace, cwd=cwd, policy=policy, no_sync=no_sync, timeout=timeout)
+        return answer
 
     async def find(
         self,

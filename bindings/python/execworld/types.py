@@ -194,6 +194,15 @@ class Replacement(Record):
     """Replace every match, in place of exactly one."""
 
 
+class Copied(Record):
+    path: str
+    """The copy's canonical path."""
+    entries: int
+    """How many files, directories and links were copied."""
+    bytes: int
+    """The size of the files together."""
+
+
 class FoundEntry(Record):
     type: Literal['absent', 'file', 'directory', 'symlink', 'fifo', 'socket', 'device', 'unknown']
     """What it is."""
@@ -793,6 +802,7 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'range': {'line': 'plain', 'offset': 'plain', 'length': 'plain', 'old_length': 'plain'},
     'change': {'created': 'plain', 'version': 'text', 'replacements': 'plain', 'ranges': 'range', 'link_split': 'plain', 'owner_lost': 'plain', 'path': 'text', 'diff': 'text', 'old_data': 'text'},
     'replacement': {'all': 'plain', 'old_text': 'text', 'new_text': 'text'},
+    'copied': {'path': 'text', 'entries': 'plain', 'bytes': 'plain'},
     'found_entry': {'type': 'plain', 'path': 'text', 'bytes': 'plain', 'mtime_ns': 'wide'},
     'problem': {'code': 'plain', 'path': 'text', 'message': 'text'},
     'found': {'truncated': 'plain', 'entries': 'found_entry', 'cursor': 'text', 'problems': 'problem', 'more_problems': 'plain'},
@@ -851,10 +861,11 @@ _SIGNATURES: dict[str, Signature] = {
     'fs.edit': ({'in_place': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'old_text': 'text', 'new_text': 'text', 'replacements': 'replacement', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'all': 'plain', 'no_sync': 'plain', 'with_diff': 'plain', 'with_old': 'plain'}, 'change', None, None, 'diff'),
     'fs.mkdir': ({'if_absent': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'mode': 'plain'}, None, None, None, None),
     'fs.remove': ({'recursive': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, None, None, None, None),
-    'fs.rename': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, None, None, None, None),
-    'fs.copy': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text'}, 'change', None, None, 'diff'),
+    'fs.rename': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'across_mounts': 'plain'}, None, None, None, None),
+    'fs.copy': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'across_mounts': 'plain'}, 'change', None, None, 'diff'),
     'fs.chmod': ({'mode': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
     'fs.symlink': ({'path': 'text', 'target': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
+    'fs.copy_tree': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'no_sync': 'plain'}, 'copied', None, None, None),
     'fs.find': ({'max_entries': 'plain', 'path': 'text', 'cwd': 'text', 'globs': 'text', 'cursor': 'text', 'hidden': 'plain', 'no_ignore': 'plain', 'follow': 'plain', 'max_depth': 'plain', 'sort': 'plain', 'threads': 'plain', 'max_bytes': 'plain', 'type': 'plain', 'paths_only': 'plain'}, 'found', None, None, None),
     'fs.search': ({'max_matches': 'plain', 'pattern': 'text', 'paths': 'text', 'cwd': 'text', 'globs': 'text', 'cursor': 'text', 'hidden': 'plain', 'no_ignore': 'plain', 'follow': 'plain', 'max_depth': 'plain', 'sort': 'plain', 'threads': 'plain', 'max_bytes': 'plain', 'literal': 'plain', 'ignore_case': 'plain', 'word': 'plain', 'multiline': 'plain', 'before': 'plain', 'after': 'plain', 'files_only': 'plain', 'counts': 'plain', 'max_line_bytes': 'plain'}, 'matches', None, None, None),
     'fs.apply': ({'dry_run': 'plain', 'changes': 'file_change', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain'}, 'applied', None, None, 'diff'),

@@ -211,7 +211,7 @@ static void start_poll(void *self, ew_op *op)
 }
 
 static const ew_handle_vtable vtable = {
-    .size = sizeof vtable, .close = close_watch, .next = start_next, .pass_on = start_poll};
+    .size = sizeof vtable, .close = close_watch, .next = start_next, .poll = start_poll};
 
 static void publish(watch *w)
 {

@@ -46,6 +46,7 @@ static const ew_handle_vtable handle_vtable = {
     .terminal_wait_input = relay_wait_input,
     .terminal_signal = relay_urgent,
     .pass_on = relay_free,
+    .poll = relay_next,
 };
 
 /* ---- The world ---- */
