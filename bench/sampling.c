@@ -2,7 +2,6 @@
 #include "bench.h"
 #include "live.h"
 
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -72,9 +71,9 @@ void bench_sampling(void)
 {
     size_t count = SHELLS * bench_scale() < MOST_SHELLS ? SHELLS * bench_scale() : MOST_SHELLS;
     bench_live_begin();
-    ew_shell **shells = calloc(count, sizeof(ew_shell *));
+    static ew_shell *shells[MOST_SHELLS];
     ew_runtime *quiet = NULL;
-    bench_require(shells && ew_runtime_new(NULL, &quiet) == EW_OK, "memory");
+    bench_require(ew_runtime_new(NULL, &quiet) == EW_OK, "a second runtime");
     ew_op *open = bench_wait(ew_local_open(quiet, NULL, NULL));
     ew_world *quiet_world = ew_op_take_world(open);
     ew_op_release(open);
@@ -101,7 +100,6 @@ void bench_sampling(void)
         bench_finish(ew_shell_terminate(shells[i], NULL));
         ew_shell_close(shells[i]);
     }
-    free(shells);
     ew_world_close(quiet_world);
     ew_runtime_close(quiet);
 }

@@ -303,6 +303,9 @@ int cli_exit_status(cli_context *cli, const ew_op *op);
  * argv, cwd, environment, limits, timeout and grace. Returns the status to exit with. */
 int cli_run_on_terminal(cli_context *cli, ew_spawn_args *args);
 
+/* Waits for a change set, prints its files or a dry run's diff, and releases it (patch.c). */
+int cli_complete_change_set(cli_context *cli, ew_op *op, bool dry_run);
+
 /* ---- The sandbox (sandbox.c) ---- */
 
 /* Fills in `policy` and `ceiling` from the options so far. NULL, or what is wrong with `*value`. */

@@ -22,6 +22,8 @@ static const cli_query queries[] = {
     {.name = "diagnostics"},
     {"symbols", "textDocument/documentSymbol", cli_print_symbols,
      .capabilities = symbol_capabilities},
+    {"rename", "textDocument/rename", cli_lsp_rename, .has_place = true, .searches = true,
+     .word = "newName"},
 };
 
 /* A place outside the text is a mistake that the server would answer with "nothing here". */
@@ -149,9 +151,10 @@ static int lsp_main(cli_context *cli)
         {"server", &q.server, CLI_TEXT, 0},          {"root", &q.args.root, CLI_TEXT, 0},
         {"options", &q.args.options, CLI_TEXT, 0},   {"language", &q.file.language, CLI_TEXT, 0},
         {"encoding", &q.file.encoding, CLI_TEXT, 0}, {"timeout", &q.timeout_ms, CLI_SECONDS, 0},
-        {"quiet-for", &q.quiet_ms, CLI_SECONDS, 0},  {0},
+        {"quiet-for", &q.quiet_ms, CLI_SECONDS, 0},  {"dry-run", &q.dry_run, CLI_FLAG, 'n'},
+        {"if-version", &q.if_version, CLI_TEXT, 0},  {0},
     };
-    if (!cli_parse(cli, options, 2, 2))
+    if (!cli_parse(cli, options, 2, 3))
         return cli->status;
     q.query = find_query(cli->operands[0]);
     q.file.path = cli->operands[1];
@@ -161,18 +164,28 @@ static int lsp_main(cli_context *cli)
         return cli_bad_usage(cli, "lsp needs --server, such as --server clangd");
     if (!q.query)
         return cli_bad_usage(
-            cli, "lsp needs definition, references, hover, diagnostics or symbols, not '%s'",
+            cli,
+            "lsp needs definition, references, hover, diagnostics, symbols or rename, not '%s'",
             cli->operands[0]);
     if (q.query->has_place && !split_place(cli->operands[1], &q))
         return cli_bad_usage(cli, "%s needs PATH:LINE:COLUMN, counting from 1, not '%s'",
                              cli->operands[0], cli->operands[1]);
+    bool renames = q.query->word != NULL;
+    q.word = cli->operands[2];
+    if (renames && (!q.word || !q.word[0]))
+        return cli_bad_usage(cli, "'rename' needs the new name after the place");
+    if (!renames && (q.word || q.dry_run || q.if_version))
+        return cli_bad_usage(cli, "a new name, --dry-run and --if-version go with rename");
+    /* Only an edit can be overtaken by a change to a file. */
+    q.args.edits = renames;
+    q.args.no_watch = !renames;
     q.args.capabilities = q.query->capabilities;
     return cli_world(cli) ? launch(cli, &q) : cli->status;
 }
 
 const cli_command cli_lsp_command = {
     .name = "lsp",
-    .usage = "--server 'COMMAND' [OPTIONS] QUERY PLACE",
+    .usage = "--server 'COMMAND' [OPTIONS] QUERY PLACE [NEW_NAME]",
     .summary = "Ask a language server about a source file",
     .help = "Queries:\n"
             "  definition PATH:LINE:COLUMN\n"
@@ -180,10 +193,11 @@ const cli_command cli_lsp_command = {
             "  hover PATH:LINE:COLUMN\n"
             "  diagnostics PATH\n"
             "  symbols PATH\n"
+            "  rename PATH:LINE:COLUMN NEW_NAME    changes all of its files, or none\n"
             "\n"
             "Lines and columns count from 1, and columns are characters. The server runs in the\n"
             "world, for this one query. Finding nothing, or finding errors, is no failure.\n"
-            "references waits for the server to finish indexing.\n"
+            "references and rename wait for the server to finish indexing.\n"
             "\n"
             "Options:\n"
             "  --server 'COMMAND'  the server, as a line for sh\n"
@@ -194,9 +208,12 @@ const cli_command cli_lsp_command = {
             "  --timeout SECONDS   give up after this long (default 60; 0: never)\n"
             "  --quiet-for SECONDS diagnostics: from a server that gives no sign of being done,\n"
             "                      take the last set that stands this long (default 2)\n"
+            "  -n, --dry-run       rename: print the diff, and change nothing\n"
+            "  --if-version V      rename: do exactly what that dry run showed, or fail\n"
             "\n"
             "Examples:\n"
             "  execworld lsp --server clangd definition src/main.c:42:9\n"
+            "  execworld lsp --server 'pyright-langserver --stdio' rename app.py:3:5 total\n"
             "  execworld --json lsp --server 'clangd --log=error' diagnostics src/main.c\n",
     .run = lsp_main,
 };

@@ -22,6 +22,8 @@ typedef struct cli_question {
     uint64_t line; /* from 1, as given */
     uint64_t column;
     const char *word;
+    bool dry_run;
+    const char *if_version;
     uint64_t timeout_ms;
     uint64_t quiet_ms;
     const char *server;
@@ -48,6 +50,8 @@ int cli_lsp_await(const cli_lsp *lsp, ew_op *op);
 
 /* Asks the question. The caller releases `*answer`, whatever the status. */
 int cli_lsp_ask(const cli_lsp *lsp, ew_op **answer);
+
+int cli_lsp_rename(const cli_lsp *lsp, ewi_jtext edit);
 
 /* ---- lsp_results.c ---- */
 

@@ -128,3 +128,85 @@ int cli_lsp_ask(const cli_lsp *lsp, ew_op **answer)
     int status = ask_again(lsp, answer);
     return status == CLI_OK ? cli_lsp_await(lsp, *answer) : status;
 }
+
+/* ---- rename: applying the answer ---- */
+
+static ew_op *apply(const cli_lsp *lsp, ewi_jtext edit)
+{
+    const cli_question *q = lsp->question;
+    /* The answer is the whole of its text, so a NUL follows it. */
+    const ew_lsp_apply_args *args =
+        EW_ARGS(ew_lsp_apply_args, .edit = edit.data, .dry_run = q->dry_run,
+                .if_version = q->if_version, .undo = EW_UNDO_NONE);
+    ew_op *op = ew_lsp_apply(lsp->server, args, lsp->cancel);
+    ew_op_wait(op);
+    return op;
+}
+
+/* Only with our text does the server count columns as we do, in a file that is not plain UTF-8. */
+static int open_unless_plain(const cli_lsp *lsp, ewi_jtext uri)
+{
+    ewi_buffer path = {0};
+    if (!cli_path_of_uri(uri, &path))
+        return cli_fail_memory(lsp->cli);
+    ew_op *read =
+        ew_fs_read(lsp->cli->world, EW_ARGS(ew_read_args, .path = path.data), lsp->cancel);
+    bool not_text = ew_op_wait(read) == EW_NOT_TEXT;
+    int status = CLI_OK;
+    if (not_text || (ew_op_code(read) == EW_OK && ew_op_content(read)->bom)) {
+        const ew_lsp_document_args *args =
+            EW_ARGS(ew_lsp_document_args, .path = path.data,
+                    .encoding = not_text ? lsp->question->file.encoding : NULL);
+        ew_op *opened = ew_lsp_open_document(lsp->server, args, lsp->cancel);
+        status = cli_lsp_await(lsp, opened);
+        ew_op_release(opened);
+    }
+    ew_op_release(read);
+    ewi_buffer_free(&path);
+    return status;
+}
+
+static int open_those_not_plain(const cli_lsp *lsp, ewi_jtext edit)
+{
+    int status = CLI_OK;
+    ewi_jtext uri;
+    ewi_jtext changes = ewi_jtext_get(edit, "changes");
+    for (ewi_jtext item = {0}; status == CLI_OK && ewi_jtext_next(changes, &uri, &item);)
+        status = open_unless_plain(lsp, uri);
+    changes = ewi_jtext_get(edit, "documentChanges");
+    for (ewi_jtext item = {0}; status == CLI_OK && ewi_jtext_next(changes, NULL, &item);) {
+        uri = ewi_jtext_get(ewi_jtext_get(item, "textDocument"), "uri");
+        status = uri.data ? open_unless_plain(lsp, uri) : CLI_OK;
+    }
+    return status;
+}
+
+static int conclude(const cli_lsp *lsp, ew_op *op, ewi_jtext edit)
+{
+    const cli_question *q = lsp->question;
+    if (ew_op_code(op) != EW_OK || ew_op_applied(op)->count ||
+        memmem(edit.data, edit.length, "\"newText\"", strlen("\"newText\"")))
+        return cli_complete_change_set(lsp->cli, op, q->dry_run);
+    ew_op_release(op);
+    return cli_fail(lsp->cli, EW_NO_MATCH,
+                    "%s:%" PRIu64 ":%" PRIu64 ": the server finds nothing to rename there",
+                    q->file.path, q->line, q->column);
+}
+
+int cli_lsp_rename(const cli_lsp *lsp, ewi_jtext edit)
+{
+    ew_op *op = apply(lsp, edit);
+    if (ew_op_code(op) != EW_AMBIGUOUS && ew_op_code(op) != EW_NOT_TEXT)
+        return conclude(lsp, op, edit);
+    ew_op_release(op);
+    ew_op *answer = NULL;
+    int status = open_those_not_plain(lsp, edit);
+    if (status == CLI_OK)
+        status = cli_lsp_ask(lsp, &answer);
+    if (status == CLI_OK) {
+        edit = cli_parse_json(ew_op_lsp_reply(answer)->result);
+        status = conclude(lsp, apply(lsp, edit), edit);
+    }
+    ew_op_release(answer);
+    return status;
+}

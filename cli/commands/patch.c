@@ -58,20 +58,24 @@ static int print_result(cli_context *cli, const ew_applied *result, bool dry_run
     return status;
 }
 
-static int apply(cli_context *cli, ew_patch_args *args, const ewi_buffer *patch)
+int cli_complete_change_set(cli_context *cli, ew_op *op, bool dry_run)
 {
-    args->data = patch->data;
-    args->length = patch->length;
-    args->no_diff = !cli->json && !args->dry_run;
-    ew_op *op = ew_patch(cli->world, args, cli->cancel);
     if (cli->json)
         return cli_complete(cli, op,
                             (const char *[]){"undo", "", "no_undo", "", "count", "", NULL});
     int status = cli_wait(cli, op);
     if (status == CLI_OK)
-        status = print_result(cli, ew_op_applied(op), args->dry_run);
+        status = print_result(cli, ew_op_applied(op), dry_run);
     ew_op_release(op);
     return status;
+}
+
+static int apply(cli_context *cli, ew_patch_args *args, const ewi_buffer *patch)
+{
+    args->data = patch->data;
+    args->length = patch->length;
+    args->no_diff = !cli->json && !args->dry_run;
+    return cli_complete_change_set(cli, ew_patch(cli->world, args, cli->cancel), args->dry_run);
 }
 
 static int patch_main(cli_context *cli)

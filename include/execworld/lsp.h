@@ -10,6 +10,7 @@
 #ifndef EXECWORLD_LSP_H
 #define EXECWORLD_LSP_H
 
+#include <execworld/change_set.h>
 #include <execworld/process.h>
 
 typedef struct ew_lsp ew_lsp;
@@ -31,6 +32,10 @@ typedef struct ew_lsp_args {
     uint64_t max_message_bytes; /* a message from it, or a document; default 64 MiB */
     uint64_t max_queued_bytes;  /* events held for ew_lsp_next; default 16 MiB */
     uint64_t max_documents;     /* open at once; more is EW_LIMIT; default 1,024 */
+    /* The host applies edits, with ew_lsp_apply. The default capabilities then say so, and the
+     * server's workspace/applyEdit is `handled`. */
+    uint32_t edits;
+    uint32_t no_watch; /* do not watch the root for changes to files that are not open */
 } ew_lsp_args;
 
 /* What a column counts. */
@@ -62,8 +67,8 @@ typedef struct ew_lsp_reply {
     const char *error;  /* after the server answered with an error: that object, as JSON */
 } ew_lsp_reply;
 
-/* Brings every open document up to date, and then sends a request. `params` is a JSON object or
- * array, or NULL. Cancelling sends $/cancelRequest and settles at once.
+/* Tells the server of every change to the files so far, and then sends a request. `params` is a
+ * JSON object or array, or NULL. Cancelling sends $/cancelRequest and settles at once.
  *
  * An error from the server fails the op with its message: EW_UNSUPPORTED (no such method),
  * EW_INVALID (bad parameters), EW_CANCELLED, EW_STALE_VERSION (content modified), or else EW_IO.
@@ -135,7 +140,7 @@ EW_API ew_op *ew_lsp_close_document(ew_lsp *lsp, const ew_lsp_document_args *arg
 
 typedef struct ew_lsp_diagnostics_args {
     uint32_t size;
-    uint32_t reserved;
+    uint32_t recheck; /* something has changed that is not watched, such as an ignored header */
     const char *path;
     const char *cwd;
     const char *language; /* these two are for a document that is not open yet */
@@ -167,6 +172,34 @@ typedef struct ew_lsp_diagnosis {
 EW_API ew_op *ew_lsp_diagnostics(ew_lsp *lsp, const ew_lsp_diagnostics_args *args,
                                  ew_cancel *cancel);
 EW_API const ew_lsp_diagnosis *ew_op_lsp_diagnosis(const ew_op *op);
+
+/* The fields that ew_apply_args also has mean the same here. */
+typedef struct ew_lsp_apply_args {
+    uint32_t size;
+    uint32_t dry_run;
+    /* JSON from this server: a WorkspaceEdit; a CodeAction, or the params of workspace/applyEdit,
+     * which hold one; an array of TextEdits, as from formatting; or null, which changes nothing. */
+    const char *edit;
+    const char *path; /* the file that an array of TextEdits is for */
+    const char *cwd;
+    const char *id; /* of the workspace/applyEdit request to answer with the outcome */
+    const ew_policy *policy;
+    const char *if_version;
+    uint64_t max_bytes;
+    uint64_t max_undo_bytes;
+    uint64_t max_diff_bytes;
+    uint32_t undo; /* ew_undo_mode */
+    uint32_t no_diff;
+    uint32_t no_sync;
+    uint32_t unchecked; /* the host vouches for the positions, as in an edit of its own */
+} ew_lsp_apply_args;
+
+/* Applies an edit as one change set, with ew_fs_apply. Nothing changes if positions may be off:
+ *   EW_STALE_VERSION  one of its files has changed since the server made the edit
+ *   EW_AMBIGUOUS      it touches the first line of a file that has a BOM and is not open
+ *   EW_BUSY           one of its files has unsaved text
+ * Result: ew_op_applied. */
+EW_API ew_op *ew_lsp_apply(ew_lsp *lsp, const ew_lsp_apply_args *args, ew_cancel *cancel);
 
 /* Converts a column on a line of UTF-8 `text`; both count from 0. A column inside a character means
  * its start, one past the line's end means the end, and a line past the last has only column 0. */

@@ -159,11 +159,45 @@ static void symbols_are_listed_at_their_names(void **state)
                               t->dir));
 }
 
+static void rename_changes_every_file_as_it_is_stored(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "t.h", "\xef\xbb\xbfint twice(int n);\r\n");
+    ewt_put(t, "a.c",
+            "#include \"t.h\"\n/*\xf0\x9f\x98\x80*/ int twice(int n) { return 2 * n; }\n");
+    ewt_put(t, "b.c", "#include \"t.h\"\nint four(void) { return twice(2); }\n");
+    ewt_put(t, "compile_commands.json",
+            ewt_format(t,
+                       "[{\"directory\":\"%s\",\"file\":\"a.c\",\"command\":\"cc -c a.c\"},"
+                       "{\"directory\":\"%s\",\"file\":\"b.c\",\"command\":\"cc -c b.c\"}]",
+                       t->dir, t->dir));
+    const json_t *answer = expect_json(t, "ew --json lsp --server clangd rename a.c:2:11 dbl", 0);
+    assert_int_equal(json_array_size(json_object_get(answer, "files")), 3);
+    ewt_assert_contains(text_of(answer, "diff"), "+int four(void) { return dbl(2); }");
+    assert_string_equal(ewt_get(t, "t.h", NULL), "\xef\xbb\xbfint dbl(int n);\r\n");
+    ewt_assert_contains(ewt_get(t, "a.c", NULL), "*/ int dbl(int n)");
+}
+
+static void rename_can_be_previewed_and_says_when_there_is_nothing_to_do(void **state)
+{
+    ewt *t = *state;
+    const char *edit = ewt_format(
+        t, "{\"changes\":{\"file://%s/a.c\":[{\"range\":" RANGE ",\"newText\":\"b\"}]}}", t->dir);
+    ewt_assert_contains(shell(t, answering(t, edit, "rename --dry-run a.c:1:5 b")).out,
+                        "-int a;\n+int b;\n");
+    assert_string_equal(ewt_get(t, "a.c", NULL), "int a;\n");
+    expect(t, answering(t, edit, "rename a.c:1:5 b; cat a.c"), 0, "modified a.c\nint b;\n");
+    expect_error(t, answering(t, "null", "rename a.c:1:1 b"), 1, "nothing to rename");
+    expect_error(t, answering(t, "null", "rename a.c:1:5"), 2, "new name");
+}
+
 EWT_GROUP(world_lsp, EWT_TEST(clangd_answers_in_characters_counted_from_1),
           EWT_TEST(every_shape_of_answer_is_understood),
           EWT_TEST(a_place_outside_the_file_is_an_error),
           EWT_TEST(a_server_that_fails_gives_one_clear_line), EWT_TEST(ctrl_c_leaves_no_server),
           EWT_TEST(references_waits_for_the_index),
+          EWT_TEST(rename_changes_every_file_as_it_is_stored),
+          EWT_TEST(rename_can_be_previewed_and_says_when_there_is_nothing_to_do),
           EWT_TEST(an_empty_first_publish_is_not_taken_for_a_clean_file),
           EWT_TEST(an_answer_given_during_announced_work_is_asked_for_again),
           EWT_TEST(symbols_are_listed_at_their_names),

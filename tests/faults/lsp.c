@@ -29,6 +29,15 @@ static bool diagnose_unsaved_text(play *p, ew_lsp *lsp)
     return diagnosis;
 }
 
+static bool apply_an_edit(play *p, ew_lsp *lsp)
+{
+    const char *edits = "[{\"range\":{\"start\":{\"line\":0,\"character\":0},"
+                        "\"end\":{\"line\":0,\"character\":1}},\"newText\":\"x\"}]";
+    const ew_lsp_apply_args *args = EW_ARGS(ew_lsp_apply_args, .edit = edits, .path = "file",
+                                            .id = "1", .no_sync = 1, .no_diff = 1);
+    return step(p, ew_lsp_apply(lsp, args, NULL));
+}
+
 static void talk(play *p)
 {
     const ew_spawn_args *spawn =
@@ -38,8 +47,13 @@ static void talk(play *p)
     const ew_lsp_args *args = EW_ARGS(ew_lsp_args, .argv = EWT_LIST(FAKE_SERVER, "noisy"),
                                       .spawn = spawn, .handled = EWT_LIST("workspace/applyEdit"));
     const char *question = "{\"id\":1,\"method\":\"workspace/configuration\"}";
+    const char *registration =
+        "{\"id\":2,\"method\":\"client/registerCapability\",\"params\":{\"registrations\":["
+        "{\"id\":\"a\",\"method\":\"workspace/didChangeWatchedFiles\",\"registerOptions\":"
+        "{\"watchers\":[{\"globPattern\":\"{file,b}\"}]}}]}}";
     ew_lsp *lsp = ew_op_take_lsp(step(p, ew_lsp_open(p->world, args, NULL)));
-    if (lsp && follow_a_change(p, lsp) && diagnose_unsaved_text(p, lsp) &&
+    if (lsp && step(p, ew_lsp_request(lsp, "test/emit", registration, NULL)) &&
+        follow_a_change(p, lsp) && diagnose_unsaved_text(p, lsp) && apply_an_edit(p, lsp) &&
         step(p, ew_lsp_request(lsp, "test/emit", question, NULL)) &&
         step(p, ew_lsp_notify(lsp, "test/note", "[]", NULL)) && step(p, ew_lsp_next(lsp, NULL)))
         step(p, ew_lsp_shutdown(lsp, NULL));

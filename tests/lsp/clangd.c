@@ -119,6 +119,18 @@ static void clangd_finds_what_a_change_to_a_header_broke(void **state)
     ewt_assert_contains(diagnose(t, s.lsp, FOLDER "/main.c")->diagnostics, "identifier 'LIMIT'");
 }
 
+static void clangd_follows_a_header_unasked_and_in_its_answers(void **state)
+{
+    ewt *t = *state;
+    static const char method[] = "textDocument/publishDiagnostics";
+    session s = start(t, NULL);
+    await_notification(t, s.lsp, method, "");
+    ewt_put(t, FOLDER "/limit.h", "#define LIMIT 4321\n");
+    ewt_assert_contains(query(&s, "hover", 2, 39), "4321");
+    ewt_put(t, FOLDER "/limit.h", "#define GONE 2\n");
+    await_notification(t, s.lsp, method, "identifier 'LIMIT'");
+}
+
 static void clangd_answers_about_unsaved_text(void **state)
 {
     ewt *t = *state;
@@ -129,8 +141,34 @@ static void clangd_answers_about_unsaved_text(void **state)
     assert_string_equal(diagnose(t, s.lsp, FOLDER "/main.c")->diagnostics, "[]");
 }
 
+static void clangd_formats_and_fixes_through_change_sets(void **state)
+{
+    ewt *t = *state;
+    const char *path = ewt_put(t, "a.c", "int f(void) {\n\treturn   1\n}\n");
+    const ew_lsp_args *args =
+        EW_ARGS(ew_lsp_args, .argv = EWT_LIST("clangd", "--background-index=false"), .root = t->dir,
+                .edits = 1);
+    ew_lsp *lsp = take_server(t, ew_lsp_open(t->world, args, NULL));
+    const ew_lsp_diagnosis *found = diagnose(t, lsp, "a.c");
+    const char *document = json(t, "'textDocument':{'uri':'%s'}", found->document->uri);
+    const char *range =
+        json(t, "'range':{'start':{'line':1,'character':0},'end':{'line':2,'character':0}}");
+    const char *actions =
+        ask(t, lsp, "textDocument/codeAction",
+            ewt_format(t, "{%s,%s,\"context\":{\"only\":[\"quickfix\"],\"diagnostics\":%s}}",
+                       document, range, found->diagnostics));
+    const char *fix = ewt_format(t, "%.*s", (int)strlen(actions) - 2, actions + 1);
+    ewt_ok(t, ew_lsp_apply(lsp, EW_ARGS(ew_lsp_apply_args, .edit = fix), NULL));
+    const char *layout = ask(t, lsp, "textDocument/formatting",
+                             json(t, "{%s,'options':{'tabSize':2,'insertSpaces':true}}", document));
+    ewt_ok(t, ew_lsp_apply(lsp, EW_ARGS(ew_lsp_apply_args, .edit = layout, .path = path), NULL));
+    assert_string_equal(ewt_get(t, "a.c", NULL), "int f(void) { return 1; }\n");
+}
+
 EWT_GROUP(clangd, EWT_TEST(clangd_gives_definition_references_and_hover),
           EWT_TEST(clangd_is_followed_when_it_counts_bytes),
           EWT_TEST(clangd_sees_edits_made_through_the_world),
           EWT_TEST(clangd_finds_what_a_change_to_a_header_broke),
-          EWT_TEST(clangd_answers_about_unsaved_text));
+          EWT_TEST(clangd_follows_a_header_unasked_and_in_its_answers),
+          EWT_TEST(clangd_answers_about_unsaved_text),
+          EWT_TEST(clangd_formats_and_fixes_through_change_sets));

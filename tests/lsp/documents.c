@@ -35,7 +35,7 @@ static ew_lsp *open_without_watches(ewt *t)
 {
     t->world = ewt_open_delayed(t, NULL);
     assert_int_equal(ew_delayed_hold(t->world, "fs.watch", EW_HOLD_BEFORE), EW_OK);
-    return open_fake(t, "", NULL);
+    return open_fake(t, "", EW_ARGS(ew_lsp_args, .no_watch = 1));
 }
 
 static void a_document_is_read_through_the_world_and_sent_as_text(void **state)

@@ -5,8 +5,8 @@ fake_server = executable('fake-server', 'fake_server.c',
   override_options: ['b_sanitize=none', 'b_coverage=false'])
 fake_server_path = '-DFAKE_SERVER="@0@"'.format(fake_server.full_path())
 
-lsp_tests = executable('lsp', 'clangd.c', 'diagnostics.c', 'documents.c', 'lifecycle.c', 'main.c',
-  'messages.c', 'support.c',
+lsp_tests = executable('lsp', 'clangd.c', 'diagnostics.c', 'documents.c', 'edits.c', 'lifecycle.c',
+  'main.c', 'messages.c', 'support.c', 'watched.c',
   c_args: fake_server_path,
   dependencies: harness_dep)
 lsp_worlds = {'local': 'threaded', 'delayed': 'attached'}
@@ -35,4 +35,4 @@ if get_option('examples')
     timeout: 300)
 endif
 
-fuzz_targets += {'lsp_framing': files('fuzz_framing.c')}
+fuzz_targets += {'lsp_framing': files('fuzz_framing.c'), 'lsp_edit': files('fuzz_edit.c')}

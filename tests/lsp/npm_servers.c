@@ -36,6 +36,10 @@ static void pyright_follows_files_and_unsaved_text(void **state)
     ew_lsp *lsp = start(t, "pyright-langserver");
     ewt_assert_contains(diagnostics_of(t, lsp, "main.py", EW_LSP_VERSIONED),
                         "could not be resolved");
+    ewt_put(t, "helper.py", "def greet(): pass\n");
+    assert_string_equal(diagnostics_of(t, lsp, "main.py", EW_LSP_VERSIONED), "[]");
+    ewt_put(t, "helper.py", "def wave(): pass\n");
+    ewt_assert_contains(diagnostics_of(t, lsp, "main.py", EW_LSP_VERSIONED), "greet");
     give_text(t, lsp, "main.py", "print(missing)\n");
     ewt_assert_contains(diagnostics_of(t, lsp, "main.py", EW_LSP_VERSIONED), "is not defined");
 }
@@ -58,6 +62,25 @@ static void typescript_is_right_from_its_first_answer(void **state)
     assert_string_equal(diagnostics_of(t, lsp, "a.ts", EW_LSP_PULLED), "[]");
 }
 
+static void the_command_renames_across_files_with_pyright_and_typescript(void **state)
+{
+    ewt *t = *state;
+    ewt_put(t, "lib.py", "def greet(): pass\n");
+    ewt_put(t, "main.py",
+            "\xef\xbb\xbf"
+            "from lib import greet\r\ngreet()\r\n");
+    ewt_put(t, "tsconfig.json", json(t, "{'compilerOptions':{'lib':['es5'],'types':[]}}"));
+    ewt_put(t, "b.ts", "export function f() {}\n");
+    ewt_put(t, "a.ts", "import { f } from './b'\nf()\n");
+    ewt_sh(t, "'" EXECWORLD "' lsp --server '%s --stdio' rename lib.py:1:5 hail",
+           server_path(t, "pyright-langserver"));
+    ewt_sh(t, "'" EXECWORLD "' lsp --server '%s --stdio' rename b.ts:1:17 g",
+           server_path(t, "typescript-language-server"));
+    assert_string_equal(ewt_sh(t, "cat lib.py main.py a.ts"), "def hail(): pass\n\xef\xbb\xbf"
+                                                              "from lib import hail\r\nhail()\r\n"
+                                                              "import { g } from './b'\ng()\n");
+}
+
 static void the_vs_code_servers_find_errors(void **state)
 {
     ewt *t = *state;
@@ -75,4 +98,5 @@ static void the_vs_code_servers_find_errors(void **state)
 
 EWT_MAIN(EWT_TEST(pyright_follows_files_and_unsaved_text),
          EWT_TEST(typescript_is_right_from_its_first_answer),
+         EWT_TEST(the_command_renames_across_files_with_pyright_and_typescript),
          EWT_TEST(the_vs_code_servers_find_errors))

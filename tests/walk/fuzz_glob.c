@@ -1,7 +1,7 @@
 /* A glob, a newline and a path. The list of patterns, with its shortcuts, must agree with matching
  * each alternative in full. */
-#include "machine/walk/glob.h"
 #include "machine/walk/patterns.h"
+#include "util/glob.h"
 
 #include <stdlib.h>
 #include <string.h>

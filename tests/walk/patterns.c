@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "machine/walk/git.h"
-#include "machine/walk/glob.h"
+#include "util/glob.h"
 
 #include <errno.h>
 

@@ -1546,6 +1546,10 @@ export interface LspOpenOptions extends CallOptions {
   maxQueuedBytes?: number | undefined
   /** The most documents open at once. By default 1,024. */
   maxDocuments?: number | undefined
+  /** The host applies edits: say so to the server, and pass on its workspace/applyEdit. */
+  edits?: boolean | undefined
+  /** Do not watch the root for changes to files that are not open. */
+  noWatch?: boolean | undefined
   /** Whether leftovers end with the root process, or live until terminate or close. */
   lifetime?: 'root' | 'handle' | undefined
   /** Where relative paths start. By default the world's cwd. */
@@ -1630,6 +1634,8 @@ export interface LspCloseDocumentOptions extends CallOptions {
 }
 
 export interface LspDiagnosticsOptions extends CallOptions {
+  /** Check afresh, after a change to a file that is ignored or outside the root. */
+  recheck?: boolean | undefined
   /** Where relative paths start. By default the world's cwd. */
   cwd?: string | null | undefined
   /** Its languageId, if it is not open yet. */
@@ -1640,6 +1646,35 @@ export interface LspDiagnosticsOptions extends CallOptions {
   quietMs?: number | undefined
   /** Give up after this time. By default 60,000. */
   timeoutMs?: number | undefined
+}
+
+export interface LspApplyOptions extends CallOptions {
+  /** Check everything and give the result, but change nothing. */
+  dryRun?: boolean | undefined
+  /** The file that an array of TextEdits is for. */
+  path?: string | null | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The workspace/applyEdit request to answer with the outcome. */
+  id?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+  /** The version from a dry run: do exactly what it showed, or fail as `stale_version`. */
+  ifVersion?: string | null | undefined
+  /** The most that the files to edit or copy may hold together. By default 268,435,456. */
+  maxBytes?: number | undefined
+  /** The most old content that the undo may hold. By default 16,777,216. */
+  maxUndoBytes?: number | undefined
+  /** A longer diff is left out. By default 16,777,216. */
+  maxDiffBytes?: number | undefined
+  /** Whether to give an undo. If one is required and would be too large, nothing changes. */
+  undo?: 'if_small' | 'required' | 'none' | undefined
+  /** Leave out the diff, and the counts of lines. */
+  noDiff?: boolean | undefined
+  /** Do not wait for the disk: a power cut may then damage the files. */
+  noSync?: boolean | undefined
+  /** Apply it although its files have changed, or have a BOM. */
+  unchecked?: boolean | undefined
 }
 
 export interface FramesOpenOptions extends CallOptions {
@@ -1945,7 +1980,7 @@ export class LspMethods extends Handle {
   /** What opening it gave. */
   declare readonly info: LspServer
 
-  /** Brings every open document up to date, and sends a request. */
+  /** Tells the server of every change so far, and sends a request. */
   request(method: string, params?: unknown, options?: CallOptions): Promise<LspReply> {
     return this.call('lsp.request', { method, params }, options)
   }
@@ -1978,6 +2013,11 @@ export class LspMethods extends Handle {
   /** Gives a file's current diagnostics. No answer is a timeout, never an empty list. */
   diagnostics(path: string, options?: LspDiagnosticsOptions): Promise<LspDiagnosis> {
     return this.call('lsp.diagnostics', { path }, options)
+  }
+
+  /** Applies a server's edit as one change set, if its positions still hold. */
+  apply(edit?: unknown, options?: LspApplyOptions): Promise<Applied> {
+    return this.call('lsp.apply', { edit }, options)
   }
 
   /** Asks the server to leave, ends what is left, and waits until it is gone. */
@@ -2346,14 +2386,15 @@ export const signatures: Record<string, Signature | undefined> = {
   "shell.terminate": [{}, null, null, null, null],
   "shell.kill": [{"no_poll": "plain", "timeout_ms": "plain", "until": "text", "until_output": "plain", "preempt": "plain"}, "shell_reply", null, null, "output"],
   "shell.spawn": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "process", "input", null],
-  "lsp.open": [{"max_pending": "plain", "argv": "text", "root": "text", "spawn": "spawn_options", "capabilities": "json", "options": "json", "handled": "text", "start_ms": "plain", "shutdown_ms": "plain", "max_message_bytes": "plain", "max_queued_bytes": "plain", "max_documents": "plain"}, "lsp_server", "lsp", null, null],
+  "lsp.open": [{"max_pending": "plain", "argv": "text", "root": "text", "spawn": "spawn_options", "capabilities": "json", "options": "json", "handled": "text", "start_ms": "plain", "shutdown_ms": "plain", "max_message_bytes": "plain", "max_queued_bytes": "plain", "max_documents": "plain", "edits": "plain", "no_watch": "plain"}, "lsp_server", "lsp", null, null],
   "lsp.request": [{"method": "text", "params": "json"}, "lsp_reply", null, null, null],
   "lsp.notify": [{"method": "text", "params": "json"}, null, null, null, null],
   "lsp.next": [{}, "lsp_event", null, null, null],
   "lsp.respond": [{"id": "text", "result": "json", "error": "json"}, null, null, null, null],
   "lsp.open_document": [{"path": "text", "cwd": "text", "language": "text", "encoding": "text", "text": "text"}, "lsp_document", null, null, "text"],
   "lsp.close_document": [{"path": "text", "cwd": "text", "language": "text", "encoding": "text", "text": "text"}, null, null, null, null],
-  "lsp.diagnostics": [{"path": "text", "cwd": "text", "language": "text", "encoding": "text", "quiet_ms": "plain", "timeout_ms": "plain"}, "lsp_diagnosis", null, null, null],
+  "lsp.diagnostics": [{"recheck": "plain", "path": "text", "cwd": "text", "language": "text", "encoding": "text", "quiet_ms": "plain", "timeout_ms": "plain"}, "lsp_diagnosis", null, null, null],
+  "lsp.apply": [{"dry_run": "plain", "edit": "json", "path": "text", "cwd": "text", "id": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain", "unchecked": "plain"}, "applied", null, null, "diff"],
   "lsp.shutdown": [{}, "lsp_ending", null, null, null],
   "frames.open": [{"max_queued": "plain", "max_bytes": "plain"}, null, "frames", null, null],
   "frames.read": [{}, "frame", null, null, "data"],

@@ -802,7 +802,7 @@ class AsyncLspMethods(AsyncHandle):
         *,
         timeout: float | None = None,
     ) -> types.LspReply:
-        """Brings every open document up to date, and sends a request.
+        """Tells the server of every change so far, and sends a request.
 
         Args:
             method: The protocol's method, such as textDocument/hover.
@@ -908,6 +908,7 @@ class AsyncLspMethods(AsyncHandle):
         self,
         path: Text,
         *,
+        recheck: bool | None = None,
         cwd: Text | None = None,
         language: Text | None = None,
         encoding: Text | None = None,
@@ -918,13 +919,55 @@ class AsyncLspMethods(AsyncHandle):
 
         Args:
             path: The file.
+            recheck: Check afresh, after a change to a file that is ignored or outside the root.
             cwd: Where relative paths start. By default the world's cwd.
             language: Its languageId, if it is not open yet.
             encoding: The file's encoding, by its iconv name. By default UTF-8, or UTF-16 with a BOM.
             quiet: How long to wait for more from a server that gives no better sign. In seconds. By default 2.
             timeout: Give up after this time. In seconds. By default 60.
         """
-        answer: types.LspDiagnosis = await self.call('lsp.diagnostics', path=path, cwd=cwd, language=language, encoding=encoding, quiet=quiet, timeout=timeout)
+        answer: types.LspDiagnosis = await self.call('lsp.diagnostics', path=path, recheck=recheck, cwd=cwd, language=language, encoding=encoding, quiet=quiet, timeout=timeout)
+        return answer
+
+    async def apply(
+        self,
+        edit: Any,
+        *,
+        dry_run: bool | None = None,
+        path: Text | None = None,
+        cwd: Text | None = None,
+        id: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        if_version: Text | None = None,
+        max_bytes: int | None = None,
+        max_undo_bytes: int | None = None,
+        max_diff_bytes: int | None = None,
+        undo: Literal['if_small', 'required', 'none'] | None = None,
+        no_diff: bool | None = None,
+        no_sync: bool | None = None,
+        unchecked: bool | None = None,
+        timeout: float | None = None,
+    ) -> types.Applied:
+        """Applies a server's edit as one change set, if its positions still hold.
+
+        Args:
+            edit: A WorkspaceEdit, an object with an edit, or an array of TextEdits.
+            dry_run: Check everything and give the result, but change nothing.
+            path: The file that an array of TextEdits is for.
+            cwd: Where relative paths start. By default the world's cwd.
+            id: The workspace/applyEdit request to answer with the outcome.
+            policy: The policy for this call, within the world's.
+            if_version: The version from a dry run: do exactly what it showed, or fail as stale_version.
+            max_bytes: The most that the files to edit or copy may hold together. By default 268,435,456.
+            max_undo_bytes: The most old content that the undo may hold. By default 16,777,216.
+            max_diff_bytes: A longer diff is left out. By default 16,777,216.
+            undo: Whether to give an undo. If one is required and would be too large, nothing changes.
+            no_diff: Leave out the diff, and the counts of lines.
+            no_sync: Do not wait for the disk: a power cut may then damage the files.
+            unchecked: Apply it although its files have changed, or have a BOM.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Applied = await self.call('lsp.apply', edit=edit, dry_run=dry_run, path=path, cwd=cwd, id=id, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, unchecked=unchecked, timeout=timeout)
         return answer
 
     async def shutdown(
@@ -1783,6 +1826,8 @@ class AsyncWorldMethods(AsyncHandle):
         max_message_bytes: int | None = None,
         max_queued_bytes: int | None = None,
         max_documents: int | None = None,
+        edits: bool | None = None,
+        no_watch: bool | None = None,
         lifetime: Literal['root', 'handle'] | None = None,
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
@@ -1824,6 +1869,8 @@ class AsyncWorldMethods(AsyncHandle):
             max_message_bytes: The largest message or document. By default 67,108,864.
             max_queued_bytes: The room for events that nobody has taken. By default 16,777,216.
             max_documents: The most documents open at once. By default 1,024.
+            edits: The host applies edits: say so to the server, and pass on its workspace/applyEdit.
+            no_watch: Do not watch the root for changes to files that are not open.
             lifetime: Whether leftovers end with the root process, or live until terminate or close.
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
@@ -1851,7 +1898,7 @@ class AsyncWorldMethods(AsyncHandle):
             stderr_tail_bytes: In place of tail_bytes, for stderr.
             stderr_spill_bytes: In place of spill_bytes, for stderr.
         """
-        answer: native.AsyncLsp = await self.call('lsp.open', argv=argv, max_pending=max_pending, root=root, capabilities=capabilities, options=options, handled=handled, start=start, shutdown=shutdown, max_message_bytes=max_message_bytes, max_queued_bytes=max_queued_bytes, max_documents=max_documents, lifetime=lifetime, cwd=cwd, policy=policy, env=env, unset=unset, env_base=env_base, control=control, stdin_mode=stdin_mode, stdout_mode=stdout_mode, stderr_mode=stderr_mode, spill=spill, input=input, head_bytes=head_bytes, tail_bytes=tail_bytes, spill_bytes=spill_bytes, timeout=timeout, grace=grace, rlimits=rlimits, keep_spill=keep_spill, rows=rows, columns=columns, term=term, spill_overflow=spill_overflow, stderr_head_bytes=stderr_head_bytes, stderr_tail_bytes=stderr_tail_bytes, stderr_spill_bytes=stderr_spill_bytes)
+        answer: native.AsyncLsp = await self.call('lsp.open', argv=argv, max_pending=max_pending, root=root, capabilities=capabilities, options=options, handled=handled, start=start, shutdown=shutdown, max_message_bytes=max_message_bytes, max_queued_bytes=max_queued_bytes, max_documents=max_documents, edits=edits, no_watch=no_watch, lifetime=lifetime, cwd=cwd, policy=policy, env=env, unset=unset, env_base=env_base, control=control, stdin_mode=stdin_mode, stdout_mode=stdout_mode, stderr_mode=stderr_mode, spill=spill, input=input, head_bytes=head_bytes, tail_bytes=tail_bytes, spill_bytes=spill_bytes, timeout=timeout, grace=grace, rlimits=rlimits, keep_spill=keep_spill, rows=rows, columns=columns, term=term, spill_overflow=spill_overflow, stderr_head_bytes=stderr_head_bytes, stderr_tail_bytes=stderr_tail_bytes, stderr_spill_bytes=stderr_spill_bytes)
         return answer
 
     async def info(

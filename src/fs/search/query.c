@@ -4,9 +4,9 @@
 #include "fs/file.h"
 #include "machine/path.h"
 #include "machine/system.h"
-#include "machine/walk/glob.h"
 #include "machine/walk/names.h"
 #include "sandbox/sandbox.h"
+#include "util/glob.h"
 #include "util/length.h"
 
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "machine/walk/patterns.h"
 
-#include "machine/walk/glob.h"
+#include "util/glob.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 /* The entry points of lsp.h, and the tables of its structs. */
+#include "catalog/change_set.h"
 #include "state.h"
 #include "tools/methods.h"
 
@@ -25,7 +26,12 @@ static const ew_type open_args = EW_TYPE(
     EWI_NUMBER(ew_lsp_args, max_queued_bytes, "The room for events that nobody has taken.",
                .default_value = 16 << 20),
     EWI_NUMBER(ew_lsp_args, max_documents, "The most documents open at once.",
-               .default_value = 1024));
+               .default_value = 1024),
+    EWI_FLAG(ew_lsp_args, edits,
+             "The host applies edits: say so to the server, and pass on its workspace/applyEdit.",
+             .since = 2),
+    EWI_FLAG(ew_lsp_args, no_watch, "Do not watch the root for changes to files that are not open.",
+             .since = 2));
 
 static const ew_type message_args =
     EW_TYPE(ewi_lsp_message_args,
@@ -48,16 +54,31 @@ static const ew_type document_args = EW_TYPE(
                "Unsaved text to use in place of the file's, until it is opened again without any.",
                .since = 2));
 
-static const ew_type diagnostics_args = EW_TYPE(
-    ew_lsp_diagnostics_args, EWI_STRING(ew_lsp_diagnostics_args, path, "The file.", .required = 1),
-    EWI_CWD(ew_lsp_diagnostics_args),
-    EWI_STRING(ew_lsp_diagnostics_args, language, "Its languageId, if it is not open yet."),
-    EWI_ENCODING(ew_lsp_diagnostics_args),
-    EWI_NUMBER(ew_lsp_diagnostics_args, quiet_ms,
-               "How long to wait for more from a server that gives no better sign.",
-               .default_value = 2000),
-    EWI_NUMBER(ew_lsp_diagnostics_args, timeout_ms, "Give up after this time.",
-               .default_value = 60000));
+static const ew_type diagnostics_args =
+    EW_TYPE(ew_lsp_diagnostics_args,
+            EWI_FLAG(ew_lsp_diagnostics_args, recheck,
+                     "Check afresh, after a change to a file that is ignored or outside the root."),
+            EWI_STRING(ew_lsp_diagnostics_args, path, "The file.", .required = 1),
+            EWI_CWD(ew_lsp_diagnostics_args),
+            EWI_STRING(ew_lsp_diagnostics_args, language, "Its languageId, if it is not open yet."),
+            EWI_ENCODING(ew_lsp_diagnostics_args),
+            EWI_NUMBER(ew_lsp_diagnostics_args, quiet_ms,
+                       "How long to wait for more from a server that gives no better sign.",
+                       .default_value = 2000),
+            EWI_NUMBER(ew_lsp_diagnostics_args, timeout_ms, "Give up after this time.",
+                       .default_value = 60000));
+
+static const ew_type apply_args = EW_TYPE(
+    ew_lsp_apply_args, EWI_DRY_RUN(ew_lsp_apply_args),
+    JSON(ew_lsp_apply_args, edit,
+         "A WorkspaceEdit, an object with an edit, or an array of TextEdits.", .required = 1),
+    EWI_STRING(ew_lsp_apply_args, path, "The file that an array of TextEdits is for."),
+    EWI_CWD(ew_lsp_apply_args),
+    EWI_STRING(ew_lsp_apply_args, id,
+               "The workspace/applyEdit request to answer with the outcome."),
+    EWI_POLICY(ew_lsp_apply_args), EWI_APPLY_OPTIONS(ew_lsp_apply_args),
+    EWI_FLAG(ew_lsp_apply_args, unchecked,
+             "Apply it although its files have changed, or have a BOM."));
 
 static const ew_type server_result =
     EW_TYPE(ew_lsp_server,
@@ -112,7 +133,7 @@ static const ewi_method open_method = {
     .on = EWI_KIND_WORLD, .function = ewi_lsp_open, .publishes = EWI_KIND_LSP};
 static const ewi_method request_method = {
     EWI_METHOD("lsp.request", &message_args, &reply_result,
-               "Brings every open document up to date, and sends a request."),
+               "Tells the server of every change so far, and sends a request."),
     ON_LSP(ewi_lsp_request), .result_on_failure = true};
 static const ewi_method notify_method = {
     EWI_METHOD("lsp.notify", &message_args, NULL, "Sends a notification."), ON_LSP(ewi_lsp_notify)};
@@ -134,16 +155,26 @@ static const ewi_method diagnostics_method = {
     EWI_METHOD("lsp.diagnostics", &diagnostics_args, &diagnosis_result,
                "Gives a file's current diagnostics. No answer is a timeout, never an empty list."),
     ON_LSP(ewi_lsp_diagnostics), .since = 2};
+static const ewi_method apply_method = {
+    EWI_METHOD("lsp.apply", &apply_args, &ewi_applied_type,
+               "Applies a server's edit as one change set, if its positions still hold."),
+    ON_LSP(ewi_lsp_apply), .since = 2};
 static const ewi_method shutdown_method = {
     EWI_METHOD("lsp.shutdown", NULL, &ending_result,
                "Asks the server to leave, ends what is left, and waits until it is gone."),
     ON_LSP(ewi_lsp_shutdown)};
 
-const ewi_method *const ewi_lsp_methods[] = {&open_method,           &request_method,
-                                             &notify_method,         &next_method,
-                                             &respond_method,        &open_document_method,
-                                             &close_document_method, &diagnostics_method,
-                                             &shutdown_method,       NULL};
+const ewi_method *const ewi_lsp_methods[] = {&open_method,
+                                             &request_method,
+                                             &notify_method,
+                                             &next_method,
+                                             &respond_method,
+                                             &open_document_method,
+                                             &close_document_method,
+                                             &diagnostics_method,
+                                             &apply_method,
+                                             &shutdown_method,
+                                             NULL};
 
 ew_op *ew_lsp_open(ew_world *world, const ew_lsp_args *args, ew_cancel *cancel)
 {
@@ -218,6 +249,11 @@ ew_op *ew_lsp_diagnostics(ew_lsp *lsp, const ew_lsp_diagnostics_args *args, ew_c
 const ew_lsp_diagnosis *ew_op_lsp_diagnosis(const ew_op *op)
 {
     return ew_op_result_as(op, &diagnosis_result);
+}
+
+ew_op *ew_lsp_apply(ew_lsp *lsp, const ew_lsp_apply_args *args, ew_cancel *cancel)
+{
+    return ewi_call(lsp, &apply_method, args, cancel);
 }
 
 ew_op *ew_lsp_shutdown(ew_lsp *lsp, ew_cancel *cancel)

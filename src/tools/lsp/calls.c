@@ -22,6 +22,8 @@ void ewi_lsp_settle(ewi_lsp_call *call)
     ewi_lsp_abandon(&call->inner);
     call->lsp->pending--;
     ew_op_settle(call->op);
+    if (call->settled)
+        call->settled(call);
 }
 
 void ewi_lsp_move(ewi_lsp_call *call, ewi_list *list)
@@ -175,6 +177,9 @@ static void request_answered(ewi_lsp_call *call, ewi_jtext result, ewi_jtext err
         effect = code == EW_UNSUPPORTED ? EW_EFFECT_NONE : EW_EFFECT_UNKNOWN;
     } else {
         reply->result = ew_op_copy(call->op, result.data, result.length);
+        /* These hold edits too, but an editor puts those into its own text. */
+        if (!strcasestr(args->method, "completion") && !strstr(args->method, "inlayHint"))
+            ewi_lsp_log_edit(call->lsp, result, call->as_of);
     }
     ew_op_set_effect(call->op, effect);
     ewi_lsp_settle(call);
@@ -223,6 +228,7 @@ static void request_step(ewi_lsp_call *call)
     if (call->lsp->phase >= EWI_LSP_ENDING)
         return;
     call->answered = request_answered;
+    call->as_of = call->lsp->history.now;
     if (!ewi_lsp_ask(call, args->method, args->params))
         fail_memory(call);
 }

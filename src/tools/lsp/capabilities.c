@@ -1,6 +1,19 @@
 /* What we tell a server that we can do, and what we take from its own list. */
 #include "state.h"
 
+static const char watched_files[] =
+    ",\"didChangeWatchedFiles\":{\"dynamicRegistration\":true,\"relativePatternSupport\":true}";
+
+static const char workspace_edits[] =
+    ",\"applyEdit\":true,\"workspaceEdit\":{\"documentChanges\":true,"
+    "\"resourceOperations\":[\"create\",\"rename\",\"delete\"],"
+    "\"failureHandling\":\"transactional\"}";
+
+static const char document_edits[] =
+    ",\"rename\":{},\"formatting\":{},\"rangeFormatting\":{},"
+    "\"codeAction\":{\"codeActionLiteralSupport\":{\"codeActionKind\":{\"valueSet\":"
+    "[\"quickfix\",\"refactor\",\"source\"]}}}";
+
 /* With nulls for its settings the VS Code CSS server finds nothing wrong with any file, so settings
  * are offered only where the host has some to give. */
 bool ewi_lsp_write_capabilities(const ewi_lsp *lsp, const ew_lsp_args *args, ewi_buffer *out)
@@ -9,15 +22,18 @@ bool ewi_lsp_write_capabilities(const ewi_lsp *lsp, const ew_lsp_args *args, ewi
         return ewi_buffer_append_text(out, args->capabilities);
     const char *settings =
         ewi_lsp_is_handled(lsp, "workspace/configuration") ? ",\"configuration\":true" : "";
+    /* A server that is promised these stops watching by itself. */
+    bool watches = lsp->tree.watch || lsp->tree.state == EWI_LSP_TREE_ARMING;
     return ewi_buffer_printf(
         out,
         "{\"general\":{\"positionEncodings\":[\"utf-8\",\"utf-32\",\"utf-16\"]},"
-        "\"workspace\":{\"workspaceFolders\":true,\"diagnostics\":{\"refreshSupport\":true}%s},"
+        "\"workspace\":{\"workspaceFolders\":true,\"diagnostics\":{\"refreshSupport\":true}%s%s%s},"
         "\"window\":{\"workDoneProgress\":true},"
         "\"textDocument\":{\"synchronization\":{\"didSave\":true},"
         "\"hover\":{\"contentFormat\":[\"plaintext\",\"markdown\"]},"
-        "\"publishDiagnostics\":{\"versionSupport\":true},\"diagnostic\":{}}}",
-        settings);
+        "\"publishDiagnostics\":{\"versionSupport\":true},\"diagnostic\":{}%s}}",
+        settings, watches ? watched_files : "", args->edits ? workspace_edits : "",
+        args->edits ? document_edits : "");
 }
 
 void ewi_lsp_read_capabilities(ewi_lsp *lsp, const ew_lsp_args *args, ewi_jtext capabilities)

@@ -234,6 +234,9 @@ static void first_step(ewi_lsp_call *call)
     if (!ewi_lsp_is_current(call))
         return;
     ewi_lsp_document *doc = ewi_lsp_find(call->lsp, call->path);
+    const ew_lsp_diagnostics_args *args = ew_op_args(call->op);
+    if (doc && args->recheck && doc->doubt == EWI_LSP_NO_DOUBT)
+        doc->doubt = EWI_LSP_SOMETHING_CHANGED;
     call->opened = leave_queue;
     if (doc && doc->on_server)
         leave_queue(call, doc);

@@ -5,6 +5,7 @@
  */
 #include "document.h"
 #include "util/utf8.h"
+#include "workspace_edit.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -187,7 +188,7 @@ void ewi_lsp_refresh(ewi_lsp *lsp, bool all)
     clear_failure(lsp);
     if (all) {
         lsp->refreshed_through = lsp->issued;
-        ewi_lsp_note_change(lsp, NULL, EWI_LSP_CHANGE_OF_OTHER);
+        ewi_lsp_poll_tree(lsp);
     }
     EWI_LIST_EACH (link, &lsp->documents) {
         document *doc = EWI_OWNER(link, document, link);
@@ -218,15 +219,6 @@ document *ewi_lsp_find_uri(ewi_lsp *lsp, ewi_jtext uri)
         doc = ewi_lsp_find(lsp, path.data);
     ewi_buffer_free(&path);
     return doc;
-}
-
-bool ewi_lsp_path_of(ewi_jtext uri, ewi_buffer *path)
-{
-    ewi_buffer text = {0};
-    bool ok = ewi_jtext_decode(uri, &text) && ewi_buffer_reserve(path, text.length);
-    path->length = ok ? ew_uri_to_path(text.data, path->data, path->capacity) : 0;
-    ewi_buffer_free(&text);
-    return ok;
 }
 
 /* The open document, or a new one. NULL when out of memory. */
@@ -319,6 +311,14 @@ void ewi_lsp_open_step(ewi_lsp_call *call)
                       on_watch, doc);
 }
 
+/* Changes from before a document is opened cast no doubt on it, so they are taken first. */
+static void catch_up_step(ewi_lsp_call *call)
+{
+    call->step = ewi_lsp_open_step;
+    if (call->lsp->tree.watch && !ewi_lsp_find(call->lsp, call->path))
+        ewi_lsp_poll_tree(call->lsp);
+}
+
 static void close_step(ewi_lsp_call *call)
 {
     ewi_lsp *lsp = call->lsp;
@@ -388,7 +388,7 @@ void ewi_lsp_open_document(void *self, ew_op *op)
     if (!call)
         return;
     call->opened = conclude_opening;
-    ewi_lsp_resolve(call, args, ewi_lsp_open_step);
+    ewi_lsp_resolve(call, args, catch_up_step);
 }
 
 void ewi_lsp_close_document(void *self, ew_op *op)

@@ -37,13 +37,17 @@ void ewi_lsp_destroy(void *self)
     ewi_lsp_abandon(&lsp->life);
     ewi_lsp_free_documents(lsp);
     ewi_lsp_free_events(lsp);
+    ewi_lsp_close_tree(lsp);
+    ewi_lsp_free_watchers(lsp);
     ew_stream_close(lsp->input);
     ew_stream_close(lsp->output);
     ew_process_close(lsp->process);
     ewi_lsp_framer_free(&lsp->framer);
-    ewi_buffer *buffers[] = {
-        &lsp->outbox,        &lsp->folders,         &lsp->handled, &lsp->refresh.message,
-        &lsp->cause.message, &lsp->cleanup.message, &lsp->work};
+    ewi_buffer *buffers[] = {&lsp->outbox,        &lsp->folders,
+                             &lsp->handled,       &lsp->refresh.message,
+                             &lsp->cause.message, &lsp->cleanup.message,
+                             &lsp->work,          &lsp->history.changes,
+                             &lsp->history.edits, &lsp->root};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
         ewi_buffer_free(buffers[i]);
     free(lsp);
@@ -75,7 +79,8 @@ static void conclude(ewi_lsp_call *call)
         conclude_shutdown(call);
         return;
     }
-    ewi_lsp_blame(call->op, &call->lsp->cause);
+    if (!call->decided)
+        ewi_lsp_blame(call->op, &call->lsp->cause);
     if (call->sent)
         ew_op_set_effect(call->op, EW_EFFECT_UNKNOWN);
     if (call->op != call->lsp->opening) {
@@ -125,6 +130,7 @@ static void on_terminated(ew_op *op, void *user)
     ewi_lsp *lsp = user;
     lsp->life = NULL;
     ewi_lsp_free_documents(lsp);
+    ewi_lsp_close_tree(lsp);
     if (ew_op_code(op) == EW_OK)
         lsp->ending =
             *EW_ARGS(ew_lsp_ending, .orderly = lsp->agreed_to_leave && lsp->left_by_itself,

@@ -55,3 +55,14 @@ const char *ewi_lsp_language(const char *path)
             return languages[i].language;
     return dot && *ending ? ending : "plaintext";
 }
+
+bool ewi_lsp_are_related(const char *language, const char *other)
+{
+    static const char *const families[] = {
+        " c cpp cuda cu objective-c objective-cpp inc ",
+        " javascript javascriptreact typescript typescriptreact vue svelte ", " css scss less "};
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+        if (has_word(families[i], language) && has_word(families[i], other))
+            return true;
+    return !strcmp(language, other);
+}

@@ -9,7 +9,9 @@
 #include <string.h>
 
 enum {
-    STDERR_TAIL_BYTES = 2048
+    STDERR_TAIL_BYTES = 2048,
+    ARMING_MS =
+        1000 /* for the watch, so that the server reads no file whose change we would miss */
 };
 
 static const ew_handle_vtable vtable = {.size = sizeof vtable, .close = ewi_lsp_destroy};
@@ -24,8 +26,9 @@ static ewi_lsp *create(ew_world *world, const ew_lsp_args *args)
     ewi_lsp *lsp = calloc(1, sizeof *lsp);
     if (!lsp)
         return NULL;
-    ewi_list *lists[] = {&lsp->queued,           &lsp->unwritten, &lsp->asked,     &lsp->listeners,
-                         &lsp->shutdown_waiters, &lsp->events,    &lsp->documents, &lsp->inquiring};
+    ewi_list *lists[] = {&lsp->queued,    &lsp->unwritten,        &lsp->asked,
+                         &lsp->listeners, &lsp->shutdown_waiters, &lsp->events,
+                         &lsp->documents, &lsp->inquiring,        &lsp->watchers};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         ewi_list_init(lists[i]);
     lsp->world = world;
@@ -40,7 +43,8 @@ static ewi_lsp *create(ew_world *world, const ew_lsp_args *args)
     lsp->framer.max_bytes = lsp->limits.max_message_bytes;
     const char *slash = strrchr(args->argv[0], '/');
     snprintf(lsp->name, sizeof lsp->name, "language server %s", slash ? slash + 1 : args->argv[0]);
-    bool ok = true;
+    static const char apply_edit[] = "workspace/applyEdit";
+    bool ok = !args->edits || ewi_buffer_append(&lsp->handled, apply_edit, sizeof apply_edit);
     for (const char *const *method = args->handled; ok && method && *method; method++)
         ok = ewi_buffer_append(&lsp->handled, *method, strlen(*method) + 1);
     if (ok)
@@ -101,6 +105,7 @@ static void initialised(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error)
         ewi_lsp_fail_memory(lsp);
     if (lsp->phase == EWI_LSP_STARTING) {
         lsp->phase = EWI_LSP_SERVING;
+        lsp->unit = (ew_lsp_unit)server->unit;
         ew_op_set_timer(call->op, 0, publish, call);
     }
 }
@@ -117,18 +122,17 @@ static bool name_folder(ewi_buffer *folders, const ew_path *root)
 
 /* No processId: the host's means nothing in another world's process table, and a server that
  * watches it would leave at once. The keeper covers the host's death. */
-static bool initialise(ewi_lsp_call *call, const ew_path *root)
+static bool initialise(ewi_lsp_call *call)
 {
     ewi_lsp *lsp = call->lsp;
     const ew_lsp_args *args = ew_op_args(call->op);
-    ew_lsp_server *server = ew_op_result(call->op);
+    const ew_lsp_server *server = ew_op_result(call->op);
     ewi_buffer params = {0};
     ewi_buffer options = {0};
     call->answered = initialised;
-    bool ok = (server->root_uri = ew_op_copy(call->op, root->uri, strlen(root->uri))) &&
-              name_folder(&lsp->folders, root) && ewi_lsp_typescript_options(args, &options) &&
+    bool ok = ewi_lsp_typescript_options(args, &options) &&
               ewi_buffer_append_text(&params, "{\"processId\":null,\"rootUri\":") &&
-              ewi_jtext_quote(&params, root->uri, strlen(root->uri)) &&
+              ewi_jtext_quote(&params, server->root_uri, strlen(server->root_uri)) &&
               ewi_buffer_printf(&params,
                                 ",\"workspaceFolders\":%s,\"capabilities\":", lsp->folders.data) &&
               ewi_lsp_write_capabilities(lsp, args, &params) &&
@@ -150,16 +154,47 @@ static void on_late(ew_op *op, void *user)
                  lsp->limits.start_ms);
 }
 
+void ewi_lsp_initialise(ewi_lsp *lsp)
+{
+    ewi_lsp_call *call = lsp->uninitialised;
+    lsp->uninitialised = NULL;
+    if (!call || lsp->phase != EWI_LSP_STARTING)
+        return;
+    ew_op_set_timer(call->op, lsp->limits.start_ms, on_late, lsp);
+    if (!initialise(call))
+        ewi_lsp_fail_memory(lsp);
+}
+
+static void on_watch_slow(ew_op *op, void *lsp)
+{
+    (void)op;
+    ewi_lsp_initialise(lsp);
+}
+
+static bool keep_root(ewi_lsp_call *call, const ew_path *root)
+{
+    ew_lsp_server *server = ew_op_result(call->op);
+    server->root_uri = ew_op_copy(call->op, root->uri, strlen(root->uri));
+    return server->root_uri && ewi_buffer_append_text(&call->lsp->root, root->path) &&
+           name_folder(&call->lsp->folders, root);
+}
+
 static void on_resolved(ew_op *op, void *user)
 {
     ewi_lsp_call *call = user;
     ewi_lsp *lsp = call->lsp;
+    const ew_lsp_args *args = ew_op_args(call->op);
     lsp->life = NULL;
-    ew_op_set_timer(call->op, lsp->limits.start_ms, on_late, lsp);
+    lsp->uninitialised = call;
+    ew_op_set_timer(call->op, ARMING_MS, on_watch_slow, lsp);
     if (ew_op_code(op) != EW_OK)
         ewi_lsp_fail(lsp, ew_op_code(op), "has no root: %s", ew_op_message(op));
-    else if (!initialise(call, ew_op_path(op)))
+    else if (!keep_root(call, ew_op_path(op)))
         ewi_lsp_fail_memory(lsp);
+    else if (args->no_watch)
+        ewi_lsp_initialise(lsp);
+    else
+        ewi_lsp_watch_tree(lsp);
     ewi_lsp_listen(lsp);
 }
 

@@ -100,6 +100,12 @@ bool ewi_lsp_observe(ewi_lsp *lsp, const char *method, ewi_jtext params)
         lsp->worked_at = ewi_lsp_now_ms(); /* the work itself is announced after our answer */
     else if (!strcmp(method, "workspace/diagnostic/refresh"))
         relay_all(lsp);
+    else if (!strcmp(method, "client/registerCapability"))
+        ewi_lsp_register(lsp, params);
+    else if (!strcmp(method, "client/unregisterCapability"))
+        ewi_lsp_unregister(lsp, params);
+    else if (!strcmp(method, "workspace/applyEdit"))
+        ewi_lsp_log_edit(lsp, params, lsp->history.now);
     return true;
 }
 

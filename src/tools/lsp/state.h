@@ -49,14 +49,18 @@ struct ewi_lsp_call {
     void (*step)(ewi_lsp_call *call);
     void (*answered)(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error);
     void (*opened)(ewi_lsp_call *call, ewi_lsp_document *doc);
+    void (*settled)(ewi_lsp_call *call);
     ew_op *inner; /* what it waits for at the head of the queue */
     const ew_lsp_document_args *file;
     const char *path; /* of that file, resolved */
     const char *uri;
     uint64_t number;  /* in the order issued; also a request's id */
     uint64_t written; /* it is out once so many bytes are */
+    uint64_t as_of;   /* in the history: when a request was sent, or an edit made */
     bool sent;
-    struct ewi_lsp_inquiry *inquiry; /* of ew_lsp_diagnostics */
+    bool decided; /* its outcome is recorded, and the server's end does not alter it */
+    struct ewi_lsp_inquiry *inquiry;         /* of ew_lsp_diagnostics */
+    struct ewi_lsp_application *application; /* of ew_lsp_apply */
 };
 
 typedef struct ewi_lsp_outcome {
@@ -64,14 +68,44 @@ typedef struct ewi_lsp_outcome {
     ewi_buffer message;
 } ewi_lsp_outcome;
 
+/* See history.c. */
+typedef struct ewi_lsp_history {
+    uint64_t now;
+    ewi_buffer changes;         /* paths */
+    uint64_t forgotten_through; /* changes up to this time may be missing there */
+    ewi_buffer edits;           /* messages of the server's */
+    uint64_t latest_edit;
+    bool has_edit;
+} ewi_lsp_history;
+
+/* See tree.c. */
+typedef enum ewi_lsp_tree_state {
+    EWI_LSP_TREE_IDLE,
+    EWI_LSP_TREE_ARMING,
+    EWI_LSP_TREE_RESTING,
+    EWI_LSP_TREE_LISTENING,
+    EWI_LSP_TREE_POLLING
+} ewi_lsp_tree_state;
+
+typedef struct ewi_lsp_tree {
+    ewi_lsp_tree_state state;
+    ew_watch *watch;
+    ew_op *pending;
+    bool polled_for; /* the queue waits for a poll */
+    bool incomplete; /* changes may go unseen */
+} ewi_lsp_tree;
+
 struct ewi_lsp {
     ew_world *world;
     ew_op *opening; /* owns this struct until it has published it */
     ewi_lsp_phase phase;
     ew_lsp_args limits; /* the numbers only, with their defaults filled in */
     char name[96];
-    ewi_buffer folders; /* the workspaceFolders array */
-    ewi_buffer handled; /* method names, each followed by a NUL */
+    ewi_buffer root;
+    ewi_lsp_call *uninitialised; /* the opening, while `initialize` waits for the watch */
+    ewi_buffer folders;          /* the workspaceFolders array */
+    ewi_buffer handled;          /* method names, each followed by a NUL */
+    ew_lsp_unit unit;
     bool wants_saves;
     bool wants_saved_text;
     ewi_lsp_pull pull;
@@ -110,10 +144,14 @@ struct ewi_lsp {
     ewi_list documents;
     uint64_t document_count;
     int32_t last_version;
-    size_t refreshing;          /* documents being looked at; the queue waits for them */
+    size_t refreshing;          /* looks at files, and changes to them; the queue waits */
     uint64_t refreshed_through; /* calls up to this number were issued before the latest look */
     ewi_lsp_outcome refresh;    /* why that look failed */
     bool checks_due;            /* some document needs one */
+    ewi_lsp_history history;
+    ewi_lsp_tree tree;
+    ewi_list watchers;
+    size_t watcher_bytes;
 
     bool agreed_to_leave;
     bool left_by_itself;
@@ -125,6 +163,9 @@ struct ewi_lsp {
 /* ---- launch.c ---- */
 
 void ewi_lsp_open(void *world, ew_op *op);
+
+/* Sends `initialize`, unless that has been done. */
+void ewi_lsp_initialise(ewi_lsp *lsp);
 
 /* ---- capabilities.c ---- */
 
@@ -222,14 +263,11 @@ void ewi_lsp_open_document(void *self, ew_op *op);
 void ewi_lsp_close_document(void *self, ew_op *op);
 void ewi_lsp_free_documents(ewi_lsp *lsp);
 
-/* The path in a JSON string, or a length of 0 if that is no file: URI. False when out of memory. */
-bool ewi_lsp_path_of(ewi_jtext uri, ewi_buffer *path);
-
 /* ---- changes.c ---- */
 
 typedef enum ewi_lsp_change {
     EWI_LSP_CHANGE_OF_OTHER, /* documents are checked again when their diagnostics are asked for */
-    EWI_LSP_CHANGE_OF_SOURCE /* at once */
+    EWI_LSP_CHANGE_OF_SOURCE /* at once, if they are of a related language */
 } ewi_lsp_change;
 
 /* A NULL path stands for any file. */
@@ -238,6 +276,39 @@ void ewi_lsp_prompt_checks(ewi_lsp *lsp);
 
 /* Before a request: sees to it that its document is not answered for from old dependencies. */
 void ewi_lsp_prepare_answer(ewi_lsp *lsp, const char *params);
+
+/* ---- tree.c ---- */
+
+void ewi_lsp_watch_tree(ewi_lsp *lsp);
+
+/* Holds the queue until the server has been told of every change so far. */
+void ewi_lsp_poll_tree(ewi_lsp *lsp);
+void ewi_lsp_close_tree(ewi_lsp *lsp);
+
+/* ---- watchers.c ---- */
+
+void ewi_lsp_register(ewi_lsp *lsp, ewi_jtext params);
+void ewi_lsp_unregister(ewi_lsp *lsp, ewi_jtext params);
+
+/* False when out of memory. */
+bool ewi_lsp_tell_watchers(ewi_lsp *lsp, const ew_watch_events *events);
+void ewi_lsp_free_watchers(ewi_lsp *lsp);
+
+/* ---- history.c ---- */
+
+/* A NULL path says that changes were missed. */
+void ewi_lsp_log_change(ewi_lsp *lsp, const char *path);
+
+/* If `message` holds an edit. */
+void ewi_lsp_log_edit(ewi_lsp *lsp, ewi_jtext message, uint64_t time);
+
+/* That of the last message in which it stands word for word, or else of the latest edit. */
+uint64_t ewi_lsp_time_of_edit(const ewi_lsp *lsp, const char *edit);
+bool ewi_lsp_changed_since(const ewi_lsp *lsp, const char *path, uint64_t since);
+
+/* ---- apply.c ---- */
+
+void ewi_lsp_apply(void *self, ew_op *op);
 
 /* ---- published.c ---- */
 
@@ -274,5 +345,8 @@ bool ewi_lsp_typescript_convert(ewi_jtext items, ewi_buffer *set);
 
 /* Static, or a part of `path`. */
 const char *ewi_lsp_language(const char *path);
+
+/* Whether a file of the one language can include or import a file of the other. */
+bool ewi_lsp_are_related(const char *language, const char *other);
 
 #endif

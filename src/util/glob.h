@@ -1,6 +1,6 @@
 /* One glob against one path, as git matches them: `*`, `?`, classes, and `**` between slashes. */
-#ifndef EWI_MACHINE_WALK_GLOB_H
-#define EWI_MACHINE_WALK_GLOB_H
+#ifndef EWI_UTIL_GLOB_H
+#define EWI_UTIL_GLOB_H
 
 #include "util/buffer.h"
 

@@ -1,4 +1,4 @@
-#include "machine/walk/glob.h"
+#include "util/glob.h"
 
 #include "util/utf8.h"
 
