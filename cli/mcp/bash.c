@@ -44,6 +44,7 @@ static ew_shell *open_shell(mcp_call *call)
     ew_op_release(op);
     pthread_mutex_lock(&call->server->lock);
     call->server->shell = shell;
+    pthread_cond_broadcast(&call->server->turn_changed);
     pthread_mutex_unlock(&call->server->lock);
     return shell;
 }
@@ -64,6 +65,12 @@ static void show_screen(mcp_call *call, ew_shell *shell)
     ew_op_release(op);
 }
 
+static void tell_restart(mcp_call *call)
+{
+    mcp_note(call, "The shell exited. A new one has its directory and exported variables, but "
+                   "not its functions or jobs");
+}
+
 static void tell_state(mcp_call *call, const ew_shell_reply *reply)
 {
     static const char *const states[] = {"running", "done", "waiting", "exited"};
@@ -72,8 +79,7 @@ static void tell_state(mcp_call *call, const ew_shell_reply *reply)
     if (reply->state == EW_SHELL_DONE || reply->state == EW_SHELL_EXITED)
         ewi_json_number(&call->facts, "exit_code", reply->exit_code);
     if (reply->restarted)
-        mcp_note(call, "The shell exited. A new one has its directory and exported variables, but "
-                       "not its functions or jobs");
+        tell_restart(call);
     if (reply->state == EW_SHELL_DONE)
         mcp_note(call, "Done, exit code %d", reply->exit_code);
     else if (reply->state == EW_SHELL_EXITED)
@@ -110,6 +116,28 @@ static void take_shell_turn(mcp_call *call, ew_shell *shell, ew_op *op)
     ew_op_release(op);
 }
 
+/* It goes into the text alone: the structured content is about this call's own command. */
+static void tell_earlier(mcp_call *call, const ew_shell_reply *reply, bool ended)
+{
+    ewi_json own = call->facts;
+    call->facts = (ewi_json){.form = own.form};
+    if (reply->output_length)
+        mcp_note(call, "Meanwhile the earlier command printed this");
+    mcp_show_output(call, reply->output, reply->output_length, reply->dropped, reply->gap,
+                    reply->spill_path);
+    mcp_tell_changes(call);
+    mcp_tell_denials(call, reply->output, reply->output_length, reply->cwd);
+    if (reply->restarted)
+        tell_restart(call);
+    if (ended)
+        mcp_note(call, "The earlier command is done, with exit code %d. What follows is this one's",
+                 reply->exit_code);
+    else
+        mcp_note(call, "What follows is this command's");
+    ewi_buffer_free(&call->facts.text);
+    call->facts = own;
+}
+
 /* A command that was left running may have ended since. What it said last is still owed. */
 static bool has_come_free(mcp_call *call, ew_shell *shell)
 {
@@ -117,19 +145,8 @@ static bool has_come_free(mcp_call *call, ew_shell *shell)
         ew_shell_wait(shell, EW_ARGS(ew_shell_wait_args, .timeout_ms = 1), call->cli.cancel);
     const ew_shell_reply *reply = ew_op_wait(op) == EW_OK ? ew_op_shell_reply(op) : NULL;
     bool ended = reply && reply->state == EW_SHELL_DONE;
-    if (reply && (ended || reply->output_length)) {
-        if (reply->output_length)
-            mcp_note(call, "Meanwhile the earlier command printed this");
-        cli_print(&call->cli, reply->output, reply->output_length);
-        if (reply->dropped)
-            mcp_note(call, "Some of that is left out");
-        if (ended)
-            mcp_note(call,
-                     "The earlier command is done, with exit code %d. What follows is this one's",
-                     reply->exit_code);
-        else
-            mcp_note(call, "What follows is this command's");
-    }
+    if (reply && (ended || reply->output_length))
+        tell_earlier(call, reply, ended);
     set_occupied(call->server, !ended);
     ew_op_release(op);
     return ended;
@@ -139,8 +156,7 @@ static void bash(mcp_call *call)
 {
     const mcp_arguments *args = &call->args;
     bool occupied;
-    bool has_turn =
-        mcp_take_turn(call, current_shell(call->server, &occupied) ? TURN_PATIENCE_MS : 0);
+    bool has_turn = mcp_take_turn(call, TURN_PATIENCE_MS);
     ew_shell *shell = current_shell(call->server, &occupied);
     if (has_turn && !shell)
         shell = open_shell(call);

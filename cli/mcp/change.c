@@ -181,7 +181,8 @@ static void patch_files(mcp_call *call)
 {
     if (!mcp_take_turn(call, 0))
         return;
-    ew_patch_args *args = EW_ARGS(ew_patch_args, .text = call->args.patch, .dry_run = 1);
+    ew_patch_args *args = EW_ARGS(ew_patch_args, .text = call->args.patch,
+                                  .encoding = call->args.encoding, .dry_run = 1);
     ew_op *trial = ew_patch(call->cli.world, args, call->cli.cancel);
     if (mcp_await(call, trial) != EW_OK) {
         mcp_conclude_change(call, trial);
@@ -259,7 +260,10 @@ const mcp_tool mcp_patch_tool = {
     .description = "Change, add, delete or move several files at once: all of them or none. Takes "
                    "a unified diff, whose line numbers may be "
                    "wrong, or the \"*** Begin Patch\" form.",
-    .params = (const mcp_param[]){MCP_PARAM(patch, MCP_TEXT, .required = true), {0}},
+    .params =
+        (const mcp_param[]){MCP_PARAM(patch, MCP_TEXT, .required = true),
+                            MCP_PARAM(encoding, MCP_TEXT, "Of the files, if they are not UTF-8."),
+                            {0}},
     .run = patch_files,
     .queue = MCP_FILES_QUEUE};
 

@@ -140,6 +140,35 @@ void mcp_tell_changes(mcp_call *call)
 
 /* ---- Denials ---- */
 
+static bool is_in_git_directory(const char *path)
+{
+    const char *last = strrchr(path, '/');
+    return strstr(path, "/.git/") || (last && strcmp(last, "/.git") == 0);
+}
+
+static bool is_under_any(const char *const *roots, const char *path)
+{
+    while (roots && *roots && !ew_path_contains(*roots, path))
+        roots++;
+    return roots && *roots;
+}
+
+/* Inside a writable directory, only a rule for that very path can have refused it. */
+static const char *option_for_writing(const mcp_call *call, const char *target)
+{
+    const ew_info *info = ew_world_info(call->cli.world);
+    const ew_policy *policy = info->policy;
+    if (call->server->cli->policy.mode == EW_SANDBOX_READ_ONLY)
+        return "with --sandbox workspace-write";
+    bool writable = call->server->cli->policy.mode == EW_SANDBOX_FULL ||
+                    ew_path_contains(info->cwd, target) ||
+                    (policy && is_under_any(policy->roots, target));
+    if (!writable)
+        return "with --writable PATH";
+    return is_in_git_directory(target) ? "with --protect-git none"
+                                       : "without its --protect or --hide";
+}
+
 void mcp_explain_denial(mcp_call *call, const ew_denial *denial)
 {
     const char *target = denial->target;
@@ -156,8 +185,8 @@ void mcp_explain_denial(mcp_call *call, const ew_denial *denial)
     else if (denial->kind == EW_DENIAL_WRITE)
         mcp_note(call,
                  "The sandbox does not let %s be changed. The user can allow it by starting this "
-                 "server with %s",
-                 target, strstr(target, "/.git") ? "--protect-git none" : "--writable PATH");
+                 "server %s",
+                 target, option_for_writing(call, target));
 }
 
 /* Returns where the proxy's refusals go on. It takes `op`, which may be NULL or have failed. */

@@ -156,7 +156,7 @@ const mcp_tool mcp_read_tool = {
             MCP_PARAM(limit, MCP_INTEGER, "How many lines. Default 2000."),
             MCP_PARAM(
                 encoding, MCP_TEXT,
-                "For a file that is not UTF-8, such as latin1. Later changes to it use the same."),
+                "For a file that is not UTF-8, such as latin1. write and edit then use the same."),
             {0}},
     .run = read_path,
     .read_only = true};

@@ -27,6 +27,19 @@ static const char *start_of(const mcp_call *call)
     return path && *path && strcmp(path, ".") != 0 ? path : NULL;
 }
 
+/* A glob that starts with a slash starts from the directory searched. So of a whole path in the
+ * workspace, the workspace is cut off. */
+static const char *glob_of(const mcp_call *call, const char *glob)
+{
+    const char *root = ew_world_info(call->cli.world)->cwd;
+    size_t length = strlen(root);
+    if (!glob || !*glob)
+        return NULL;
+    if (!start_of(call) && strncmp(glob, root, length) == 0 && glob[length] == '/')
+        return glob + length;
+    return glob + (strncmp(glob, "./", 2) == 0);
+}
+
 static void conclude(mcp_call *call, size_t shown, bool truncated,
                      const ew_problem *const *problems, uint64_t problem_count)
 {
@@ -49,12 +62,11 @@ static void conclude(mcp_call *call, size_t shown, bool truncated,
 
 static void glob_files(mcp_call *call)
 {
-    const char *pattern = call->args.pattern;
-    const ew_find_args *args =
-        EW_ARGS(ew_find_args, .path = start_of(call), .hidden = 1,
-                .no_ignore = call->args.no_ignore, .paths_only = 1,
-                .globs = (const char *[]){pattern + (strncmp(pattern, "./", 2) == 0), NULL},
-                .max_entries = limit_of(call, DEFAULT_FILES));
+    const char *pattern = glob_of(call, call->args.pattern);
+    const ew_find_args *args = EW_ARGS(ew_find_args, .path = start_of(call), .hidden = 1,
+                                       .no_ignore = call->args.no_ignore, .paths_only = 1,
+                                       .globs = (const char *[]){pattern ? pattern : "", NULL},
+                                       .max_entries = limit_of(call, DEFAULT_FILES));
     ew_op *op = mcp_succeeds(call, ew_fs_find(call->cli.world, args, call->cli.cancel));
     const ew_found *found = ew_op_found(op);
     if (!found)
@@ -64,6 +76,8 @@ static void glob_files(mcp_call *call)
         cli_print_escaped(&call->cli, "", found->entries[shown++]->path);
     conclude(call, shown, found->truncated || shown < found->count, found->problems,
              found->problem_count + found->more_problems);
+    if (!shown && pattern == call->args.pattern && *pattern == '/')
+        mcp_note(call, "A pattern starts from `path`, so give the directory there");
     ew_op_release(op);
 }
 
@@ -101,7 +115,7 @@ static void grep_files(mcp_call *call)
 {
     const mcp_arguments *given = &call->args;
     const char *paths[] = {start_of(call), NULL};
-    const char *globs[] = {given->glob, NULL};
+    const char *globs[] = {glob_of(call, given->glob), NULL};
     uint32_t context = given->context < MOST_CONTEXT ? (uint32_t)given->context : MOST_CONTEXT;
     const ew_search_args *args =
         EW_ARGS(ew_search_args, .pattern = given->pattern, .paths = *paths ? paths : NULL,

@@ -12,6 +12,8 @@ void mcp_leave_queue(mcp_call *call)
     pthread_mutex_unlock(&server->lock);
 }
 
+/* A call that runs out of patience runs beside the shell, so it waits at least until there is one.
+ */
 bool mcp_take_turn(mcp_call *call, uint64_t patience_ms)
 {
     mcp_server *server = call->server;
@@ -24,7 +26,7 @@ bool mcp_take_turn(mcp_call *call, uint64_t patience_ms)
     int error = 0;
     pthread_mutex_lock(&server->lock);
     while (queue->next != &call->in_queue && !error && ew_cancel_reason(call->cli.cancel) == EW_OK)
-        error = patience_ms
+        error = patience_ms && server->shell
                     ? pthread_cond_timedwait(&server->turn_changed, &server->lock, &deadline)
                     : pthread_cond_wait(&server->turn_changed, &server->lock);
     bool first = queue->next == &call->in_queue && ew_cancel_reason(call->cli.cancel) == EW_OK;

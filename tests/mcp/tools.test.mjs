@@ -180,3 +180,47 @@ test('a bad argument is a result that names it', async (t) => {
     ['bash_input', { keys: [1] }, /list of strings/],
   ]) assert.match((await fails(tool, args)).text, words)
 })
+
+test('the very first commands can wait for each other too', async (t) => {
+  const { bash } = await connect(t)
+  const [waiter] = await Promise.all([bash('until [ -e sign ]; do sleep 0.05; done', { timeout_seconds: 30 }), bash('touch sign')])
+  assert.equal(waiter.state, 'done')
+})
+
+test('what a command did after its call returned is told with the next one', async (t) => {
+  const { ok, bash, put, at } = await connect(t)
+  await bash('until [ -e go ]; do sleep 0.05; done; touch late; seq 100000', { timeout_seconds: 0.01 })
+  put('go', '')
+  let told = ''
+  while (!told.includes('earlier command is done')) {
+    const next = await bash('true')
+    assert.equal(next.output_file, undefined)
+    told += next.text
+  }
+  assert.ok(existsSync(at('late')))
+  assert.match(told, /created late/)
+  const [, path] = /read or grep (.*)\]/.exec(told)
+  assert.ok((await ok('grep', { path, pattern: '^\\d+$' })).count > 0)
+})
+
+test('a refused write names the option that would allow it', async (t) => {
+  const { fails } = await connect(t, { world: ['--protect', 'kept'], files: { kept: '' } })
+  assert.match((await fails('write', { path: '~/.gitconfig', content: '' })).text, /with --writable/)
+  assert.match((await fails('write', { path: 'kept', content: 'x' })).text, /without its --protect/)
+  const reader = await connect(t, { world: ['--sandbox', 'read-only'] })
+  assert.match((await reader.fails('write', { path: 'a', content: '' })).text, /--sandbox workspace-write/)
+})
+
+test('patch takes an encoding', async (t) => {
+  const { ok, bash } = await connect(t, { files: { latin: Buffer.from('\xfc\na\n', 'latin1') } })
+  await ok('patch', { patch: '--- a/latin\n+++ b/latin\n@@ -1,2 +1,2 @@\n \u00fc\n-a\n+\u00df\n', encoding: 'latin1' })
+  assert.match((await bash('od -An -tx1 latin')).text, /fc 0a df 0a/)
+})
+
+test('a glob can be a whole path in the workspace', async (t) => {
+  const { ok, at } = await connect(t, { files: { 'src/a.c': 'x\n', 'b.c': 'x\n' } })
+  assert.equal((await ok('glob', { pattern: at('src/*.c') })).text, 'src/a.c\n')
+  assert.equal((await ok('grep', { pattern: 'x', glob: at('src/*.c') })).text, 'src/a.c:1:x\n')
+  assert.equal((await ok('grep', { pattern: 'x', glob: '' })).count, 2)
+  assert.match((await ok('glob', { pattern: at('../home/*') })).text, /starts from `path`/)
+})
