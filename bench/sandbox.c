@@ -117,7 +117,7 @@ static void measure_proxy(const char *workspace)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    pthread_t server;
+    pthread_t server = pthread_self();
     bench_require(
         listener >= 0 && bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
             listen(listener, 8) == 0 &&

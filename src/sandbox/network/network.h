@@ -44,6 +44,6 @@ bool ewi_network_variables(const ewi_network_user *user, ew_op *op,
                            const char *entries[EWI_NETWORK_VARIABLES]);
 
 /* Once no user is left. Takes NULL. */
-void ewi_networks_close(ewi_networks *networks);
+void ewi_networks_close(ewi_networks *all);
 
 #endif

@@ -64,7 +64,7 @@ static inline const char *const *ewi_network_hosts(const ewi_network *network)
 }
 
 /* Takes the connections that wait, as far as there is room. */
-void ewi_network_accept(void *network);
+void ewi_network_accept(void *user);
 
 /* ---- asking.c ---- */
 

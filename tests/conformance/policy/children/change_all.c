@@ -15,7 +15,7 @@ static bool wrong;
 
 static void check(const char *what, int result)
 {
-    bool denied = result < 0 && (errno == EACCES || errno == EXDEV);
+    bool denied = result < 0 && (errno == EACCES || errno == EROFS || errno == EXDEV);
     if (allowed ? result >= 0 : denied)
         return;
     fprintf(stderr, "%s: %s\n", what, result < 0 ? strerror(errno) : "was allowed");
