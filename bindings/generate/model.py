@@ -13,6 +13,7 @@ POSITIONAL = {
     "fs.write": ["content"],
     "fs.edit": ["old_text?", "new_text?"],
     "fs.find": ["path?"],
+    "fs.apply": ["changes"],
     "fs.chmod": ["mode"],
     "stream.write": ["data"],
     "frames.write": ["data"],

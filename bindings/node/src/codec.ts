@@ -66,6 +66,8 @@ export function encode(table: Table, given: Fields): Fields {
       value = constants.signals[value as NodeJS.Signals] as number | undefined ?? value
     else if (typeof value === 'number' && !Number.isFinite(value))
       throw new ExecworldError(`\`${key}\` is ${String(value)}, which is not an integer`, 'invalid', 'none')
+    else if (typeof value === 'number' && key.endsWith('Ms'))
+      value = value > 0 ? Math.ceil(value) : Math.floor(value) // Never to 0, which is no limit.
     const name = snake(key)
     const spread = !(name in table) && table.spawn ? structs[table.spawn] : undefined
     const into = spread?.[name] ? (params.spawn ??= {}) as Fields : params

@@ -12,7 +12,7 @@ type Fields = Record<string, unknown>
 export interface Answer {
   id: number
   result?: Fields
-  error?: { message: string, data: { code: ErrorCode, effect: Effect, errno?: string, result?: Fields } }
+  error?: { message: string, data: { code: ErrorCode, effect: Effect, errno?: string, denial?: Fields, result?: Fields } }
   content?: Buffer
 }
 

@@ -1,4 +1,4 @@
-import type { LibraryCode, RunResult } from './generated.js'
+import type { Denial, LibraryCode, RunResult } from './generated.js'
 
 /** Why a call failed. `command_failed` is from `run` with `check`. */
 export type ErrorCode = LibraryCode | 'command_failed'
@@ -11,6 +11,8 @@ export class ExecworldError<Result = unknown> extends Error {
   override readonly name = 'ExecworldError'
   /** The system error behind it, such as `ENOSPC`, if there was one. */
   declare errno?: string
+  /** What the sandbox refused, if that is why it failed. */
+  declare denial?: Denial
   /** What the call had to tell despite the failure, such as a cancelled run's output. */
   declare result?: Result
 

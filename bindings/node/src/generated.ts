@@ -1067,8 +1067,6 @@ export interface FsSearchOptions extends CallOptions {
 export interface FsApplyOptions extends CallOptions {
   /** Check everything and give the result, but change nothing. */
   dryRun?: boolean | undefined
-  /** The changes. Each sees the files as those before it have left them. */
-  changes?: readonly FileChange[] | null | undefined
   /** Where relative paths start. By default the world's cwd. */
   cwd?: string | null | undefined
   /** The policy for this call, within the world's. */
@@ -1937,8 +1935,8 @@ export class Fs extends Namespace {
   }
 
   /** Changes many files at once, all or nothing, and gives a diff and an undo. */
-  apply(options?: FsApplyOptions): Promise<Applied> {
-    return this.call('fs.apply', {}, options)
+  apply(changes: readonly FileChange[], options?: FsApplyOptions): Promise<Applied> {
+    return this.call('fs.apply', { changes }, options)
   }
 }
 

@@ -24,7 +24,9 @@ export interface OpenOptions extends LocalOpenOptions, Omit<RemoteOpenOptions, '
 function opening({ sandbox, ssh, via, viaSh, policy, ...rest }: OpenOptions): [string, Fields] {
   const rules: Fields = { ...policy, ...sandbox && { mode: sandbox.replace('-', '_') } }
   const params: Fields = { policy: rules }
-  for (const [key, value] of Object.entries(rest)) (structs.policy?.[snake(key)] ? rules : params)[key] = value
+  for (const [key, value] of Object.entries<unknown>(rest)) {
+    if (value !== undefined) (structs.policy?.[snake(key)] ? rules : params)[key] = value
+  }
   const routes = [ssh, via, viaSh].filter((route) => route !== undefined)
   if (routes.length > 1) throw new ExecworldError('give only one of `ssh`, `via` and `viaSh`', 'invalid', 'none')
   if (!routes.length) return ['local.open', params]

@@ -2,7 +2,7 @@
 import { type Fields, type Signature, bytesOf, decode, encode } from './codec.js'
 import type { Answer, Connection } from './connection.js'
 import { ExecworldError, commandFailed } from './errors.js'
-import { type Output, type RunResult, type Status, Stream, signatures } from './generated.js'
+import { type Denial, type Output, type RunResult, type Status, Stream, signatures } from './generated.js'
 import { Handle, type Link } from './handle.js'
 import { Frames, Lsp, Process, Shell, Terminal, Watch, World } from './handles.js'
 import { WorldStream } from './stream.js'
@@ -54,6 +54,7 @@ function failure({ message, data }: NonNullable<Answer['error']>, struct: string
     ? aborted(message, data.effect, signal)
     : new ExecworldError(message, data.code, data.effect)
   if (data.errno) error.errno = data.errno
+  if (data.denial) error.denial = decode('denial', data.denial) as unknown as Denial
   if (data.result && struct) error.result = present(struct, data.result)
   return error
 }

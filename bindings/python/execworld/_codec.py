@@ -46,7 +46,7 @@ def _encode_value(kind: str, value: Any) -> Any:
     return str(value) if kind == "wide" else value
 
 
-def _milliseconds(name: str, seconds: Any) -> int:
+def milliseconds(name: str, seconds: Any) -> int:
     """To the library 0 is the default, and -1 is none at all."""
     if not isinstance(seconds, (int, float)) or not abs(seconds) < 1e15:
         raise error(f"`{name}` must be a finite number of seconds, not {seconds!r}", "invalid", "none")
@@ -62,7 +62,7 @@ def encode(table: dict[str, str], given: Mapping[str, Any]) -> dict[str, Any]:
             continue
         name = key.rstrip("_")
         if f"{name}_ms" in table or f"{name}_ms" in spread:
-            name, value = f"{name}_ms", _milliseconds(name, value)
+            name, value = f"{name}_ms", milliseconds(name, value)
         elif name == "env" and isinstance(value, Mapping):
             value = [f"{variable}={os.fsdecode(text)}" for variable, text in value.items()]
         if name in spread and name not in table:

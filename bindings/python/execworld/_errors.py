@@ -7,7 +7,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .types import RunResult
+    from .types import Denial, RunResult
 
 _QUOTED_CHARACTERS = 2000
 
@@ -19,6 +19,8 @@ class ExecworldError(Exception):
     """Why it failed, such as "not_found"."""
     effect: str
     """What became of the work: "none", "partial", "done" or "unknown". Retry only after "none"."""
+    denial: Denial | None = None
+    """What the sandbox refused, if that is why it failed."""
     result: Any = None
     """What the call had to tell despite the failure, such as a cancelled run's output."""
 

@@ -39,6 +39,8 @@ class Exchange:
         table, self.struct, self.opens, sends, self.gets = _codec.SIGNATURES.get(method, _UNKNOWN)
         self.checked = params.get("command") if method == "run" and params.pop("check", None) else None
         self.timeout: float | None = None if "timeout_ms" in table else params.pop("timeout", None)
+        if self.timeout is not None:
+            _codec.milliseconds("timeout", self.timeout)  # Refused now, while the call has had no effect.
         self.timed_out = False
         _adapt(method, params)
         content = None
@@ -68,7 +70,10 @@ class Exchange:
         if self.timed_out and code == "cancelled":
             message, code = f"{self.method}: timed out after {self.timeout} s", "timed_out"
         result = _codec.decode(self.struct, data["result"]) if self.struct and "result" in data else None
-        return _errors.error(message, code, data["effect"], data.get("errno", ""), result)
+        made = _errors.error(message, code, data["effect"], data.get("errno", ""), result)
+        if data.get("denial"):
+            made.denial = _codec.decode("denial", data["denial"])
+        return made
 
     def outcome(self, answer: Answer) -> Any:
         if "error" in answer:
@@ -170,7 +175,8 @@ class _Waiter:
         self._unanswered.release()
 
     def wait(self, timeout: float | None) -> bool:
-        return bool(self.answers) or self._unanswered.acquire(timeout=-1 if timeout is None else max(timeout, 0))
+        seconds = -1 if timeout is None else min(max(timeout, 0), threading.TIMEOUT_MAX)
+        return bool(self.answers) or self._unanswered.acquire(timeout=seconds)
 
 
 def _future() -> tuple[asyncio.Future[Answer], Callable[[Answer], object]]:

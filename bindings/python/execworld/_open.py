@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 def _plan(workspace: Text | None, sandbox: str | None, ssh: str | None, via: str | Sequence[Text] | None,
           via_sh: str | Sequence[Text] | None, delay: float | Mapping[str, Any] | None, options: dict[str, Any]) -> Plan:
-    given = options.pop("policy", None) or {}
+    options = {name: value for name, value in options.items() if value is not None}
+    given = options.pop("policy", {})
     rules = dict(given if hasattr(given, "keys") else vars(given))
     rules.update({name: options.pop(name) for name in list(options) if name in STRUCTS["policy"]})
     rules["workspace"] = workspace or rules.get("workspace")

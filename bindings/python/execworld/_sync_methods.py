@@ -662,9 +662,9 @@ class Fs(Namespace):
 
     def apply(
         self,
+        changes: Sequence[types.FileChange | Mapping[str, Any]],
         *,
         dry_run: bool | None = None,
-        changes: Sequence[types.FileChange | Mapping[str, Any]] | None = None,
         cwd: Text | None = None,
         policy: types.Policy | Mapping[str, Any] | None = None,
         if_version: Text | None = None,
@@ -679,8 +679,8 @@ class Fs(Namespace):
         """Changes many files at once, all or nothing, and gives a diff and an undo.
 
         Args:
-            dry_run: Check everything and give the result, but change nothing.
             changes: The changes. Each sees the files as those before it have left them.
+            dry_run: Check everything and give the result, but change nothing.
             cwd: Where relative paths start. By default the world's cwd.
             policy: The policy for this call, within the world's.
             if_version: The version from a dry run: do exactly what it showed, or fail as stale_version.
@@ -692,7 +692,7 @@ class Fs(Namespace):
             no_sync: Do not wait for the disk: a power cut may then damage the files.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Applied = self.call('fs.apply', dry_run=dry_run, changes=changes, cwd=cwd, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, timeout=timeout)
+        answer: types.Applied = self.call('fs.apply', changes=changes, dry_run=dry_run, cwd=cwd, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, timeout=timeout)
         return answer
 
 

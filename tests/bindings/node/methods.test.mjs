@@ -168,3 +168,26 @@ test('the tool layer example refuses an edit of a file that has changed', async 
   const output = await host(t, readFileSync(join(root, 'examples/agent_tools.mjs'), 'utf8')).output()
   assert.match(output, /waits for input.*\[exit 0\]\none\n\nedited\n\[stale_version\]/s)
 })
+
+test('the undo of a change set or a patch is handed back as it came', async (t) => {
+  const w = await world(t)
+  const bytes = Buffer.of(255, 0, 1)
+  await w.fs.write('binary', bytes)
+  await w.fs.write('empty', '')
+  const removed = await w.fs.apply([{ action: 'remove', path: 'binary' }, { action: 'remove', path: 'empty' }])
+  const patched = await w.patch('--- /dev/null\n+++ b/new/a\n@@ -0,0 +1 @@\n+one\n')
+  for (const { undo } of [patched, removed]) await w.fs.apply(undo)
+  assert.deepEqual((await w.fs.find()).entries.map(({ path }) => path), ['binary', 'empty'])
+  assert.deepEqual((await w.fs.read('binary', { binary: true })).data, bytes)
+})
+
+test('an undefined option leaves the policy in force, and a refusal says what was refused', async (t) => {
+  const w = await world(t, { sandbox: 'workspace-write', policy: { protect: ['kept'] }, protect: undefined })
+  const target = join((await w.info()).cwd, 'kept')
+  await assert.rejects(w.fs.write('kept', ''), { code: 'policy_denied', denial: { kind: 'write', target, inferred: false } })
+})
+
+test('a time with a fraction is a limit too', async (t) => {
+  const w = await world(t)
+  assert.equal((await w.run('sleep 60', { timeoutMs: 0.25 })).timedOut, true)
+})

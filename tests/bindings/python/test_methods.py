@@ -13,6 +13,31 @@ KINDS = {"local": {}, "delayed": {"delay": 0.001}, "remote": {"via": CARRIER}}
 
 
 class Blocking(WorldTest):
+    def test_the_undo_of_a_change_set_or_a_patch_is_handed_back_as_it_came(self):
+        world = self.open()
+        world.fs.write("binary", b"\xff\0")
+        world.fs.write("empty", "")
+        removed = world.fs.apply([{"action": "remove", "path": name} for name in ("binary", "empty")])
+        patched = world.patch("--- /dev/null\n+++ b/new/a\n@@ -0,0 +1 @@\n+one\n")
+        world.fs.apply(patched.undo)
+        world.fs.apply(removed.undo)
+        self.assertEqual({path.name: path.read_bytes() for path in self.directory.iterdir()},
+                         {"binary": b"\xff\0", "empty": b""})
+
+    def test_an_option_of_none_leaves_the_policy_in_force_and_a_refusal_says_what_was_refused(self):
+        world = self.open(sandbox="workspace-write", policy={"protect": ["kept"]}, protect=None)
+        with self.assertRaises(PermissionError) as caught:
+            world.fs.write("kept", "")
+        denial = caught.exception.denial
+        self.assertEqual((denial.kind, denial.target), ("write", str(self.directory / "kept")))
+
+    def test_a_bad_timeout_is_refused_before_the_call_has_any_effect(self):
+        world = self.open()
+        for timeout in ("1", float("inf"), float("nan")):
+            with self.assertRaisesRegex(execworld.ExecworldError, "`timeout` must be"):
+                world.fs.write("a", "", timeout=timeout)
+        self.assertEqual(world.fs.list(".", timeout=1e12).entries, [])
+
     def test_files_commands_streams_and_the_shell_work_in_every_kind_of_world(self):
         for kind, options in KINDS.items():
             with self.subTest(kind):
