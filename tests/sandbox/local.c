@@ -1,7 +1,6 @@
 /* What only the local provider's sandbox can be asked, or only this machine can show. */
+#include "core/runtime.h"
 #include "harness.h"
-
-#include <execworld/provider.h>
 
 #include <linux/capability.h>
 #include <semaphore.h>
@@ -58,20 +57,21 @@ static void wait_at_gate(ew_op *op, void *gate)
 
 static void occupy_worker(void *gate, ew_op *op)
 {
-    ew_op_work(op, wait_at_gate, NULL, gate);
+    ewi_op_work_on_tree(op, wait_at_gate, NULL, gate);
 }
 
-/* With every worker held, removal cannot go on unless it has the loop. */
+/* With every tree worker held, removal cannot go on unless it has the loop. */
 static void the_temp_directory_is_not_removed_on_the_loop(void **state)
 {
     enum {
-        WORKERS = 4
+        WORKERS = 16
     };
     static const ew_op_type hold = EW_OP_TYPE("test.hold", NULL, NULL);
     static sem_t gate;
     ewt *t = *state;
     ew_world *world = open_with_temp(t, READ_ONLY);
     ewt_sh(t, "cd temp/* && touch file");
+    assert_int_equal(t->runtime->workers.trees.most, WORKERS);
     sem_init(&gate, 0, 0);
     ew_op *holds[WORKERS];
     for (int i = 0; i < WORKERS; i++)

@@ -1,4 +1,4 @@
-sandbox_tests = executable('test-sandbox-local', 'local.c', dependencies: harness_dep)
+sandbox_tests = executable('test-sandbox-local', 'local.c', dependencies: harness_internal_dep)
 foreach kind : ['attached', 'threaded']
   test('sandbox-local-' + kind, sandbox_tests,
     args: ['local', kind],
