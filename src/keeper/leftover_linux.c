@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -47,17 +49,41 @@ static bool reads_named_pipe(const ewi_tree_member *member)
     return false;
 }
 
-ewi_leftover ewi_leftover_judge(const ewi_tree_member *member, uint64_t root_input)
+/* One read tells both, so a writer that goes from one to the other is never taken for idle. */
+static bool runs_or_waits_to_write(const ewi_tree_member *member)
+{
+    char text[32] = "";
+    int fd = openat(member->directory, "syscall", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length = read(fd, text, sizeof text - 1);
+    close(fd);
+    long call = strtol(text, NULL, 10);
+    return length > 0 && (text[0] == 'r' || call == SYS_write || call == SYS_writev);
+}
+
+/* As the `sort` of `sort fifo | gzip` does, after it has closed its input. */
+static bool fills_pipe(const ewi_tree_member *member, const ewi_root_channels *root, bool busy)
+{
+    struct statx output;
+    uint64_t channel =
+        describe(member->directory, "fd/1", 0, &output) == 0 ? channel_of(&output) : 0;
+    return channel && channel != root->output && channel != root->errors &&
+           (busy || runs_or_waits_to_write(member));
+}
+
+ewi_leftover ewi_leftover_judge(const ewi_tree_member *member, const ewi_root_channels *root)
 {
     if (member->state == 'T')
         return EWI_LEFTOVER_OTHER;
     struct statx input;
     int error = describe(member->directory, "fd/0", 0, &input) < 0 ? errno : 0;
     uint64_t channel = error ? 0 : channel_of(&input);
-    if ((channel && channel != root_input) || reads_named_pipe(member))
+    if ((channel && channel != root->input) || reads_named_pipe(member))
         return EWI_LEFTOVER_READER;
     /* The state is older than the look at stdin, so one that has slept since is seen again. */
     bool busy = member->state == 'R' || member->state == 'D';
-    return busy && (member->cpu_ticks < STARTING_TICKS || error) ? EWI_LEFTOVER_UNSETTLED
-                                                                 : EWI_LEFTOVER_OTHER;
+    if ((busy && (member->cpu_ticks < STARTING_TICKS || error)) || fills_pipe(member, root, busy))
+        return EWI_LEFTOVER_UNSETTLED;
+    return EWI_LEFTOVER_OTHER;
 }

@@ -5,7 +5,7 @@
 #ifndef EWI_KEEPER_MEMBERS_H
 #define EWI_KEEPER_MEMBERS_H
 
-#include "keeper/tree.h"
+#include "keeper/leftover.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,9 +20,8 @@ void ewi_members_walk(ewi_tree_visit visit, void *user);
 /* Returns 0 if some member got the signal; else EPERM if some refused it, or ESRCH. */
 int ewi_members_signal(pid_t root, int signal);
 
-/* Forgets the last range. `listed_root` is the new root's pid as /proc numbers it, and `root_input`
- * is as for ewi_leftover_judge. */
-void ewi_members_begin(pid_t listed_root, bool terminal, uint64_t root_input);
+/* Forgets the last range. `listed_root` is the new root's pid as /proc numbers it. */
+void ewi_members_begin(pid_t listed_root, bool terminal, ewi_root_channels channels);
 
 /* Whether it is too early to tell the leftovers that read from those that do not. Only those count
  * that started by the time of the first call, or a loop that forks would never be settled. */

@@ -1,7 +1,5 @@
 #include "keeper/members.h"
 
-#include "keeper/leftover.h"
-
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
@@ -31,7 +29,7 @@ static struct {
     pid_t root;
     pid_t group;   /* that was asked as a whole, or 0 */
     pid_t session; /* of the terminal, or 0 */
-    uint64_t root_input;
+    ewi_root_channels channels;
     uint64_t horizon; /* in clock ticks since boot, or 0 until it is needed */
     bool sparing;
 } asking;
@@ -118,7 +116,7 @@ int ewi_members_kill(pid_t root)
     return deliver_to_all(root, SIGKILL, true);
 }
 
-void ewi_members_begin(pid_t listed_root, bool terminal, uint64_t root_input)
+void ewi_members_begin(pid_t listed_root, bool terminal, ewi_root_channels channels)
 {
     clear(&asked);
     clear(&spared);
@@ -126,7 +124,7 @@ void ewi_members_begin(pid_t listed_root, bool terminal, uint64_t root_input)
     asking.horizon = 0;
     asking.root = listed_root;
     asking.session = terminal ? listed_root : 0;
-    asking.root_input = root_input;
+    asking.channels = channels;
     asking.sparing = false;
 }
 
@@ -140,19 +138,19 @@ static ewi_leftover judge(const ewi_tree_member *member)
 {
     if (has(&spared, member->pid))
         return EWI_LEFTOVER_READER;
-    ewi_leftover kind = ewi_leftover_judge(member, asking.root_input);
+    ewi_leftover kind = ewi_leftover_judge(member, &asking.channels);
     if (kind == EWI_LEFTOVER_READER)
         add(&spared, member->pid);
     return kind;
 }
 
+/* It goes on past the first, so that each reader is seen while it still has its input. */
 static ewi_tree_step find_unsettled(const ewi_tree_member *member, void *found)
 {
     ewi_leftover kind = judge(member);
-    if (kind != EWI_LEFTOVER_UNSETTLED || member->started > asking.horizon)
-        return kind == EWI_LEFTOVER_READER ? EWI_TREE_PRUNE : EWI_TREE_DESCEND;
-    *(bool *)found = true;
-    return EWI_TREE_STOP;
+    if (kind == EWI_LEFTOVER_UNSETTLED && member->started <= asking.horizon)
+        *(bool *)found = true;
+    return kind == EWI_LEFTOVER_READER ? EWI_TREE_PRUNE : EWI_TREE_DESCEND;
 }
 
 bool ewi_members_unsettled(void)

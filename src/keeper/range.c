@@ -101,8 +101,10 @@ void ewi_range_launch(ewi_range *range, const ewi_child *child)
                          .max_memory_bytes = child->launch.max_memory_bytes};
     if (range->max_processes || range->max_memory_bytes)
         range->sample = after(SAMPLE_MS);
-    ewi_members_begin(listed, range->flags & EWI_LAUNCH_TERMINAL,
-                      ewi_leftover_channel(child->fds[EWI_FD_STDIN]));
+    ewi_root_channels channels = {.input = ewi_leftover_channel(child->fds[EWI_FD_STDIN]),
+                                  .output = ewi_leftover_channel(child->fds[EWI_FD_STDOUT]),
+                                  .errors = ewi_leftover_channel(child->fds[EWI_FD_STDERR])};
+    ewi_members_begin(listed, range->flags & EWI_LAUNCH_TERMINAL, channels);
     ewi_host_link_report(
         range->link,
         (ewi_report){.kind = EWI_REPORT_STARTED, .root = listed, .keeper = ewi_members_keeper()});

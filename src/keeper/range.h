@@ -16,8 +16,8 @@
  *  (3) LEFTOVERS if the launch keeps them, else SETTLING, with which the grace begins.
  *  (4) First one more look for orphans; at the end of the grace, KILLING.
  *  (5) STUCK after five seconds, or as soon as every survivor refuses the signal.
- *  (6) FINISHING, once no leftover is just starting or exiting, or after a second. All but those
- * that read from a pipe are then asked to end, and so the readers come to the end of their input.
+ *  (6) FINISHING, once no leftover is starting, exiting or filling a pipe, or after a second. All
+ * but those that read from a pipe are then asked to end, and so the readers' input ends.
  *  (7) First one more look for orphans; for the last tenth of the grace, GRACE.
  *
  *  A range that is found past a cap goes to KILLING from any earlier state.

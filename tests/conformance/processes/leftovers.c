@@ -49,6 +49,9 @@ static void every_way_of_feeding_a_leftover_is_waited_for(void **state)
         "seq 20000 > >(sort -r | sort -n | gzip >o.gz)",
         "seq 20000 > >(cat >o; sleep 0.02 </dev/null; gzip o </dev/null)",
         "mkfifo p; gzip <p >o.gz & seq 20000 >p",
+        /* The first of a pipeline has closed its input, or had none, and is still writing. */
+        "mkfifo r; sort -n r | gzip >o.gz & seq 20000 >r",
+        "seq 20000 | (sleep 0.05; gzip >o.gz) &",
         "mkfifo q; (exec 3<q; sort -n <&3 >o; gzip o) & seq 20000 >q",
         /* The pipe ends only once the job that inherited it has been ended. */
         "exec > >(gzip >o.gz); sleep 60 & seq 20000",
