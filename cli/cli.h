@@ -248,29 +248,20 @@ int cli_print_escaped(cli_context *cli, const char *prefix, const char *text);
 
 /* ---- A JSON object, built member by member (json.c) ---- */
 
-/* The command's names for the writer of util/json_writer.h. cli_json_print reports its failure. */
-typedef ewi_json cli_json;
-#define cli_json_bytes ewi_json_bytes
-#define cli_json_text ewi_json_text
-#define cli_json_number ewi_json_number
-#define cli_json_flag ewi_json_flag
-#define cli_json_open ewi_json_open
-#define cli_json_close ewi_json_close
-
 /* Adds the members of a settled op's result. `renames` is NULL, or pairs of a field's name and the
  * name to give it, at any depth, and then NULL. A new name of "" leaves the field out. */
-void cli_json_result(cli_json *json, ew_op *op, const char *const *renames);
+void cli_json_result(ewi_json *json, ew_op *op, const char *const *renames);
 
 /* The two halves of that, for taking a part of the result. */
-ewi_jtext cli_json_of(cli_json *json, ew_op *op);
-void cli_json_items(cli_json *json, ewi_jtext container, const char *const *renames);
+ewi_jtext cli_json_of(ewi_json *json, ew_op *op);
+void cli_json_items(ewi_json *json, ewi_jtext container, const char *const *renames);
 
-/* As cli_json_bytes, for what may be large: it prints the object so far, a part at a time. */
-int cli_json_print_bytes(cli_context *cli, cli_json *json, const char *key, const char *data,
+/* As ewi_json_bytes, for what may be large: it prints the object so far, a part at a time. */
+int cli_json_print_bytes(cli_context *cli, ewi_json *json, const char *key, const char *data,
                          size_t length);
 
-/* Prints the object as one line, and leaves it empty. */
-int cli_json_print(cli_context *cli, cli_json *json);
+/* Prints the object as one line, or reports that it could not be built, and leaves it empty. */
+int cli_json_print(cli_context *cli, ewi_json *json);
 
 /* Waits for `op` and releases it. With --json its result is printed, renamed in the same way. */
 int cli_complete(cli_context *cli, ew_op *op, const char *const *renames);
@@ -315,10 +306,10 @@ void cli_sandbox_free(cli_sandbox *given);
 /* The mode as --sandbox spells it. `policy` may be NULL. */
 const char *cli_sandbox_name(const ew_policy *policy);
 
-void cli_json_denial(cli_json *json, const char *key, const ew_denial *denial);
+void cli_json_denial(ewi_json *json, const char *key, const ew_denial *denial);
 
 /* Adds "cap" and "denials". */
-void cli_json_sandboxed(cli_json *json, const ew_status *status);
+void cli_json_sandboxed(ewi_json *json, const ew_status *status);
 
 /* Says on stderr what of these the program's own output may not explain. */
 void cli_tell_sandboxed(cli_context *cli, const ew_status *status);

@@ -67,7 +67,7 @@ int cli_print_version(cli_context *cli)
 {
     if (!cli->json)
         return cli_printf(cli, "execworld %s\n", ew_version());
-    cli_json json = {0};
-    cli_json_text(&json, "version", ew_version());
+    ewi_json json = {0};
+    ewi_json_text(&json, "version", ew_version());
     return cli_json_print(cli, &json);
 }

@@ -10,13 +10,13 @@ enum {
     PART_BYTES = 32 * 1024
 };
 
-static void note(cli_json *json, bool ok)
+static void note(ewi_json *json, bool ok)
 {
     json->failed |= !ok;
 }
 
 /* Starts the member under its new name, which its _bytes twin shares. False to leave it out. */
-static bool begin_renamed(cli_json *json, ewi_jtext key, const char *const *renames)
+static bool begin_renamed(ewi_json *json, ewi_jtext key, const char *const *renames)
 {
     static const char twin[] = "_bytes\"";
     for (; key.data && renames && renames[0]; renames += 2) {
@@ -49,7 +49,7 @@ static bool append_scalar(ewi_buffer *out, ewi_jtext value)
     return ok;
 }
 
-void cli_json_items(cli_json *json, ewi_jtext container, const char *const *renames)
+void cli_json_items(ewi_json *json, ewi_jtext container, const char *const *renames)
 {
     ewi_jtext key;
     for (ewi_jtext item = {0}; ewi_jtext_next(container, &key, &item);) {
@@ -60,31 +60,31 @@ void cli_json_items(cli_json *json, ewi_jtext container, const char *const *rena
             note(json, append_scalar(&json->text, item));
             continue;
         }
-        cli_json_close(json, kind);
+        ewi_json_close(json, kind);
         cli_json_items(json, item, renames);
-        cli_json_close(json, kind == '{' ? '}' : ']');
+        ewi_json_close(json, kind == '{' ? '}' : ']');
     }
 }
 
-ewi_jtext cli_json_of(cli_json *json, ew_op *op)
+ewi_jtext cli_json_of(ewi_json *json, ew_op *op)
 {
     const char *text = ew_op_json(op);
     note(json, text);
     return ewi_jtext_parse(text, text ? strlen(text) : 0);
 }
 
-void cli_json_result(cli_json *json, ew_op *op, const char *const *renames)
+void cli_json_result(ewi_json *json, ew_op *op, const char *const *renames)
 {
     cli_json_items(json, cli_json_of(json, op), renames);
 }
 
 typedef bool (*encoder)(ewi_buffer *out, const char *data, size_t length);
 
-static int print_string(cli_context *cli, cli_json *json, encoder encode, const char *data,
+static int print_string(cli_context *cli, ewi_json *json, encoder encode, const char *data,
                         size_t length)
 {
     int status = CLI_OK;
-    cli_json_close(json, '"');
+    ewi_json_close(json, '"');
     for (size_t part; status == CLI_OK && !json->failed && length; data += part, length -= part) {
         part = length > PART_BYTES ? ewi_utf8_whole(data, PART_BYTES) : length;
         note(json, encode(&json->text, data, part));
@@ -93,11 +93,11 @@ static int print_string(cli_context *cli, cli_json *json, encoder encode, const 
             json->text.length = 0;
         }
     }
-    cli_json_close(json, '"');
+    ewi_json_close(json, '"');
     return status;
 }
 
-int cli_json_print_bytes(cli_context *cli, cli_json *json, const char *key, const char *data,
+int cli_json_print_bytes(cli_context *cli, ewi_json *json, const char *key, const char *data,
                          size_t length)
 {
     ewi_json_begin(json, key, "");
@@ -111,7 +111,7 @@ int cli_json_print_bytes(cli_context *cli, cli_json *json, const char *key, cons
     return status;
 }
 
-int cli_json_print(cli_context *cli, cli_json *json)
+int cli_json_print(cli_context *cli, ewi_json *json)
 {
     note(json, ewi_buffer_append_text(&json->text, json->text.length ? "}\n" : "{}\n"));
     int status =
@@ -125,7 +125,7 @@ int cli_complete(cli_context *cli, ew_op *op, const char *const *renames)
 {
     int status = cli_wait(cli, op);
     if (status == CLI_OK && cli->json) {
-        cli_json json = {0};
+        ewi_json json = {0};
         cli_json_result(&json, op, renames);
         status = cli_json_print(cli, &json);
     }

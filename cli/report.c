@@ -46,13 +46,13 @@ bool cli_escape(ewi_buffer *out, const char *text)
 static bool print_json_error(cli_context *cli, ew_code code, const char *message,
                              const ew_denial *denial)
 {
-    cli_json json = {0};
-    cli_json_open(&json, "error", '{');
-    cli_json_text(&json, "code", ew_code_name(code));
-    cli_json_text(&json, "message", message);
+    ewi_json json = {0};
+    ewi_json_open(&json, "error", '{');
+    ewi_json_text(&json, "code", ew_code_name(code));
+    ewi_json_text(&json, "message", message);
     if (denial)
         cli_json_denial(&json, "denial", denial);
-    cli_json_close(&json, '}');
+    ewi_json_close(&json, '}');
     bool printed = !json.failed && ewi_buffer_append_text(&json.text, "}\n") &&
                    !cli_write(STDOUT_FILENO, json.text.data, json.text.length, cli->cancel);
     ewi_buffer_free(&json.text);

@@ -74,26 +74,26 @@ void cli_sandbox_free(cli_sandbox *given)
     free(given->hosts.items);
 }
 
-void cli_json_denial(cli_json *json, const char *key, const ew_denial *denial)
+void cli_json_denial(ewi_json *json, const char *key, const ew_denial *denial)
 {
     static const char *const kinds[] = {"read", "write", "network", "appeared"};
-    cli_json_open(json, key, '{');
-    cli_json_text(json, "kind", denial->kind <= EW_DENIAL_APPEARED ? kinds[denial->kind] : NULL);
-    cli_json_text(json, "target", denial->target);
-    cli_json_flag(json, "inferred", denial->inferred);
-    cli_json_close(json, '}');
+    ewi_json_open(json, key, '{');
+    ewi_json_text(json, "kind", denial->kind <= EW_DENIAL_APPEARED ? kinds[denial->kind] : NULL);
+    ewi_json_text(json, "target", denial->target);
+    ewi_json_flag(json, "inferred", denial->inferred);
+    ewi_json_close(json, '}');
 }
 
-void cli_json_sandboxed(cli_json *json, const ew_status *status)
+void cli_json_sandboxed(ewi_json *json, const ew_status *status)
 {
-    cli_json_text(json, "cap",
+    ewi_json_text(json, "cap",
                   status->cap == EW_CAP_NONE     ? NULL
                   : status->cap == EW_CAP_MEMORY ? "memory"
                                                  : "processes");
-    cli_json_open(json, "denials", '[');
+    ewi_json_open(json, "denials", '[');
     for (size_t i = 0; i < status->denial_count; i++)
         cli_json_denial(json, NULL, status->denials[i]);
-    cli_json_close(json, ']');
+    ewi_json_close(json, ']');
 }
 
 void cli_tell_sandboxed(cli_context *cli, const ew_status *status)

@@ -11,8 +11,8 @@ static int print_path(cli_context *cli, const char *path, ew_op *copy)
 {
     if (!cli->json)
         return CLI_OK;
-    cli_json json = {0};
-    cli_json_text(&json, "path", path);
+    ewi_json json = {0};
+    ewi_json_text(&json, "path", path);
     if (copy)
         cli_json_result(
             &json, copy,

@@ -316,7 +316,7 @@ static void attempt(cli_context *cli, const check *what, trial *run)
     run->problem[strcspn(run->problem, "\n")] = '\0';
 }
 
-static int report(cli_context *cli, cli_json *json, const char *name, const char *state,
+static int report(cli_context *cli, ewi_json *json, const char *name, const char *state,
                   const char *detail)
 {
     if (!cli->json) {
@@ -324,15 +324,15 @@ static int report(cli_context *cli, cli_json *json, const char *name, const char
         snprintf(prefix, sizeof prefix, "%-17s %-7s ", name, state);
         return cli_print_escaped(cli, prefix, detail);
     }
-    cli_json_open(json, NULL, '{');
-    cli_json_text(json, "name", name);
-    cli_json_text(json, "state", state);
-    cli_json_text(json, "detail", detail);
-    cli_json_close(json, '}');
+    ewi_json_open(json, NULL, '{');
+    ewi_json_text(json, "name", name);
+    ewi_json_text(json, "state", state);
+    ewi_json_text(json, "detail", detail);
+    ewi_json_close(json, '}');
     return CLI_OK;
 }
 
-static int run_check(cli_context *cli, cli_json *json, const check *what, const char *scratch,
+static int run_check(cli_context *cli, ewi_json *json, const check *what, const char *scratch,
                      bool *healthy)
 {
     if (what->lacking && !ew_world_can(cli->world, what->name))
@@ -350,7 +350,7 @@ static int run_check(cli_context *cli, cli_json *json, const check *what, const 
     return report(cli, json, what->name, "failed", run.problem);
 }
 
-static int describe_world(cli_context *cli, cli_json *json, const ew_info *info)
+static int describe_world(cli_context *cli, ewi_json *json, const ew_info *info)
 {
     const ew_policy *policy = info->policy;
     const char *mode = cli_sandbox_name(policy);
@@ -364,12 +364,12 @@ static int describe_world(cli_context *cli, cli_json *json, const ew_info *info)
                                               : "");
         return cli_print_escaped(cli, "world: ", line);
     }
-    cli_json_text(json, "label", info->label);
-    cli_json_text(json, "os", info->os);
-    cli_json_text(json, "arch", info->arch);
-    cli_json_text(json, "sandbox", mode);
-    cli_json_flag(json, "no_network", no_network);
-    cli_json_open(json, "checks", '[');
+    ewi_json_text(json, "label", info->label);
+    ewi_json_text(json, "os", info->os);
+    ewi_json_text(json, "arch", info->arch);
+    ewi_json_text(json, "sandbox", mode);
+    ewi_json_flag(json, "no_network", no_network);
+    ewi_json_open(json, "checks", '[');
     return CLI_OK;
 }
 
@@ -383,14 +383,14 @@ static int run_doctor(cli_context *cli)
     if (!ewi_random(&nonce, sizeof nonce) ||
         !ewi_buffer_printf(&scratch, "%s/execworld-doctor-%016" PRIx64, info->temp, nonce))
         return cli_fail_errno(cli, errno, "cannot name a scratch file");
-    cli_json json = {0};
+    ewi_json json = {0};
     bool healthy = true;
     int status = describe_world(cli, &json, info);
     for (size_t i = 0; i < sizeof checks / sizeof *checks && status == CLI_OK; i++)
         status = run_check(cli, &json, &checks[i], scratch.data, &healthy);
     if (cli->json && status == CLI_OK) {
-        cli_json_close(&json, ']');
-        cli_json_flag(&json, "healthy", healthy);
+        ewi_json_close(&json, ']');
+        ewi_json_flag(&json, "healthy", healthy);
         status = cli_json_print(cli, &json);
     }
     ewi_buffer_free(&json.text);

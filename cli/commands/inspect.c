@@ -124,7 +124,7 @@ static int print_entries(cli_context *cli, const ew_listing *listing, bool detai
     return print_built(cli, &text, ok);
 }
 
-static int list_pages(cli_context *cli, cli_json *json, bool detailed)
+static int list_pages(cli_context *cli, ewi_json *json, bool detailed)
 {
     ew_list_args args = {.size = sizeof args, .path = cli->operands[0] ? cli->operands[0] : "."};
     ew_op *op = NULL;
@@ -151,10 +151,10 @@ static int ls_main(cli_context *cli)
     const cli_option options[] = {{"long", &detailed, CLI_FLAG, 'l'}, {0}};
     if (!cli_parse(cli, options, 0, 1) || !cli_world(cli))
         return cli->status;
-    cli_json json = {0};
-    cli_json_open(&json, "entries", '[');
+    ewi_json json = {0};
+    ewi_json_open(&json, "entries", '[');
     int status = list_pages(cli, &json, detailed);
-    cli_json_close(&json, ']');
+    ewi_json_close(&json, ']');
     if (status == CLI_OK && cli->json)
         status = cli_json_print(cli, &json);
     ewi_buffer_free(&json.text);
@@ -176,26 +176,26 @@ const cli_command cli_ls_command = {
 
 /* One description, in both forms. */
 typedef struct facts {
-    cli_json json;
+    ewi_json json;
     ewi_buffer text;
     bool failed;
 } facts;
 
 static void add_fact(facts *f, const char *key, const char *text)
 {
-    cli_json_text(&f->json, key, text);
+    ewi_json_text(&f->json, key, text);
     f->failed |= !add_line(&f->text, key, text);
 }
 
 static void add_facts(facts *f, const char *key, const char *const *texts)
 {
-    cli_json_open(&f->json, key, '[');
+    ewi_json_open(&f->json, key, '[');
     f->failed |= !ewi_buffer_printf(&f->text, "%s:", key);
     for (; texts && *texts; texts++) {
-        cli_json_text(&f->json, NULL, *texts);
+        ewi_json_text(&f->json, NULL, *texts);
         f->failed |= !ewi_buffer_append_text(&f->text, " ") || !cli_escape(&f->text, *texts);
     }
-    cli_json_close(&f->json, ']');
+    ewi_json_close(&f->json, ']');
     f->failed |= !ewi_buffer_append_text(&f->text, "\n");
 }
 
@@ -204,10 +204,10 @@ static void add_policy(facts *f, const ew_policy *policy)
     add_fact(f, "sandbox", cli_sandbox_name(policy));
     add_fact(f, "workspace", policy->workspace);
     add_facts(f, "writable", policy->roots);
-    cli_json_flag(&f->json, "network", !policy->no_network);
+    ewi_json_flag(&f->json, "network", !policy->no_network);
     const char *reach = policy->no_network ? "no" : policy->loopback ? "loopback" : "yes";
     f->failed |= !add_line(&f->text, "network", reach);
-    cli_json_flag(&f->json, "loopback", policy->loopback);
+    ewi_json_flag(&f->json, "loopback", policy->loopback);
     add_facts(f, "hosts", policy->allow_hosts);
     add_facts(f, "hidden", policy->hide);
     add_facts(f, "protected", policy->protect);

@@ -1,121 +1,27 @@
 /* execworld lsp: starts a language server, asks it one thing, and shuts it down. */
 #include "lsp.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
     DEFAULT_TIMEOUT_MS = 60000
 };
 
-/* Only in this form does a symbol come with the place of its name. */
-static const char symbol_capabilities[] =
-    "{\"window\":{\"workDoneProgress\":true},"
-    "\"textDocument\":{\"documentSymbol\":{\"hierarchicalDocumentSymbolSupport\":true}}}";
-
-static const cli_query queries[] = {
-    {"definition", "textDocument/definition", cli_print_locations, .has_place = true},
-    {"references", "textDocument/references", cli_print_locations, .has_place = true,
-     .searches = true, .members = ",\"context\":{\"includeDeclaration\":true}"},
-    {"hover", "textDocument/hover", cli_print_hover, .has_place = true},
-    {.name = "diagnostics"},
-    {"symbols", "textDocument/documentSymbol", cli_print_symbols,
-     .capabilities = symbol_capabilities},
-    {"rename", "textDocument/rename", cli_lsp_rename, .has_place = true, .searches = true,
-     .word = "newName"},
-};
-
-/* A place outside the text is a mistake that the server would answer with "nothing here". */
-static int check_position(const cli_lsp *lsp, const cli_question *q)
-{
-    const ew_lsp_document *doc = lsp->document;
-    uint64_t lines = 1;
-    for (size_t i = 0; i + 1 < doc->length; i++)
-        lines += doc->text[i] == '\n' || (doc->text[i] == '\r' && doc->text[i + 1] != '\n');
-    uint64_t width =
-        ew_lsp_column(doc->text, doc->length, q->line - 1, UINT64_MAX, EW_LSP_UTF32, EW_LSP_UTF32);
-    if (q->line > lines)
-        return cli_fail(lsp->cli, EW_INVALID, "%s: its last line is %" PRIu64, q->file.path, lines);
-    if (q->column > width + 1)
-        return cli_fail(lsp->cli, EW_INVALID, "%s: line %" PRIu64 " has %" PRIu64 " characters",
-                        q->file.path, q->line, width);
-    return CLI_OK;
-}
-
-static int ask(cli_lsp *lsp, const cli_question *q)
-{
-    ew_op *opened = ew_lsp_open_document(lsp->server, &q->file, lsp->cancel);
-    ew_op *answer = NULL;
-    int status = cli_lsp_await(lsp, opened);
-    lsp->document = ew_op_lsp_document(opened);
-    if (status == CLI_OK && q->query->has_place)
-        status = check_position(lsp, q);
-    if (status == CLI_OK)
-        status = cli_lsp_ask(lsp, &answer);
-    if (status == CLI_OK)
-        status = q->query->use(lsp, cli_parse_json(ew_op_lsp_reply(answer)->result));
-    ew_op_release(answer);
-    ew_op_release(opened);
-    return status;
-}
-
-static int diagnose(cli_lsp *lsp, const cli_question *q)
-{
-    const ew_lsp_diagnostics_args *args =
-        EW_ARGS(ew_lsp_diagnostics_args, .path = q->file.path, .language = q->file.language,
-                .encoding = q->file.encoding, .quiet_ms = q->quiet_ms, .timeout_ms = UINT64_MAX);
-    ew_op *op = ew_lsp_diagnostics(lsp->server, args, lsp->cancel);
-    int status = cli_lsp_await(lsp, op);
-    if (status == CLI_OK) {
-        lsp->document = ew_op_lsp_diagnosis(op)->document;
-        status = cli_print_diagnostics(lsp, ew_op_lsp_diagnosis(op));
-    }
-    ew_op_release(op);
-    return status;
-}
-
 /* After a failure the server is not asked to leave: closing it terminates it, and the world's
  * shutdown sees it gone. That also reports a polite shutdown that could not be confirmed. */
 static int consult(cli_context *cli, const cli_question *q)
 {
     cli_lsp lsp = {.cli = cli, .question = q, .cancel = ew_cancel_new(cli->cancel, q->timeout_ms)};
-    ew_op *opened = lsp.cancel ? ew_lsp_open(cli->world, &q->args, lsp.cancel) : NULL;
-    int status = cli_lsp_await(&lsp, opened);
-    lsp.server = ew_op_take_lsp(opened);
-    if (status == CLI_OK) {
-        lsp.unit = (ew_lsp_unit)ew_op_lsp_server(opened)->unit;
-        status = q->query->method ? ask(&lsp, q) : diagnose(&lsp, q);
-    }
+    int status = cli_lsp_start(&lsp);
+    if (status == CLI_OK)
+        status = cli_lsp_answer(&lsp);
     if (status == CLI_OK) {
         ew_op *op = ew_lsp_shutdown(lsp.server, cli->cancel);
         ew_op_wait(op);
         ew_op_release(op);
     }
     ew_lsp_close(lsp.server);
-    ew_op_release(opened);
     ew_cancel_release(lsp.cancel);
-    return status;
-}
-
-/* Plain words are run directly, so that a missing server is reported as just that. */
-static int launch(cli_context *cli, cli_question *q)
-{
-    char *words = strdup(q->server);
-    const char **argv = calloc(strlen(q->server) + 4, sizeof *argv);
-    if (words && argv &&
-        (strpbrk(words, "|&;<>()$`\\\"'*?[#~{!\n") || memchr(words, '=', strcspn(words, " \t")) ||
-         !strncmp(words, "exec ", 5))) {
-        memcpy(argv, (const char *[]){"/bin/sh", "-c", words}, 3 * sizeof *argv);
-    } else if (words && argv) {
-        char *rest = NULL;
-        for (size_t i = 0; (argv[i] = strtok_r(i ? NULL : words, " \t", &rest));)
-            i++;
-    }
-    q->args.argv = argv;
-    int status = words && argv ? consult(cli, q) : cli_fail_memory(cli);
-    free(words);
-    free(argv);
     return status;
 }
 
@@ -135,14 +41,6 @@ static bool split_place(char *place, cli_question *q)
     return true;
 }
 
-static const cli_query *find_query(const char *name)
-{
-    for (size_t i = 0; i < sizeof queries / sizeof *queries; i++)
-        if (!strcmp(queries[i].name, name))
-            return &queries[i];
-    return NULL;
-}
-
 static int lsp_main(cli_context *cli)
 {
     cli_question q = {
@@ -156,7 +54,7 @@ static int lsp_main(cli_context *cli)
     };
     if (!cli_parse(cli, options, 2, 3))
         return cli->status;
-    q.query = find_query(cli->operands[0]);
+    q.query = cli_find_query(cli->operands[0]);
     q.file.path = cli->operands[1];
     /* --timeout covers the start too, and says more when it passes. */
     q.args.start_ms = UINT32_MAX;
@@ -180,7 +78,7 @@ static int lsp_main(cli_context *cli)
     q.args.edits = renames;
     q.args.no_watch = !renames;
     q.args.capabilities = q.query->capabilities;
-    return cli_world(cli) ? launch(cli, &q) : cli->status;
+    return cli_world(cli) ? consult(cli, &q) : cli->status;
 }
 
 const cli_command cli_lsp_command = {

@@ -24,6 +24,8 @@ typedef struct cli_question {
     const char *word;
     bool dry_run;
     const char *if_version;
+    /* Takes a rename's change set, which then has an undo. NULL has it printed. */
+    int (*take_changes)(cli_context *cli, ew_op *op);
     uint64_t timeout_ms;
     uint64_t quiet_ms;
     const char *server;
@@ -40,6 +42,17 @@ struct cli_lsp {
     ew_lsp_unit unit;
     const ew_lsp_document *document;
 };
+
+/* ---- lsp_query.c ---- */
+
+/* NULL if there is none of that name. */
+const cli_query *cli_find_query(const char *name);
+
+/* Starts the question's server, and sets `server` and `unit`. */
+int cli_lsp_start(cli_lsp *lsp);
+
+/* Opens the question's document, asks, and prints the answer. */
+int cli_lsp_answer(cli_lsp *lsp);
 
 /* ---- lsp_ask.c ---- */
 

@@ -135,9 +135,9 @@ static ew_op *apply(const cli_lsp *lsp, ewi_jtext edit)
 {
     const cli_question *q = lsp->question;
     /* The answer is the whole of its text, so a NUL follows it. */
-    const ew_lsp_apply_args *args =
-        EW_ARGS(ew_lsp_apply_args, .edit = edit.data, .dry_run = q->dry_run,
-                .if_version = q->if_version, .undo = EW_UNDO_NONE);
+    const ew_lsp_apply_args *args = EW_ARGS(
+        ew_lsp_apply_args, .edit = edit.data, .dry_run = q->dry_run, .if_version = q->if_version,
+        .undo = q->take_changes ? EW_UNDO_IF_SMALL : EW_UNDO_NONE);
     ew_op *op = ew_lsp_apply(lsp->server, args, lsp->cancel);
     ew_op_wait(op);
     return op;
@@ -186,7 +186,8 @@ static int conclude(const cli_lsp *lsp, ew_op *op, ewi_jtext edit)
     const cli_question *q = lsp->question;
     if (ew_op_code(op) != EW_OK || ew_op_applied(op)->count ||
         memmem(edit.data, edit.length, "\"newText\"", strlen("\"newText\"")))
-        return cli_complete_change_set(lsp->cli, op, q->dry_run);
+        return q->take_changes ? q->take_changes(lsp->cli, op)
+                               : cli_complete_change_set(lsp->cli, op, q->dry_run);
     ew_op_release(op);
     return cli_fail(lsp->cli, EW_NO_MATCH,
                     "%s:%" PRIu64 ":%" PRIu64 ": the server finds nothing to rename there",

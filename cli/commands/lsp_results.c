@@ -13,7 +13,7 @@ typedef struct position {
 /* One list, in the form that was asked for. */
 typedef struct listing {
     const cli_lsp *lsp;
-    cli_json json;
+    ewi_json json;
     ewi_buffer text;
     bool failed;
     ewi_buffer path; /* of the latest item */
@@ -117,18 +117,18 @@ static void begin_item(listing *l, const char *path, ewi_jtext range)
         return;
     }
     position end = convert(l, range, "end");
-    cli_json_open(&l->json, NULL, '{');
-    cli_json_text(&l->json, "path", path);
-    cli_json_number(&l->json, "line", start.line);
-    cli_json_number(&l->json, "column", start.column);
-    cli_json_number(&l->json, "end_line", end.line);
-    cli_json_number(&l->json, "end_column", end.column);
+    ewi_json_open(&l->json, NULL, '{');
+    ewi_json_text(&l->json, "path", path);
+    ewi_json_number(&l->json, "line", start.line);
+    ewi_json_number(&l->json, "column", start.column);
+    ewi_json_number(&l->json, "end_line", end.line);
+    ewi_json_number(&l->json, "end_column", end.column);
 }
 
 static void end_item(listing *l)
 {
     if (l->lsp->cli->json)
-        cli_json_close(&l->json, '}');
+        ewi_json_close(&l->json, '}');
     else
         l->failed |= !ewi_buffer_append_text(&l->text, "\n");
 }
@@ -137,7 +137,7 @@ static int print_listing(listing *l)
 {
     cli_context *cli = l->lsp->cli;
     int status;
-    cli_json_close(&l->json, ']');
+    ewi_json_close(&l->json, ']');
     if (l->failed)
         status = cli_fail_memory(cli);
     else if (ew_cancel_reason(cli->cancel) != EW_OK)
@@ -167,7 +167,7 @@ static void add_location(listing *l, ewi_jtext location)
 int cli_print_locations(const cli_lsp *lsp, ewi_jtext locations)
 {
     listing l = {.lsp = lsp};
-    cli_json_open(&l.json, "locations", '[');
+    ewi_json_open(&l.json, "locations", '[');
     if (ewi_jtext_kind(locations) == '{')
         add_location(&l, locations);
     else
@@ -188,8 +188,8 @@ static void add_diagnostic(listing *l, ewi_jtext diagnostic)
     }
     begin_item(l, l->lsp->document->path, ewi_jtext_get(diagnostic, "range"));
     if (l->lsp->cli->json) {
-        cli_json_text(&l->json, "severity", severity);
-        cli_json_bytes(&l->json, "message", message.data, message.length);
+        ewi_json_text(&l->json, "severity", severity);
+        ewi_json_bytes(&l->json, "message", message.data, message.length);
     } else {
         l->failed |=
             !ewi_buffer_printf(&l->text, ": %s: ", severity) || !cli_escape(&l->text, message.data);
@@ -203,8 +203,8 @@ int cli_print_diagnostics(const cli_lsp *lsp, const ew_lsp_diagnosis *diagnosis)
     static const char *const bases[] = {"pulled", "versioned", "quiet"};
     listing l = {.lsp = lsp};
     ewi_jtext diagnostics = cli_parse_json(diagnosis->diagnostics);
-    cli_json_text(&l.json, "basis", bases[diagnosis->basis]);
-    cli_json_open(&l.json, "diagnostics", '[');
+    ewi_json_text(&l.json, "basis", bases[diagnosis->basis]);
+    ewi_json_open(&l.json, "diagnostics", '[');
     for (ewi_jtext item = {0}; ewi_jtext_next(diagnostics, NULL, &item);)
         add_diagnostic(&l, item);
     return print_listing(&l);
@@ -235,9 +235,9 @@ static void add_symbol(listing *l, ewi_jtext symbol, ewi_jtext container)
         begin_item(l, l->lsp->document->path,
                    location.data ? ewi_jtext_get(location, "range")
                                  : ewi_jtext_get(symbol, "selectionRange"));
-        cli_json_text(&l->json, "kind", kind_of(symbol));
-        cli_json_text(&l->json, "name", name.data);
-        cli_json_text(&l->json, "container", outer.length ? outer.data : NULL);
+        ewi_json_text(&l->json, "kind", kind_of(symbol));
+        ewi_json_text(&l->json, "name", name.data);
+        ewi_json_text(&l->json, "container", outer.length ? outer.data : NULL);
         l->failed |= !ewi_buffer_printf(&l->text, ": %s ", kind_of(symbol)) ||
                      !cli_escape(&l->text, name.data) ||
                      !ewi_buffer_append_text(&l->text, outer.length ? " in " : "") ||
@@ -260,7 +260,7 @@ static void add_symbols(listing *l, ewi_jtext symbols, ewi_jtext container)
 int cli_print_symbols(const cli_lsp *lsp, ewi_jtext symbols)
 {
     listing l = {.lsp = lsp};
-    cli_json_open(&l.json, "symbols", '[');
+    ewi_json_open(&l.json, "symbols", '[');
     add_symbols(&l, symbols, (ewi_jtext){0});
     return print_listing(&l);
 }
@@ -306,8 +306,8 @@ int cli_print_hover(const cli_lsp *lsp, ewi_jtext hover)
     if (!gather(ewi_jtext_get(hover, "contents"), &text)) {
         status = cli_fail_memory(cli);
     } else if (cli->json) {
-        cli_json json = {0};
-        cli_json_bytes(&json, "text", text.length ? text.data : NULL, text.length);
+        ewi_json json = {0};
+        ewi_json_bytes(&json, "text", text.length ? text.data : NULL, text.length);
         status = cli_json_print(cli, &json);
     } else {
         status = print_prose(cli, text.data);

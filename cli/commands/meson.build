@@ -5,6 +5,7 @@ cli_sources += files(
   'inspect.c',
   'lsp.c',
   'lsp_ask.c',
+  'lsp_query.c',
   'lsp_results.c',
   'patch.c',
   'pages.c',

@@ -56,16 +56,16 @@ static int print_file_json(cli_context *cli, const ew_read_args *args)
     ew_op *op = ew_fs_read(cli->world, args, cli->cancel);
     int status = cli_wait(cli, op);
     const ew_content *content = ew_op_content(op);
-    cli_json json = {0};
+    ewi_json json = {0};
     if (status == CLI_OK) {
-        cli_json_flag(&json, "eof", content->eof);
+        ewi_json_flag(&json, "eof", content->eof);
         status = cli_json_print_bytes(cli, &json, "text", content->data, content->length);
     }
     if (status == CLI_OK) {
-        cli_json_text(&json, "version", content->version);
-        cli_json_text(&json, "encoding", content->encoding);
-        cli_json_flag(&json, "bom", content->bom);
-        cli_json_text(&json, "path", content->path);
+        ewi_json_text(&json, "version", content->version);
+        ewi_json_text(&json, "encoding", content->encoding);
+        ewi_json_flag(&json, "bom", content->bom);
+        ewi_json_text(&json, "path", content->path);
         status = cli_json_print(cli, &json);
     }
     ew_op_release(op);
@@ -139,17 +139,17 @@ static int take_page(cli_context *cli, excerpt *e)
 static int print_excerpt_json(cli_context *cli, const excerpt *e)
 {
     const ew_page *page = ew_op_page(e->page);
-    cli_json json = {0};
+    ewi_json json = {0};
     int status =
         cli_json_print_bytes(cli, &json, "text", e->text.data ? e->text.data : "", e->text.length);
     if (status != CLI_OK)
         return status;
-    cli_json_text(&json, "encoding", page->encoding);
-    cli_json_text(&json, "version", page->version);
-    cli_json_number(&json, "first", (int64_t)e->first);
-    cli_json_number(&json, "count", (int64_t)(e->next - e->first));
-    cli_json_flag(&json, "eof", page->eof);
-    cli_json_text(&json, "path", page->path);
+    ewi_json_text(&json, "encoding", page->encoding);
+    ewi_json_text(&json, "version", page->version);
+    ewi_json_number(&json, "first", (int64_t)e->first);
+    ewi_json_number(&json, "count", (int64_t)(e->next - e->first));
+    ewi_json_flag(&json, "eof", page->eof);
+    ewi_json_text(&json, "path", page->path);
     return cli_json_print(cli, &json);
 }
 

@@ -141,40 +141,40 @@ int cli_exit_status(cli_context *cli, const ew_op *op)
     return status_of(ew_op_status(op));
 }
 
-static void add_output(cli_json *json, const ew_output *output, const char *const keys[3])
+static void add_output(ewi_json *json, const ew_output *output, const char *const keys[3])
 {
-    cli_json_bytes(json, keys[0], output && output->data ? output->data : "",
+    ewi_json_bytes(json, keys[0], output && output->data ? output->data : "",
                    output ? output->length : 0);
-    cli_json_number(json, keys[1], output ? (int64_t)output->dropped : 0);
+    ewi_json_number(json, keys[1], output ? (int64_t)output->dropped : 0);
     if (output && output->dropped)
-        cli_json_number(json, keys[2], (int64_t)output->gap);
+        ewi_json_number(json, keys[2], (int64_t)output->gap);
 }
 
-static void add_number_or_null(cli_json *json, const char *key, bool known, int64_t number)
+static void add_number_or_null(ewi_json *json, const char *key, bool known, int64_t number)
 {
     if (known)
-        cli_json_number(json, key, number);
+        ewi_json_number(json, key, number);
     else
-        cli_json_text(json, key, NULL);
+        ewi_json_text(json, key, NULL);
 }
 
 static int print_run(cli_context *cli, const launch *l, const ew_run_result *result)
 {
     const ew_status *status = result->status;
-    cli_json json = {0};
+    ewi_json json = {0};
     add_number_or_null(&json, "exit_code", !status->signal, status->exit_code);
     add_number_or_null(&json, "signal", status->signal, status->signal);
-    cli_json_flag(&json, "timed_out", status->timed_out);
+    ewi_json_flag(&json, "timed_out", status->timed_out);
     add_output(&json, result->out, (const char *[]){"stdout", "stdout_dropped", "stdout_gap"});
     add_output(&json, result->err, (const char *[]){"stderr", "stderr_dropped", "stderr_gap"});
     if (l->args.keep_spill) {
-        cli_json_text(&json, "stdout_file", result->out ? result->out->spill_path : NULL);
-        cli_json_text(&json, "stderr_file", result->err ? result->err->spill_path : NULL);
+        ewi_json_text(&json, "stdout_file", result->out ? result->out->spill_path : NULL);
+        ewi_json_text(&json, "stderr_file", result->err ? result->err->spill_path : NULL);
     }
-    cli_json_number(&json, "leftovers", (int64_t)status->leftovers);
+    ewi_json_number(&json, "leftovers", (int64_t)status->leftovers);
     cli_json_sandboxed(&json, status);
-    cli_json_number(&json, "cpu_us", (int64_t)status->cpu_us);
-    cli_json_number(&json, "peak_rss_bytes", (int64_t)status->peak_rss_bytes);
+    ewi_json_number(&json, "cpu_us", (int64_t)status->cpu_us);
+    ewi_json_number(&json, "peak_rss_bytes", (int64_t)status->peak_rss_bytes);
     return cli_json_print(cli, &json);
 }
 

@@ -247,7 +247,7 @@ static ew_op *start(request *r)
 }
 
 /* A reply shows only the members that mean something in it. */
-static void add_reply(cli_json *json, ew_op *op, const ew_shell_reply *reply)
+static void add_reply(ewi_json *json, ew_op *op, const ew_shell_reply *reply)
 {
     bool waiting = reply->state == EW_SHELL_WAITING;
     const struct {
@@ -271,22 +271,22 @@ static void add_reply(cli_json *json, ew_op *op, const ew_shell_reply *reply)
     cli_json_result(json, op, renames);
 }
 
-static void add_screen(cli_json *json, const ew_screen *screen)
+static void add_screen(ewi_json *json, const ew_screen *screen)
 {
-    cli_json_open(json, "lines", '[');
+    ewi_json_open(json, "lines", '[');
     for (size_t row = 0; row < screen->count; row++)
-        cli_json_text(json, NULL, screen->lines[row]);
-    cli_json_close(json, ']');
-    cli_json_open(json, "cursor", '{');
-    cli_json_number(json, "row", screen->cursor_row);
-    cli_json_number(json, "col", screen->cursor_column);
-    cli_json_close(json, '}');
-    cli_json_flag(json, "alternate", screen->alternate);
+        ewi_json_text(json, NULL, screen->lines[row]);
+    ewi_json_close(json, ']');
+    ewi_json_open(json, "cursor", '{');
+    ewi_json_number(json, "row", screen->cursor_row);
+    ewi_json_number(json, "col", screen->cursor_column);
+    ewi_json_close(json, '}');
+    ewi_json_flag(json, "alternate", screen->alternate);
 }
 
 static int print_result(cli_context *cli, ew_op *op)
 {
-    cli_json json = {0};
+    ewi_json json = {0};
     if (ew_op_shell_reply(op))
         add_reply(&json, op, ew_op_shell_reply(op));
     else if (ew_op_screen(op))

@@ -90,7 +90,9 @@ static int mcp_main(cli_context *cli)
 {
     mcp_server server = {.cli = cli};
     bool show_credentials = false;
-    const cli_option options[] = {{"show-credentials", &show_credentials, CLI_FLAG, 0}, {0}};
+    const cli_option options[] = {{"show-credentials", &show_credentials, CLI_FLAG, 0},
+                                  {"lsp", &server.lsp_command, CLI_TEXT, 0},
+                                  {0}};
     if (!cli_parse(cli, options, 0, 0) || !cli_transport_open(&server.transport, cli, 0))
         return cli->status;
     choose_defaults(cli, show_credentials);
@@ -108,7 +110,7 @@ static int mcp_main(cli_context *cli)
 
 const cli_command cli_mcp_command = {
     .name = "mcp",
-    .usage = "[--show-credentials]",
+    .usage = "[--show-credentials] [--lsp 'COMMAND']",
     .summary = "Give an agent a shell and files, as an MCP server on stdio",
     .help =
         "Serves the tools bash, bash_input, read, write, edit, patch, undo, glob and grep in the\n"
@@ -118,6 +120,7 @@ const cli_command cli_mcp_command = {
         "\n"
         "Options:\n"
         "  --show-credentials  do not hide ~/.ssh, ~/.aws and the other usual stores\n"
+        "  --lsp 'COMMAND'     offer the tool lsp, on this language server\n"
         "\n"
         "Examples:\n"
         "  execworld --workspace ~/project mcp\n"

@@ -179,7 +179,7 @@ int mcp_start_call(mcp_server *server, const cli_request *request, const mcp_too
 void mcp_cancel_calls(mcp_server *server, const ewi_jtext *id);
 
 /* Sends what the calls' threads have posted. */
-void mcp_deliver(void *server);
+void mcp_deliver(void *user);
 
 /* As ew_op_wait, with progress notifications meanwhile if the client asked for them. */
 ew_code mcp_await(mcp_call *call, ew_op *op);

@@ -1,2 +1,3 @@
-cli_sources += files('arguments.c', 'bash.c', 'calls.c', 'change.c', 'effects.c', 'jobs.c', 'mcp.c', 'protocol.c',
+cli_sources += files('arguments.c', 'bash.c', 'calls.c', 'change.c', 'effects.c', 'jobs.c', 'lsp.c',
+  'mcp.c', 'protocol.c',
   'read.c', 'search.c', 'seen.c', 'turns.c')

@@ -16,14 +16,22 @@ enum {
 static const char *const versions[] = {"2026-07-28", "2025-11-25", "2025-06-18",
                                        "2025-03-26", "2024-11-05", NULL};
 
-static const mcp_tool *const tools[] = {
-    &mcp_bash_tool,  &mcp_bash_input_tool, &mcp_read_tool, &mcp_write_tool, &mcp_edit_tool,
-    &mcp_patch_tool, &mcp_undo_tool,       &mcp_glob_tool, &mcp_grep_tool,  NULL};
+/* The one that is not always offered comes last. */
+static const mcp_tool *const tools[] = {&mcp_bash_tool,
+                                        &mcp_bash_input_tool,
+                                        &mcp_read_tool,
+                                        &mcp_write_tool,
+                                        &mcp_edit_tool,
+                                        &mcp_patch_tool,
+                                        &mcp_undo_tool,
+                                        &mcp_glob_tool,
+                                        &mcp_grep_tool,
+                                        &mcp_lsp_tool,
+                                        NULL};
 
 static bool is_offered(const mcp_server *server, const mcp_tool *tool)
 {
-    (void)server;
-    return tool != NULL;
+    return tool && (tool != &mcp_lsp_tool || server->lsp_command);
 }
 
 static void write_identity(ewi_json *message, const char *key)

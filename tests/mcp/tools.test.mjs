@@ -224,3 +224,21 @@ test('a glob can be a whole path in the workspace', async (t) => {
   assert.equal((await ok('grep', { pattern: 'x', glob: '' })).count, 2)
   assert.match((await ok('glob', { pattern: at('../home/*') })).text, /starts from `path`/)
 })
+
+test('a language server sees each edit, and its rename can be undone', async (t) => {
+  const files = { 'a.h': 'int one(void);\n', 'a.c': '#include "a.h"\nint one(void) { return 1; }\nint two(void) { return one() + 1; }\n' }
+  const { client, ok, fails, get } = await connect(t, { files, own: ['--lsp', 'clangd'] })
+  assert.ok(JSON.stringify(await client.listTools()).length < 8000)
+  const ask = async (action, more) => (await ok('lsp', { action, path: 'a.c', ...more })).text
+  const call = { line: 3, column: 24 }
+  assert.match(await ask('diagnostics'), /no problems/)
+  assert.match(await ask('definition', call), /a\.c:2:5/)
+  assert.match(await ask('references', call), /a\.c:3:24/)
+  assert.match(await ask('hover', call), /int one/)
+  assert.match((await fails('lsp', { action: 'hover', path: 'a.c' })).text, /`line`/)
+  assert.match(await ask('rename', { line: 3, column: 5, new_name: 'second' }), /^\+int second/m)
+  await ok('undo')
+  assert.equal(get('a.c'), files['a.c'])
+  await ok('edit', { path: 'a.h', old_text: 'int', new_text: 'long' })
+  assert.match(await ask('diagnostics'), /a\.c:2:5.*onflicting types/)
+})
