@@ -47,8 +47,14 @@ ew_world *bench_threaded_world(void);
 ew_op *bench_wait(ew_op *op);
 void bench_finish(ew_op *op);
 
-/* Exits with a message unless `condition` holds. */
-void bench_require(bool condition, const char *what);
+/* Exits with a message. */
+_Noreturn void bench_fail(const char *what);
+
+static inline void bench_require(bool condition, const char *what)
+{
+    if (!condition)
+        bench_fail(what);
+}
 
 /* Seconds for one posix_spawn and waitpid of /bin/true: the unit of several targets. */
 double bench_spawn_true(void *unused);

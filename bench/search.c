@@ -59,11 +59,13 @@ static double time_program(comparison *c, const char *const *head)
     int status;
     pid_t pid;
     posix_spawn_file_actions_t actions;
+    const char *tree = getenv("BENCH_TREE");
+    bench_require(tree, "BENCH_TREE");
     bench_require(!pipe2(ends, O_CLOEXEC), "pipe");
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, getenv("BENCH_TREE"));
+    posix_spawn_file_actions_addchdir_np(&actions, tree);
     double start = bench_now();
     bench_require(!posix_spawnp(&pid, argv.given[0], &actions, NULL, argv.taken, environ),
                   argv.given[0]);

@@ -30,10 +30,8 @@ double bench_now(void)
     return (double)uv_hrtime() / 1e9;
 }
 
-void bench_require(bool condition, const char *what)
+void bench_fail(const char *what)
 {
-    if (condition)
-        return;
     fprintf(stderr, "bench: %s (errno: %s)\n", what, strerror(errno));
     exit(1);
 }

@@ -4,13 +4,13 @@
  * request that follows it. Watches serve the quiet times: an edit brings new diagnostics unasked.
  */
 #include "document.h"
+#include "util/system.h"
 #include "util/utf8.h"
 #include "workspace_edit.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     /* Timestamps move in steps, of this many seconds at worst, and a second write within one step
@@ -19,13 +19,6 @@ enum {
 };
 
 typedef ewi_lsp_document document;
-
-static time_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_BOOTTIME, &time);
-    return time.tv_sec;
-}
 
 static void replace(ew_op **slot, ew_op *op)
 {
@@ -164,11 +157,11 @@ static void on_stat(ew_op *op, void *user)
         look_failed(doc, op);
     } else if (!same_stat(doc->stat, op)) {
         replace(&doc->stat, op);
-        doc->stat_first_seen = now();
+        doc->stat_first_seen = ewi_seconds_since_boot();
         doc->stat_suffices = false;
         read_file(doc);
     } else if (!doc->stat_suffices) {
-        doc->stat_suffices = now() > doc->stat_first_seen + TIMESTAMP_STEP;
+        doc->stat_suffices = ewi_seconds_since_boot() > doc->stat_first_seen + TIMESTAMP_STEP;
         read_file(doc);
     }
     ewi_lsp_advance(doc->lsp);
