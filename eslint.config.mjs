@@ -8,7 +8,7 @@ export default typescript.config(
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['bindings/*/src/**'],
+    files: ['bindings/*/src/**/*.{ts,mts}'],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

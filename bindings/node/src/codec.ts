@@ -10,6 +10,7 @@ type Table = Record<string, string>
 /** A method's params, its result, the class that it opens, and its raw field in each direction. */
 export type Signature = [params: Table, result: string | null, opens: string | null, sends: string | null, gets: string | null]
 
+const signalNumbers: Record<string, number | undefined> = constants.signals
 const camels = new Map<string, string>()
 
 function camel(name: string): string {
@@ -63,7 +64,7 @@ export function encode(table: Table, given: Fields): Fields {
     if (key === 'env' && value && !Array.isArray(value))
       value = Object.entries(value).flatMap(([name, text]) => text === undefined ? [] : `${name}=${String(text)}`)
     else if (key === 'signal' && typeof value === 'string')
-      value = constants.signals[value as NodeJS.Signals] as number | undefined ?? value
+      value = signalNumbers[value] ?? value
     else if (typeof value === 'number' && !Number.isFinite(value))
       throw new ExecworldError(`\`${key}\` is ${String(value)}, which is not an integer`, 'invalid', 'none')
     else if (typeof value === 'number' && key.endsWith('Ms'))

@@ -1,6 +1,6 @@
 // One `execworld rpc` child, and the calls that are pending on it.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
-import type { Socket } from 'node:net'
+import { Socket } from 'node:net'
 import { type Effect, type ErrorCode, ExecworldError } from './errors.js'
 
 const LAST_WORDS = 4000
@@ -92,7 +92,8 @@ export class Connection {
   }
 
   private keepHostAlive(wanted: boolean): void {
-    for (const each of [this.child, this.child.stdout as Socket, this.child.stderr as Socket]) {
+    const pipes = [this.child.stdout, this.child.stderr].filter((pipe) => pipe instanceof Socket)
+    for (const each of [this.child, ...pipes]) {
       if (wanted) each.ref()
       else each.unref()
     }
