@@ -69,4 +69,5 @@ class RunConveniences(Record):
     @property
     def dropped(self) -> int:
         """How many bytes were dropped from the middle of both."""
-        return sum([output.dropped for output in self._outputs() if output])
+        counts = [output.dropped for output in self._outputs() if output]
+        return sum(counts)
