@@ -50,6 +50,21 @@ static void low_descriptors_are_the_commands_and_none_is_inherited(void **state)
     assert_run(t, shell, "exec 10>&-; flock -n lock cat a", 0, "kept\n");
 }
 
+static void an_inherited_descriptor_limit_allows_opening_and_restarting(void **state)
+{
+    static const int limits[] = {20, 128, 1024};
+    ewt *t = *state;
+    for (size_t i = 0; i < sizeof limits / sizeof *limits; i++) {
+        const char *program = ewt_put(
+            t, "limited", ewt_format(t, "#!/bin/sh\nulimit -n %d; exec bash \"$@\"\n", limits[i]));
+        ewt_sh(t, "chmod +x limited");
+        ew_shell *shell = open_shell(t, EW_ARGS(ew_shell_args, .program = program, .restart = 1));
+        assert_run(t, shell, "export A=kept; exit 3", 3, "");
+        assert_run(t, shell, "echo $A; ulimit -n", 0, ewt_format(t, "kept\n%d\n", limits[i]));
+        ewt_drop(t, shell);
+    }
+}
+
 static void the_shell_works_under_these_settings(void **state)
 {
     static const char *const settings[] = {"shopt -u interactive_comments",
@@ -137,6 +152,7 @@ EWT_GROUP(settings, EWT_TEST(an_idle_timeout_never_ends_the_shell),
           EWT_TEST(a_long_command_needs_no_temporary_file),
           EWT_TEST(a_command_that_cannot_be_delivered_says_why),
           EWT_TEST(low_descriptors_are_the_commands_and_none_is_inherited),
+          EWT_TEST(an_inherited_descriptor_limit_allows_opening_and_restarting),
           EWT_TEST(the_shell_works_under_these_settings),
           EWT_TEST(a_bash_that_cannot_go_on_exits_and_says_why),
           EWT_TEST(traces_show_the_command_alone), EWT_TEST(raw_mode_ends_with_the_command),

@@ -55,7 +55,8 @@ void ewi_shell_attach(ewi_shell *shell, ew_op *open)
     shell->terminal = ew_op_take_process(open);
     shell->output = ew_process_take_stream(shell->terminal, EW_STDOUT);
     shell->control = ew_process_take_stream(shell->terminal, EW_CONTROL);
-    shell->descriptors = EWI_SCRIPT_DESCRIPTORS;
+    shell->descriptors =
+        shell->first_descriptors ? shell->first_descriptors : EWI_SCRIPT_LOWEST_DESCRIPTORS;
     shell->display.received = 0;
     shell->obstacle = NULL;
     shell->has_status = shell->drained = shell->disturbed = false;

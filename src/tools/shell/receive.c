@@ -62,6 +62,8 @@ static void take_report(ewi_shell *shell, const ewi_record *report)
         return;
     shell->exit_code = report->exit_code;
     shell->descriptors = report->descriptors;
+    if (!shell->first_descriptors)
+        shell->first_descriptors = report->descriptors;
     shell->display.marked |= report->unmarked;
     shell->aftermath.due |= report->forked || shell->disturbed;
     if (report->obstacle) {
@@ -100,6 +102,14 @@ static void take_record(ewi_shell *shell, const char *text)
         variables->incoming.length = 0;
 }
 
+/* Bash's complaint is no record: it may be the last thing on the channel, or have one behind it. */
+static void notice_complaint(ewi_shell *shell, const char *text, size_t length)
+{
+    if (ewi_script_gave_up(text, length, shell->nonce))
+        ewi_shell_give_up(shell,
+                          "a command has locked a variable or changed the builtins that it needs");
+}
+
 static void take_records(ewi_shell *shell, const ew_chunk *chunk)
 {
     ewi_buffer *inbox = &shell->inbox;
@@ -112,13 +122,12 @@ static void take_records(ewi_shell *shell, const ew_chunk *chunk)
     }
     size_t taken = 0;
     for (const char *end; (end = memchr(inbox->data + searched, 0, inbox->length - searched));) {
+        notice_complaint(shell, inbox->data + taken, (size_t)(end - inbox->data) - taken);
         take_record(shell, inbox->data + taken);
         taken = searched = (size_t)(end - inbox->data) + 1;
     }
     ewi_buffer_consume(inbox, taken);
-    if (ewi_script_gave_up(inbox->data, inbox->length, shell->nonce))
-        ewi_shell_give_up(shell,
-                          "a command has locked a variable or changed the builtins that it needs");
+    notice_complaint(shell, inbox->data, inbox->length);
     read_records(shell);
 }
 

@@ -23,8 +23,8 @@
 #define EWI_SCRIPT_PAUSE_TRACE                                                                     \
     "${BASH_XTRACEFD:+$((BASH_XTRACEFD==2||(__ew_trace=BASH_XTRACEFD,BASH_XTRACEFD=2)))}"
 
-/* Where the shell's own descriptors start, unless `ulimit -n` is low. */
-#define EWI_SCRIPT_DESCRIPTORS 240
+/* Where the shell's own descriptors start until bash has reported what `ulimit -n` allows. */
+#define EWI_SCRIPT_LOWEST_DESCRIPTORS 10
 
 /* ---- prelude.c ---- */
 

@@ -185,6 +185,7 @@ typedef struct ewi_shell {
     ewi_buffer keys;   /* the caller's, not yet issued */
     ewi_buffer queued; /* the caller's command, with its NUL, until some bash has begun it */
     unsigned descriptors;
+    unsigned first_descriptors; /* under the inherited limit, which a new bash has too */
     char nonce[24];
     uint64_t nonces;
     ewi_interrupt interrupt;
