@@ -181,14 +181,20 @@ const char *ewi_glob_check(const char *glob, size_t *at)
     return depth ? "{ is never closed" : NULL;
 }
 
+/* As skip, but past one byte of what is malformed. */
+static const char *step(const char *at)
+{
+    const char *next = skip(at);
+    return next ? next : at + 1;
+}
+
 /* The comma or brace that ends the alternative at `at`, or else the end of the glob. */
 static const char *alternative_end(const char *at)
 {
     for (size_t depth = 0; *at && (depth || (*at != ',' && *at != '}'));) {
         depth += *at == '{';
         depth -= *at == '}';
-        const char *next = skip(at);
-        at = next ? next : at + 1;
+        at = step(at);
     }
     return at;
 }
@@ -224,10 +230,10 @@ int ewi_glob_expand(const char *glob, ewi_buffer *out)
         for (size_t at = 0; fits && at < round.length; at += strlen(round.data + at) + 1) {
             const char *each = round.data + at;
             const char *open = each;
-            while (open && *open && *open != '{')
-                open = skip(open);
-            fits = open && *open ? split(each, open, &next, &count)
-                                 : ewi_buffer_append(out, each, strlen(each) + 1);
+            while (*open && *open != '{')
+                open = step(open);
+            fits = *open ? split(each, open, &next, &count)
+                         : ewi_buffer_append(out, each, strlen(each) + 1);
         }
         ewi_buffer_free(&round);
         round = next;

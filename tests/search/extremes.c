@@ -50,7 +50,7 @@ static void no_match_is_lost_or_doubled_between_windows(void **state)
     char *text = memset(ewt_alloc(t, length), '.', length);
     size_t count = 0;
     for (size_t at = 1 << 18; at < length; at += 1 << 18, count++)
-        memcpy(text + at - 3, "ab\r\ncd\r\n", 8);
+        *stpcpy(text + at - 3, "ab\r\ncd\r\n") = '.';
     ewt_put_bytes(t, "f", text, length);
     const ew_match *match = MATCHES(t, .pattern = "b$", .counts = 1)->matches[0];
     assert_int_equal(match->count, count);

@@ -113,8 +113,9 @@ static int by_age(const void *first, const void *second)
     return compare(&a, &b, true);
 }
 
-/* Sorts the records, and drops those past the one in which the page would end. */
-static void keep_newest(ewi_page *page)
+/* Sorts the records, and drops those past the one in which the page would end. Returns how many
+ * are left. */
+static size_t keep_newest(ewi_page *page)
 {
     ewi_record **records = (ewi_record **)(void *)page->newest.data;
     size_t count = page->newest.length / sizeof *records;
@@ -132,6 +133,7 @@ static void keep_newest(ewi_page *page)
         free(records[i]);
     page->newest.length = kept * sizeof *records;
     page->newest_count = page->newest_bytes = 0;
+    return kept;
 }
 
 static bool hold(ewi_page *page, const ewi_record *record)
@@ -180,9 +182,9 @@ static const void *hand_over(ewi_page *page, ewi_buffer *list, size_t *count)
 
 ewi_page_lists ewi_page_finish(ewi_page *page)
 {
-    keep_newest(page);
+    size_t count = keep_newest(page);
     ewi_record **records = (ewi_record **)(void *)page->newest.data;
-    for (size_t i = 0; i < page->newest.length / sizeof *records; i++) {
+    for (size_t i = 0; i < count; i++) {
         if (page->ended)
             free(records[i]);
         else

@@ -122,8 +122,9 @@ static int run(thread *self, task *work, task **beneath)
         if (!ewi_item_is_repeated(directory, item) &&
             !(error = ewi_walker_describe(walker, EWI_WALK_ENTRY, item, dir)))
             error = visit(self, work);
+        /* A directory is a task by itself. */
         if (!error && ewi_item_is_entered(self->walk->args, directory, item))
-            error = enter(self, work, item, beneath);
+            return enter(self, work, item, beneath);
     }
     return error;
 }
