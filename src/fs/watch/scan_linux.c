@@ -5,6 +5,7 @@
 #include "machine/linux/fd_path.h"
 #include "machine/system.h"
 #include "machine/walk/walk.h"
+#include "util/assert.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -106,6 +107,8 @@ static int walk_beneath(ewi_watched_tree *tree, const ew_op *op, ewi_node *top, 
                                           .rules = top->parent ? top->parent->rules : NULL});
     int error = 0;
     for (const ewi_walk_entry *entry; !error && (entry = ewi_walk_next(&walk));) {
+        /* A walk enters its top first, and leaves it last. */
+        EWI_ASSERT(entry->step == EWI_WALK_ENTERED ? s.next != NULL : s.at && s.next);
         if (entry->step == EWI_WALK_ENTERED)
             enter(&s, entry);
         else if (entry->step == EWI_WALK_ENTRY)

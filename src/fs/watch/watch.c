@@ -6,6 +6,7 @@
 #include "fs/watch/route.h"
 #include "fs/watch/tree.h"
 #include "sandbox/sandbox.h"
+#include "util/assert.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -70,8 +71,10 @@ static void finish(watch *w)
     ew_op *op = w->op;
     ew_op *successor = w->successor;
     w->op = w->successor = NULL;
-    if (w->call == CALL_OPEN)
+    if (w->call == CALL_OPEN) {
+        EWI_ASSERT(!successor);
         close_watch(w);
+    }
     ew_op_settle(op);
     if (successor)
         begin(w, successor, w->successor_call);
@@ -181,6 +184,7 @@ static void begin(watch *w, ew_op *op, call kind)
 {
     /* A call that was cancelled just now is no reason to refuse this one. */
     on_heard(w);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): only a failed opening frees it, and it is open */
     if (w->op && ew_op_stop_reason(w->op) && !w->successor) {
         w->successor = op;
         w->successor_call = kind;
@@ -269,6 +273,7 @@ void ewi_fs_watch(void *local, ew_op *op)
     w->route = (ewi_route){.local = local, .changed = on_changed, .flush = on_flush, .stale = true};
     w->queue.max = args->max_queued ? args->max_queued : DEFAULT_MAX_QUEUED;
     w->op = op;
+    w->call = CALL_OPEN;
     if (args->no_ignore && !args->recursive) {
         ew_op_set_error(op, EW_INVALID, 0, "no_ignore applies only to a recursive watch");
         finish(w);

@@ -101,6 +101,7 @@ void ewi_lsp_unregister(ewi_lsp *lsp, ewi_jtext params)
 {
     ewi_jtext list = ewi_jtext_get(params, "unregisterations"); /* the protocol's spelling */
     for (ewi_jtext item = {0}; lsp->phase < EWI_LSP_ENDING && ewi_jtext_next(list, NULL, &item);) {
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): what was dropped has left the list */
         EWI_LIST_EACH (link, &lsp->watchers) {
             watcher *self = EWI_OWNER(link, watcher, link);
             if (!ewi_jtext_is(ewi_jtext_get(item, "method"), method) ||
