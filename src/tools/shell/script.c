@@ -23,8 +23,8 @@ enum {
 /* Nothing after a command may show in its traces. The output of a DEBUG trap goes where stderr
  * does, which is nowhere; and the last word, expanded before anything is traced, sends traces there
  * too. The next command's own redirection sends them back. */
-#define KEEP "{ __ew_keep \"$?\" " EWI_SCRIPT_PAUSE_TRACE "; } >&2"
-#define RESUME_TRACE "${__ew_trace:-0}&&(BASH_XTRACEFD=__ew_trace,__ew_trace=0),"
+#define KEEP "{ __ew_keep \"$?\" " EWI_SCRIPT_PAUSE_TRACE " || __ew_room=; } >&2"
+#define RESUME_TRACE "${__ew_trace:+__ew_resume,}"
 
 static bool is_inert(unsigned char byte)
 {
@@ -54,12 +54,11 @@ static bool quote(ewi_buffer *out, const char *text)
 }
 
 /* If the report has failed, the inner redirection complains on the channel. That takes no builtin,
- * so it works whatever a command has done to them. `then` is a semicolon where an interrupt must
- * skip that check, and otherwise a line end. The quote closes the one that a tail opens. */
-static bool report(ewi_buffer *out, const ewi_line_options *options, char then)
+ * so it works whatever a command has done to them. The quote closes the one that a tail opens. */
+static bool report(ewi_buffer *out, const ewi_line_options *options, const char *then)
 {
     return ewi_buffer_printf(
-        out, "__ew_report %s %d \\'%c{ { __ew_room=; } 2>&\"${__ew_reported:?%s}\"; } 2>&0\n",
+        out, "__ew_report %s %d \\' %s{ { __ew_room=; } 2>&\"${__ew_reported:?%s}\"; } 2>&0\n",
         options->nonce, options->variables, then, options->nonce);
 }
 
@@ -89,15 +88,16 @@ bool ewi_script_command(ewi_buffer *out, const char *command, const ewi_line_opt
            (is_long || (ewi_buffer_printf(out, "%u<<<", first + TEXT) && quote(out, command))) &&
            ewi_buffer_printf(out, " 2>&%u <&%u <&%u || " KEEP "; " KEEP "; ", first + KEPT_NULL,
                              first + TEXT, first + TERMINAL) &&
-           report(out, options, ';') && ewi_buffer_append_text(out, "\n\\@\n");
+           report(out, options, "&& ") && ewi_buffer_append_text(out, "\n\\@\n");
 }
 
 /* A typed Ctrl-C may still be on its way and cost one discard. Once a discard has ended, the kernel
- * has handled all that was typed, so the report is safe and comes after every echo. */
+ * has handled all that was typed, so the report is safe and comes after every echo. No interrupt
+ * can cut it short, so its check has a line of its own, which an error in it cannot skip. */
 bool ewi_script_discard(ewi_buffer *out, const ewi_line_options *options)
 {
-    return ewi_buffer_append_text(out, "\n\\+\n\\+\n" KEEP "; ") && report(out, options, '\n') &&
-           ewi_buffer_append_text(out, "\\@\n");
+    return ewi_buffer_append_text(out, "\n\\+\n\\+\n" KEEP "; ") &&
+           report(out, options, "&& __ew_room=\n") && ewi_buffer_append_text(out, "\\@\n");
 }
 
 bool ewi_script_builtin(ewi_buffer *out, const char *builtin, const char *word)

@@ -20,8 +20,7 @@
 #define EWI_SCRIPT_STOP_SIGNAL_TEXT "63"
 
 /* A word that sends traces to stderr, and remembers where they went. */
-#define EWI_SCRIPT_PAUSE_TRACE                                                                     \
-    "${BASH_XTRACEFD:+$((BASH_XTRACEFD==2||(__ew_trace=BASH_XTRACEFD,BASH_XTRACEFD=2)))}"
+#define EWI_SCRIPT_PAUSE_TRACE "${BASH_XTRACEFD:+$((__ew_pause))}"
 
 /* Where the shell's own descriptors start until bash has reported what `ulimit -n` allows. */
 #define EWI_SCRIPT_LOWEST_DESCRIPTORS 10
