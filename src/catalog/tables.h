@@ -3,14 +3,13 @@
 #define EWI_CATALOG_TABLES_H
 
 #include "core/describe.h"
+#include "core/world_info.h"
 
 extern const ew_type ewi_change_type;
 extern const ew_type ewi_denial_type;
-extern const ew_type ewi_info_type;
 extern const ew_type ewi_member_type;
 extern const ew_type ewi_output_type;
 extern const ew_type ewi_path_type;
-extern const ew_type ewi_policy_type;
 extern const ew_type ewi_spawn_args_type;
 extern const ew_type ewi_spawn_options_type; /* the same, for a tool that adds the argv itself */
 extern const ew_type ewi_spawned_type;

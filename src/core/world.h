@@ -3,6 +3,7 @@
 #define EWI_CORE_WORLD_H
 
 #include "core/runtime.h"
+#include "core/world_info.h"
 
 typedef enum ewi_world_state {
     EWI_WORLD_OPEN,
@@ -28,9 +29,6 @@ struct ew_world {
     ewi_list shutdown_waiters;
     ewi_task close_task;
 };
-
-extern const ew_type ewi_policy_type;
-extern const ew_type ewi_info_type;
 
 /* These are all for use on the loop. */
 ew_world *ewi_world_retain(ew_world *world);
