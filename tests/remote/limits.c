@@ -109,12 +109,13 @@ static void idle_waits_do_not_use_up_the_op_limit(void **state)
     const ew_watch_args *args = EW_ARGS(ew_watch_args, .path = ewt_put(t, "quiet", ""));
     ew_watch *watch = ewt_own(t, ew_op_take_watch(ewt_ok(t, ew_fs_watch(world, args, NULL))));
     ew_process *process = rig_spawn(t, world, "exec sleep 120", NULL);
-    for (size_t i = 0; i < DEFAULT_MAX_OPS; i++)
-        assert_false(ew_op_settled(ewt_keep(t, ew_watch_next(watch, NULL))));
-    for (size_t i = 0; i < 20; i++)
-        assert_false(ew_op_settled(ewt_keep(t, ew_process_wait(process, EW_EVENT_EXIT, NULL))));
+    ew_op *waits[DEFAULT_MAX_OPS + 1] = {ewt_keep(t, ew_watch_next(watch, NULL))};
+    for (size_t i = 1; i <= DEFAULT_MAX_OPS; i++)
+        waits[i] = ewt_keep(t, ew_process_wait(process, EW_EVENT_EXIT, NULL));
     ewt_ok(t, ew_process_members(process, NULL));
     assert_string_equal(rig_run(t, world, "echo ok"), "ok\n");
+    for (size_t i = 0; i <= DEFAULT_MAX_OPS; i++)
+        assert_false(ew_op_settled(waits[i]));
 }
 
 static void a_link_that_runs_out_of_streams_refuses_a_run_before_it_starts(void **state)
