@@ -18,10 +18,11 @@ check "doctor finds files, processes and terminals working" \
 # musl does not tell how much of its heap is in use.
 check "conformance of world" as_user conformance local threaded world '!*leaves_no_memory*'
 
-# The groups whose system calls differ most by kernel and by processor.
+# The groups whose system calls differ most by kernel and by processor. The race against a forking
+# member is left to the host: an emulator on a busy machine cannot win it in a keeper's five seconds.
 for group in files_{paths,entries,reading,writing,watching} processes_{launch,lifecycle,stdio} \
     terminals_{lifetime,waiting}; do
-    check "conformance of $group" as_user conformance local attached $group
+    check "conformance of $group" as_user conformance local attached $group '!*members_that_keep_forking'
 done
 
 # PCRE2 compiles this to the processor's own code.
