@@ -131,7 +131,28 @@ static void stream_files(play *p)
         read_exactly(p, "1\r\n2\r\n");
 }
 
-const scenario streams_scenario = {.open = open_local, .act = stream_files, .check = check_file};
+/* The tree lies beside the scratch directory, in which check_file wants nothing else. */
+static void stream_files_and_copy_a_watched_tree(play *p)
+{
+    const ew_write_args *file = EW_ARGS(ew_write_args, .path = "../tree/a/sub/f", .no_sync = 1);
+    const ew_remove_args *tree = EW_ARGS(ew_remove_args, .path = "../tree", .recursive = 1);
+    const ew_watch_args *all = EW_ARGS(ew_watch_args, .path = "../tree", .recursive = 1);
+    const ew_copy_tree_args *copy =
+        EW_ARGS(ew_copy_tree_args, .from = "../tree/a", .to = "../tree/b", .no_sync = 1);
+    stream_files(p);
+    if (p->failed || !step(p, ew_fs_write(p->world, file, NULL)) ||
+        !step(p, ew_fs_remove(p->world, tree, NULL)) || !step(p, ew_fs_write(p->world, file, NULL)))
+        return;
+    ew_watch *watch = ew_op_take_watch(step(p, ew_fs_watch(p->world, all, NULL)));
+    const ew_watch_events *events = NULL;
+    if (watch && step(p, ew_fs_copy_tree(p->world, copy, NULL)))
+        events = ew_op_watch_events(step(p, ew_watch_poll(watch, NULL)));
+    ew_watch_close(watch);
+    assert_true(!events || events->rescan || events->count == 3);
+}
+
+const scenario streams_scenario = {
+    .open = open_local, .act = stream_files_and_copy_a_watched_tree, .check = check_file};
 
 static ew_world *open_delayed(play *p)
 {
