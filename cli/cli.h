@@ -275,9 +275,6 @@ void cli_warn_of_change(cli_context *cli, const ew_op *op);
 /* For cli_json_result: leaves out of an ew_change what only an edit fills in (write.c). */
 extern const char *const cli_write_renames[];
 
-/* Does what ew_fs_rename has refused as being between mounts, and reports any failure (move.c). */
-int cli_move_across(cli_context *cli, const ew_move_args *args);
-
 /* ---- Programs (run.c) ---- */
 
 /* Reports a failed spawn, and returns 125, 126 or 127. */
