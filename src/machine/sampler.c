@@ -28,13 +28,15 @@ static void take(ewi_sample *sample)
     sample->look(sample);
 }
 
+/* The age is that of the last look. By the age of now, a new wait could never be more overdue than
+ * it is old, and would stand behind all others once a round takes longer than OLD. */
 static ewi_sample *most_overdue(ewi_sampling *sampling, uint64_t now)
 {
     ewi_sample *best = NULL;
     double highest = -1;
     EWI_LIST_EACH (link, &sampling->due) {
         ewi_sample *sample = EWI_OWNER(link, ewi_sample, link);
-        uint64_t age = now - sample->since;
+        uint64_t age = sample->scheduled_at - sample->since;
         double rank = (double)(now - sample->scheduled_at) / (double)(age < OLD ? age : OLD);
         if (rank > highest) {
             highest = rank;

@@ -10,6 +10,7 @@ terminal_tests = {
 foreach name, kinds : terminal_tests
   program = executable('terminals-' + name, name + '.c', terminal_helpers,
     include_directories: terminal_helpers_includes,
+    c_args: '-DUNDER_TSAN=@0@'.format((get_option('b_sanitize') == 'thread').to_int()),
     dependencies: harness_dep)
   foreach kind : kinds
     test('-'.join(['terminals', name, kind]), program,

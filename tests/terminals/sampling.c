@@ -4,7 +4,9 @@
 #include <time.h>
 
 enum {
-    WAITS = 2000, /* unbudgeted, their looks would take several cores */
+    /* Unbudgeted, their looks would take several cores. Under TSan one costs twenty times as much.
+     */
+    WAITS = UNDER_TSAN ? 200 : 2000,
     TERMINALS = 4
 };
 
