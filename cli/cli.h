@@ -34,6 +34,7 @@ enum {
 };
 
 typedef struct cli_context cli_context;
+typedef struct cli_options cli_options;
 
 /* `items` is NULL or ends in NULL. Whoever declared the option frees it. */
 typedef struct cli_texts {
@@ -57,9 +58,11 @@ typedef struct cli_sandbox {
 
 typedef struct cli_command {
     const char *name;
-    const char *usage;   /* what follows the name, such as "[-r] PATH..." */
-    const char *summary; /* a short line for the list of commands, without a full stop */
-    const char *help;    /* the rest of its --help: details, "Options:" and "Examples:" */
+    const char *usage;         /* what follows the name, such as "[-r] PATH..." */
+    const char *summary;       /* a short line for the list of commands, without a full stop */
+    const char *help;          /* NULL, or lines of prose; an indented line is shown as it is */
+    const char *examples;      /* command lines */
+    const char *first_operand; /* what completes it, as a cli_option's `takes`; NULL is "PATH" */
     int (*run)(cli_context *cli);
     /* Its operands are a program and its arguments, and its status is that program's. So options
      * end at the first operand, and its own failures, bad usage too, are CLI_RUN_FAILED. */
@@ -73,7 +76,10 @@ struct cli_context {
     const cli_command *command;
     char **operands; /* ends in NULL; set by cli_parse */
     size_t operand_count;
-    int status; /* what to return after cli_parse or cli_world has refused */
+    int status;              /* what to return after cli_parse or cli_world has refused */
+    cli_options *describing; /* set by cli_options_of: cli_parse only fills this in, and refuses */
+    bool help;
+    bool version;
 
     /* The world options. They may come before or after the command's name. */
     bool json;
@@ -110,13 +116,39 @@ typedef enum cli_option_kind {
     CLI_MODE     /* uint32_t permission bits, from octal */
 } cli_option_kind;
 
-/* An option that is not given leaves its value as it was. A table ends in {0}. */
+/* An option that is not given leaves its value as it was. A table ends in {0}. The parser, --help,
+ * the man page and the completions all read the same tables. */
 typedef struct cli_option {
     const char *name; /* without the dashes */
     void *value;
     cli_option_kind kind;
     char letter; /* the short form, or 0 */
+    /* NULL for a flag, or the value's name. PATH, FILE, DIR, PROGRAM and HOST are completed as
+     * such, and "a|b" as those words. */
+    const char *takes;
+    const char *help; /* a phrase; a completion shows it up to the first semicolon */
 } cli_option;
+
+/* A table that can be returned. */
+struct cli_options {
+    cli_option items[48];
+    size_t most_operands;
+};
+
+cli_options cli_copy_options(const cli_option *table);
+
+/* What every command takes, bound to `cli` (shared_options.c). */
+cli_options cli_world_options(cli_context *cli);
+cli_options cli_general_options(cli_context *cli);
+
+/* A command's own options, whose `value` is not to be used. It runs the command as far as its
+ * cli_parse, so no command may have an effect before that call. */
+cli_options cli_options_of(const cli_command *command);
+
+/* By `name`, of that length, or if that is NULL by `letter`. `table` may be NULL. */
+const cli_option *cli_find_option(const cli_option *table, const char *name, size_t length,
+                                  char letter);
+const cli_command *cli_command_named(const char *name);
 
 #define CLI_ANY SIZE_MAX
 
@@ -142,6 +174,12 @@ bool cli_check_new_mode(cli_context *cli, uint32_t *mode);
 
 int cli_print_help(cli_context *cli);
 int cli_print_version(cli_context *cli);
+
+/* What follows an option's help: that it may be repeated, or nothing. */
+const char *cli_option_note(const cli_option *option);
+
+/* Lines, as a command's `examples`. */
+extern const char cli_examples[];
 
 /* ---- The world (world.c) ---- */
 

@@ -27,6 +27,8 @@ extern const cli_command cli_mcp_command;
 extern const cli_command cli_rpc_command;
 extern const cli_command cli_schema_command;
 extern const cli_command cli_doctor_command;
+extern const cli_command cli_completions_command;
+extern const cli_command cli_manual_command;
 
 // clang-format off
 const cli_command *const cli_commands[] = {
@@ -56,6 +58,8 @@ const cli_command *const cli_commands[] = {
     &cli_rpc_command,
     &cli_schema_command,
     &cli_doctor_command,
+    &cli_completions_command,
+    &cli_manual_command,
     NULL,
 };
 // clang-format on

@@ -7,6 +7,7 @@ cli_sources = files(
   'options.c',
   'report.c',
   'sandbox.c',
+  'shared_options.c',
   'signals.c',
   'world.c',
 )
@@ -19,5 +20,18 @@ execworld_cli = executable('execworld', cli_sources,
   include_directories: private_includes,
   dependencies: [execworld_static_dep, musl_speedups],
   install: true)
-install_man('execworld.1')
+
+# The command prints its own man page and completions. A cross build that cannot run it has neither.
+if meson.can_run_host_binaries()
+  share = get_option('datadir')
+  foreach file, how : {
+    'execworld.1': [['manual'], get_option('mandir') / 'man1'],
+    'execworld.bash': [['completions', 'bash'], share / 'bash-completion/completions'],
+    '_execworld': [['completions', 'zsh'], share / 'zsh/site-functions'],
+    'execworld.fish': [['completions', 'fish'], share / 'fish/vendor_completions.d'],
+  }
+    custom_target(file, output: file, command: [execworld_cli, how[0]], capture: true,
+      install: true, install_dir: how[1])
+  endforeach
+endif
 install_data('../data/apparmor/execworld', install_dir: get_option('datadir') / 'execworld/apparmor')

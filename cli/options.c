@@ -10,10 +10,10 @@
 typedef struct parser {
     cli_context *cli;
     const cli_option *own;
+    cli_options world;
+    cli_options general;
     char **next;
     bool options_ended;
-    bool help;
-    bool version;
 } parser;
 
 __attribute__((format(printf, 2, 3))) static void refuse(cli_context *cli, const char *format, ...)
@@ -136,8 +136,8 @@ static void apply(parser *p, const cli_option *option, const char *attached)
         refuse(p->cli, "--%s needs %s, not '%s'", option->name, wanted, text);
 }
 
-/* By `name`, of that length, or else by `letter`. */
-static const cli_option *find(const cli_option *table, const char *name, size_t length, char letter)
+const cli_option *cli_find_option(const cli_option *table, const char *name, size_t length,
+                                  char letter)
 {
     for (; table && table->name; table++)
         if (name ? strlen(table->name) == length && !memcmp(table->name, name, length)
@@ -146,21 +146,29 @@ static const cli_option *find(const cli_option *table, const char *name, size_t 
     return NULL;
 }
 
-static void read_long(parser *p, const cli_option *shared, const char *name)
+static const cli_option *find(const parser *p, const char *name, size_t length, char letter)
+{
+    const cli_option *option = cli_find_option(p->own, name, length, letter);
+    if (!option)
+        option = cli_find_option(p->world.items, name, length, letter);
+    return option ? option : cli_find_option(p->general.items, name, length, letter);
+}
+
+static void read_long(parser *p, const char *name)
 {
     size_t length = strcspn(name, "=");
-    const cli_option *option = find(p->own, name, length, 0);
-    if (option || (option = find(shared, name, length, 0)))
+    const cli_option *option = find(p, name, length, 0);
+    if (option)
         apply(p, option, name[length] ? name + length + 1 : NULL);
     else
         refuse(p->cli, "unknown option --%.*s", (int)length, name);
 }
 
-static void read_letters(parser *p, const cli_option *shared, const char *argument)
+static void read_letters(parser *p, const char *argument)
 {
     for (const char *at = argument + 1; *at; at++) {
-        const cli_option *option = find(p->own, NULL, 0, *at);
-        if (!option && !(option = find(shared, NULL, 0, *at))) {
+        const cli_option *option = find(p, NULL, 0, *at);
+        if (!option) {
             refuse(p->cli, "unknown option %s", argument);
             return;
         }
@@ -173,44 +181,23 @@ static void read_letters(parser *p, const cli_option *shared, const char *argume
 static void read_option(parser *p, const char *argument)
 {
     cli_context *cli = p->cli;
-    cli_sandbox *sandbox = &cli->sandbox;
-    const cli_option shared[] = {
-        {"ssh", &cli->ssh, CLI_TEXT, 0},
-        {"ssh-config", &cli->ssh_config, CLI_TEXT, 0},
-        {"remote-command", &cli->remote_command, CLI_TEXT, 0},
-        {"via", &cli->via, CLI_TEXT, 0},
-        {"via-sh", &cli->via_sh, CLI_TEXT, 0},
-        {"no-upload", &cli->no_upload, CLI_FLAG, 0},
-        {"upload-from", &cli->upload_from, CLI_TEXT, 0},
-        {"delay", &cli->delay_ms, CLI_NUMBER, 0},
-        {"sandbox", &sandbox->mode, CLI_TEXT, 0},
-        {"workspace", &cli->policy.workspace, CLI_TEXT, 0},
-        {"writable", &sandbox->writable, CLI_TEXTS, 0},
-        {"writable-git", &cli->policy.writable_git, CLI_SWITCH, 0},
-        {"hide", &sandbox->hide, CLI_TEXTS, 0},
-        {"hide-credentials", &cli->policy.hide_credentials, CLI_SWITCH, 0},
-        {"protect", &sandbox->protect, CLI_TEXTS, 0},
-        {"protect-git", &sandbox->protect_git, CLI_TEXT, 0},
-        {"network", &sandbox->network, CLI_TEXT, 0},
-        {"allow-host", &sandbox->hosts, CLI_TEXTS, 0},
-        {"max-processes", &cli->policy.max_processes, CLI_NUMBER, 0},
-        {"max-memory", &sandbox->max_memory, CLI_TEXT, 0},
-        {"ceiling", &sandbox->ceiling, CLI_TEXT, 0},
-        {"no-network", &sandbox->no_network, CLI_FLAG, 0},
-        {"allow-ptys", &cli->policy.allow_ptys, CLI_SWITCH, 0},
-        {"json", &cli->json, CLI_FLAG, 0},
-        {"help", &p->help, CLI_FLAG, 'h'},
-        {"version", &p->version, CLI_FLAG, 0},
-        {0},
-    };
     if (argument[1] == '-')
-        read_long(p, shared, argument + 2);
+        read_long(p, argument + 2);
     else
-        read_letters(p, shared, argument);
+        read_letters(p, argument);
     const char *value;
     const char *problem = cli_sandbox_apply(cli, &value);
     if (problem)
         refuse(cli, "%s, not '%s'", problem, value);
+}
+
+static parser new_parser(cli_context *cli, const cli_option *own, char **arguments)
+{
+    return (parser){.cli = cli,
+                    .own = own,
+                    .world = cli_world_options(cli),
+                    .general = cli_general_options(cli),
+                    .next = arguments};
 }
 
 /* Reads options up to the next operand, and returns that, or NULL at the end. */
@@ -229,12 +216,11 @@ static char *next_operand(parser *p)
 }
 
 /* Answers --help, --version or the first mistake, if there is one. */
-static bool conclude(const parser *p)
+static bool conclude(cli_context *cli)
 {
-    cli_context *cli = p->cli;
-    if (p->help)
+    if (cli->help)
         cli->status = cli_print_help(cli);
-    else if (p->version)
+    else if (cli->version)
         cli->status = cli_print_version(cli);
     else if (*cli->refusal)
         cli->status = cli_bad_usage(cli, "%s", cli->refusal);
@@ -243,7 +229,7 @@ static bool conclude(const parser *p)
     return false;
 }
 
-static const cli_command *find_command(const char *name)
+const cli_command *cli_command_named(const char *name)
 {
     const cli_command *const *command = cli_commands;
     while (*command && strcmp((*command)->name, name) != 0)
@@ -253,21 +239,21 @@ static const cli_command *find_command(const char *name)
 
 bool cli_parse_program(cli_context *cli, char **arguments)
 {
-    parser p = {.cli = cli, .next = arguments};
+    parser p = new_parser(cli, NULL, arguments);
     const char *name = next_operand(&p);
     if (name && !strcmp(name, "help")) {
         name = next_operand(&p);
-        p.help = !name || find_command(name);
+        cli->help = !name || cli_command_named(name);
     }
     cli->operands = p.next;
-    cli->command = name ? find_command(name) : NULL;
-    if (cli->command && !p.help && !p.version)
+    cli->command = name ? cli_command_named(name) : NULL;
+    if (cli->command && !cli->help && !cli->version)
         return true;
     if (!name)
         refuse(cli, "no command given");
     else if (!cli->command)
         refuse(cli, "unknown command '%s'", name);
-    return conclude(&p);
+    return conclude(cli);
 }
 
 static void check_world_options(cli_context *cli)
@@ -287,9 +273,30 @@ static void check_world_options(cli_context *cli)
         refuse(cli, "--delay needs at most %u milliseconds", UINT32_MAX);
 }
 
+cli_options cli_copy_options(const cli_option *table)
+{
+    cli_options copy = {0};
+    size_t room = sizeof copy.items / sizeof *copy.items - 1;
+    for (size_t i = 0; table && table[i].name && i < room; i++)
+        copy.items[i] = table[i];
+    return copy;
+}
+
+cli_options cli_options_of(const cli_command *command)
+{
+    cli_options options = {0};
+    command->run(&(cli_context){.command = command, .describing = &options});
+    return options;
+}
+
 bool cli_parse(cli_context *cli, const cli_option *options, size_t least, size_t most)
 {
-    parser p = {.cli = cli, .own = options, .next = cli->operands};
+    if (cli->describing) {
+        *cli->describing = cli_copy_options(options);
+        cli->describing->most_operands = most;
+        return false;
+    }
+    parser p = new_parser(cli, options, cli->operands);
     for (char *operand; (operand = next_operand(&p));) {
         cli->operands[cli->operand_count++] = operand;
         p.options_ended |= cli->command->runs_program;
@@ -300,7 +307,7 @@ bool cli_parse(cli_context *cli, const cli_option *options, size_t least, size_t
     if (cli->operand_count > most)
         refuse(cli, "unexpected operand '%s'", cli->operands[most]);
     check_world_options(cli);
-    return conclude(&p);
+    return conclude(cli);
 }
 
 bool cli_check_new_mode(cli_context *cli, uint32_t *mode)

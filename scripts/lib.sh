@@ -13,7 +13,7 @@ test_needs=("${bench_needs[@]}" g++=c++ clang=clang clang-format=clang-format
     python3=python3 'python3-venv=file:/usr/lib/python3*/ensurepip' gdb=gdb vim=vim less=less
     procps=ps util-linux=unshare mount=mount attr=setfattr acl=setfacl man-db=man xz-utils=xz
     python3-jsonschema=file:/usr/lib/python3/dist-packages/jsonschema flake8=file:/usr/bin/flake8
-    mypy=file:/usr/bin/mypy busybox=busybox fish=fish tcsh=tcsh mold=mold)
+    mypy=file:/usr/bin/mypy busybox=busybox fish=fish zsh=zsh tcsh=tcsh mold=mold)
 static_needs=(meson=meson ninja-build=ninja pkg-config=pkg-config cmake=cmake dpkg-dev=dpkg-source
     xz-utils=xz)
 platform_needs=("${static_needs[@]}" ccache=ccache cpio=cpio qemu-system-x86=qemu-system-x86_64

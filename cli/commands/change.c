@@ -55,9 +55,9 @@ static int mkdir_main(cli_context *cli)
     ew_mkdir_args args = {.size = sizeof args, .mode = UINT32_MAX};
     bool parents = false;
     const cli_option options[] = {
-        {"parents", &parents, CLI_FLAG, 'p'},
-        {"if-absent", &args.if_absent, CLI_SWITCH, 0},
-        {"mode", &args.mode, CLI_MODE, 'm'},
+        {"parents", &parents, CLI_FLAG, 'p', NULL, "changes nothing: parents are always created"},
+        {"if-absent", &args.if_absent, CLI_SWITCH, 0, NULL, "fail if the directory exists"},
+        {"mode", &args.mode, CLI_MODE, 'm', "MODE", "its permissions in octal, before the umask"},
         {0},
     };
     if (!cli_parse(cli, options, 1, CLI_ANY) || !cli_check_new_mode(cli, &args.mode))
@@ -69,13 +69,7 @@ const cli_command cli_mkdir_command = {
     .name = "mkdir",
     .usage = "[OPTIONS] PATH...",
     .summary = "Create directories, with their parents",
-    .help = "Options:\n"
-            "  --if-absent         fail if the directory exists\n"
-            "  -m, --mode MODE     its permissions in octal, before the umask\n"
-            "  -p, --parents       changes nothing: parents are always created\n"
-            "\n"
-            "Examples:\n"
-            "  execworld mkdir build/debug build/release\n",
+    .examples = "execworld mkdir build/debug build/release\n",
     .run = mkdir_main,
 };
 
@@ -100,8 +94,8 @@ static int rm_main(cli_context *cli)
     ew_remove_args args = {.size = sizeof args};
     bool force = false;
     const cli_option options[] = {
-        {"recursive", &args.recursive, CLI_SWITCH, 'r'},
-        {"force", &force, CLI_FLAG, 'f'},
+        {"recursive", &args.recursive, CLI_SWITCH, 'r', NULL, "also remove what a directory holds"},
+        {"force", &force, CLI_FLAG, 'f', NULL, "a path that does not exist is no failure"},
         {0},
     };
     if (!cli_parse(cli, options, 1, CLI_ANY))
@@ -113,14 +107,8 @@ const cli_command cli_rm_command = {
     .name = "rm",
     .usage = "[-r] [-f] PATH...",
     .summary = "Remove files, links and directories",
-    .help = "A symbolic link is removed, and never followed.\n"
-            "\n"
-            "Options:\n"
-            "  -r, --recursive     also remove what a directory holds\n"
-            "  -f, --force         a path that does not exist is no failure\n"
-            "\n"
-            "Examples:\n"
-            "  execworld rm -rf build\n",
+    .help = "A symbolic link is removed, and never followed.\n",
+    .examples = "execworld rm -rf build\n",
     .run = rm_main,
 };
 
@@ -209,9 +197,12 @@ static int transfer(cli_context *cli, change_fn change, change_fn change_tree)
     bool exact = false;
     bool recursive = false;
     const cli_option options[] = {
-        {"recursive", &recursive, CLI_FLAG, 'r'},
-        {"no-replace", &args.no_replace, CLI_SWITCH, 'n'},
-        {"no-target-directory", &exact, CLI_FLAG, 'T'},
+        {"recursive", &recursive, CLI_FLAG, 'r', NULL,
+         "copy a whole tree, and keep modes, times and links; a directory that is already there is "
+         "merged into"},
+        {"no-replace", &args.no_replace, CLI_SWITCH, 'n', NULL, "fail if the destination exists"},
+        {"no-target-directory", &exact, CLI_FLAG, 'T', NULL,
+         "TO is the destination, whatever it is"},
         {0},
     };
     if (!cli_parse(cli, change_tree ? options : options + 1, 2, 2))
@@ -230,20 +221,13 @@ static int cp_main(cli_context *cli)
     return transfer(cli, copy_to, copy_tree_to);
 }
 
-#define TRANSFER_HELP                                                                              \
-    "Both paths are in the world. If TO is a directory, FROM goes into it.\n"                      \
-    "\n"                                                                                           \
-    "Options:\n"                                                                                   \
-    "  -n, --no-replace            fail if the destination exists\n"                               \
-    "  -T, --no-target-directory   TO is the destination, whatever it is\n"
-
 const cli_command cli_mv_command = {
     .name = "mv",
     .usage = "[-n] [-T] FROM TO",
     .summary = "Move a file or directory",
-    .help = TRANSFER_HELP "\n"
-                          "Examples:\n"
-                          "  execworld mv -n draft.md docs/\n",
+    .help = "Both paths are in the world. If TO is a directory, FROM goes into it. Between mounts\n"
+            "it is copied, put in place, and only then removed.\n",
+    .examples = "execworld mv -n draft.md docs/\n",
     .run = mv_main,
 };
 
@@ -251,12 +235,10 @@ const cli_command cli_cp_command = {
     .name = "cp",
     .usage = "[-r] [-n] [-T] FROM TO",
     .summary = "Copy a file, or a tree",
-    .help = TRANSFER_HELP
-    "  -r, --recursive             copy a whole tree, and keep modes, times and links\n"
-    "\n"
-    "Examples:\n"
-    "  execworld cp app.conf app.conf.old\n"
-    "  execworld cp -r template new-project\n",
+    .help = "Both paths are in the world. If TO is a directory, FROM goes into it. A new\n"
+            "destination appears whole or not at all.\n",
+    .examples = "execworld cp app.conf app.conf.old\n"
+                "execworld cp -r template new-project\n",
     .run = cp_main,
 };
 
@@ -281,8 +263,8 @@ const cli_command cli_chmod_command = {
     .name = "chmod",
     .usage = "MODE PATH...",
     .summary = "Set permissions, given in octal",
-    .help = "Examples:\n"
-            "  execworld chmod 755 bin/deploy\n",
+    .examples = "execworld chmod 755 bin/deploy\n",
+    .first_operand = "MODE",
     .run = chmod_main,
 };
 
@@ -299,8 +281,8 @@ static int ln_main(cli_context *cli)
     bool symbolic = false;
     bool exact = false;
     const cli_option options[] = {
-        {"symbolic", &symbolic, CLI_FLAG, 's'},
-        {"no-target-directory", &exact, CLI_FLAG, 'T'},
+        {"symbolic", &symbolic, CLI_FLAG, 's', NULL, "required: there are no hard links"},
+        {"no-target-directory", &exact, CLI_FLAG, 'T', NULL, "PATH is the link, whatever it is"},
         {0},
     };
     if (!cli_parse(cli, options, 2, 2))
@@ -314,13 +296,7 @@ const cli_command cli_ln_command = {
     .name = "ln",
     .usage = "-s [-T] TARGET PATH",
     .summary = "Create a symbolic link",
-    .help = "TARGET is stored as it is given. If PATH is a directory, the link goes into it.\n"
-            "\n"
-            "Options:\n"
-            "  -s, --symbolic              required: there are no hard links\n"
-            "  -T, --no-target-directory   PATH is the link, whatever it is\n"
-            "\n"
-            "Examples:\n"
-            "  execworld ln -s build/compile_commands.json .\n",
+    .help = "TARGET is stored as it is given. If PATH is a directory, the link goes into it.\n",
+    .examples = "execworld ln -s build/compile_commands.json .\n",
     .run = ln_main,
 };

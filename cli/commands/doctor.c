@@ -404,10 +404,8 @@ const cli_command cli_doctor_command = {
     .summary = "Try each capability of the world, and say what works",
     .help =
         "Each check is \"ok\", \"absent\" (the world does not offer it) or \"failed\" (it should\n"
-        "work and does not), with the reason. The status is 1 if any has failed.\n"
-        "\n"
-        "Examples:\n"
-        "  execworld doctor\n"
-        "  execworld --ssh build-box --json doctor\n",
+        "work and does not), with the reason. The status is 1 if any has failed.\n",
+    .examples = "execworld doctor\n"
+                "execworld --ssh build-box --json doctor\n",
     .run = run_doctor,
 };

@@ -61,8 +61,8 @@ static int find_main(cli_context *cli)
     const char *type = "file";
     const cli_option options[] = {
         CLI_WALK_OPTIONS(walk, f.args),
-        {"type", &type, CLI_TEXT, 0},
-        {"null", &f.null, CLI_FLAG, '0'},
+        {"type", &type, CLI_TEXT, 0, "file|directory|symlink|any", "what to list (default: file)"},
+        {"null", &f.null, CLI_FLAG, '0', NULL, "end each path with a NUL, for xargs -0"},
         {0},
     };
     int status = cli_parse(cli, options, 0, 1) ? run(cli, &f, &walk, type) : cli->status;
@@ -75,14 +75,8 @@ const cli_command cli_find_command = {
     .usage = "[OPTIONS] [PATH]",
     .summary = "List the files of a tree, less those that are ignored",
     .help = "It leaves out what git ignores, what .ignore files name, and hidden files. Anything\n"
-            "that cannot be read is reported, and the exit status is then 1.\n"
-            "\n"
-            "Options:\n" CLI_WALK_HELP
-            "  --type TYPE         file (the default), directory, symlink or any\n"
-            "  -0, --null          end each path with a NUL, for xargs -0\n"
-            "\n"
-            "Examples:\n"
-            "  execworld find --glob '*.{c,h}' src\n"
-            "  execworld --ssh build-box find --sort mtime --max 10\n",
+            "that cannot be read is reported, and the exit status is then 1.\n",
+    .examples = "execworld find --glob '*.{c,h}' src\n"
+                "execworld --ssh build-box find --sort mtime --max 10\n",
     .run = find_main,
 };

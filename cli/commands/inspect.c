@@ -57,8 +57,9 @@ static int examine(cli_context *cli, ew_op *(*call)(ew_world *, const ew_path_ar
     ew_path_args args = {.size = sizeof args};
     bool uri = false;
     const cli_option options[] = {
-        {"no-follow", &args.no_follow, CLI_SWITCH, 0},
-        {call == ew_fs_resolve ? "uri" : NULL, &uri, CLI_FLAG, 0},
+        {"no-follow", &args.no_follow, CLI_SWITCH, 0, NULL,
+         "do not follow a symbolic link at the end of the path"},
+        {call == ew_fs_resolve ? "uri" : NULL, &uri, CLI_FLAG, 0, NULL, "print it as a file: URI"},
         {0},
     };
     if (!cli_parse(cli, options, 1, 1) || !cli_world(cli))
@@ -82,14 +83,9 @@ const cli_command cli_stat_command = {
     .name = "stat",
     .usage = "[--no-follow] PATH",
     .summary = "Print a file's type, size, mode and version",
-    .help = "A path that does not exist is no failure: its type is absent.\n"
-            "\n"
-            "Options:\n"
-            "  --no-follow         describe a symbolic link itself\n"
-            "\n"
-            "Examples:\n"
-            "  execworld stat Makefile\n"
-            "  execworld --json stat Makefile | jq -r .version\n",
+    .help = "A path that does not exist is no failure: its type is absent.\n",
+    .examples = "execworld stat Makefile\n"
+                "execworld --json stat Makefile | jq -r .version\n",
     .run = stat_main,
 };
 
@@ -102,12 +98,7 @@ const cli_command cli_resolve_command = {
     .name = "resolve",
     .usage = "[--no-follow] [--uri] PATH",
     .summary = "Print a canonical path, which need not exist",
-    .help = "Options:\n"
-            "  --no-follow         keep a symbolic link at the end of the path\n"
-            "  --uri               print it as a file: URI\n"
-            "\n"
-            "Examples:\n"
-            "  execworld --ssh build-box resolve '~/project'\n",
+    .examples = "execworld --ssh build-box resolve '~/project'\n",
     .run = resolve_main,
 };
 
@@ -148,7 +139,8 @@ static int list_pages(cli_context *cli, ewi_json *json, bool detailed)
 static int ls_main(cli_context *cli)
 {
     bool detailed = false;
-    const cli_option options[] = {{"long", &detailed, CLI_FLAG, 'l'}, {0}};
+    const cli_option options[] = {
+        {"long", &detailed, CLI_FLAG, 'l', NULL, "put the type and size before each name"}, {0}};
     if (!cli_parse(cli, options, 0, 1) || !cli_world(cli))
         return cli->status;
     ewi_json json = {0};
@@ -165,12 +157,8 @@ const cli_command cli_ls_command = {
     .name = "ls",
     .usage = "[-l] [PATH]",
     .summary = "List every entry of a directory, in byte order",
-    .help = "Options:\n"
-            "  -l, --long          put the type and size before each name\n"
-            "\n"
-            "Examples:\n"
-            "  execworld ls -l src\n"
-            "  execworld --json ls | jq -r '.entries[].name'\n",
+    .examples = "execworld ls -l src\n"
+                "execworld --json ls | jq -r '.entries[].name'\n",
     .run = ls_main,
 };
 
@@ -240,9 +228,7 @@ const cli_command cli_info_command = {
     .name = "info",
     .usage = "",
     .summary = "Describe the world: its system, directories, policy and capabilities",
-    .help = "dropped_env names the variables that run leaves out as credentials.\n"
-            "\n"
-            "Examples:\n"
-            "  execworld --ssh build-box info\n",
+    .help = "dropped_env names the variables that run leaves out as credentials.\n",
+    .examples = "execworld --ssh build-box info\n",
     .run = info_main,
 };

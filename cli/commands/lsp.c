@@ -46,11 +46,23 @@ static int lsp_main(cli_context *cli)
     cli_question q = {
         .timeout_ms = DEFAULT_TIMEOUT_MS, .args.size = sizeof q.args, .file.size = sizeof q.file};
     const cli_option options[] = {
-        {"server", &q.server, CLI_TEXT, 0},          {"root", &q.args.root, CLI_TEXT, 0},
-        {"options", &q.args.options, CLI_TEXT, 0},   {"language", &q.file.language, CLI_TEXT, 0},
-        {"encoding", &q.file.encoding, CLI_TEXT, 0}, {"timeout", &q.timeout_ms, CLI_SECONDS, 0},
-        {"quiet-for", &q.quiet_ms, CLI_SECONDS, 0},  {"dry-run", &q.dry_run, CLI_FLAG, 'n'},
-        {"if-version", &q.if_version, CLI_TEXT, 0},  {0},
+        {"server", &q.server, CLI_TEXT, 0, "COMMAND", "the server, as a line for sh"},
+        {"root", &q.args.root, CLI_TEXT, 0, "DIR",
+         "its workspace folder (default: the world's directory)"},
+        {"options", &q.args.options, CLI_TEXT, 0, "JSON", "its initializationOptions"},
+        {"language", &q.file.language, CLI_TEXT, 0, "ID",
+         "the file's language (default: by its extension)"},
+        {"encoding", &q.file.encoding, CLI_TEXT, 0, "NAME",
+         "what the file is stored in, as iconv names it"},
+        {"timeout", &q.timeout_ms, CLI_SECONDS, 0, "SECONDS",
+         "give up after this long (default 60; 0: never)"},
+        {"quiet-for", &q.quiet_ms, CLI_SECONDS, 0, "SECONDS",
+         "diagnostics: from a server that gives no sign of being done, take the last set that "
+         "stands this long (default 2)"},
+        {"dry-run", &q.dry_run, CLI_FLAG, 'n', NULL, "rename: print the diff, and change nothing"},
+        {"if-version", &q.if_version, CLI_TEXT, 0, "VERSION",
+         "rename: do exactly what that dry run showed, or fail"},
+        {0},
     };
     if (!cli_parse(cli, options, 2, 3))
         return cli->status;
@@ -95,23 +107,10 @@ const cli_command cli_lsp_command = {
             "\n"
             "Lines and columns count from 1, and columns are characters. The server runs in the\n"
             "world, for this one query. Finding nothing, or finding errors, is no failure.\n"
-            "references and rename wait for the server to finish indexing.\n"
-            "\n"
-            "Options:\n"
-            "  --server 'COMMAND'  the server, as a line for sh\n"
-            "  --root DIR          its workspace folder (default: the world's directory)\n"
-            "  --options JSON      its initializationOptions\n"
-            "  --language ID       the file's language (default: by its extension)\n"
-            "  --encoding NAME     what the file is stored in, as iconv names it\n"
-            "  --timeout SECONDS   give up after this long (default 60; 0: never)\n"
-            "  --quiet-for SECONDS diagnostics: from a server that gives no sign of being done,\n"
-            "                      take the last set that stands this long (default 2)\n"
-            "  -n, --dry-run       rename: print the diff, and change nothing\n"
-            "  --if-version V      rename: do exactly what that dry run showed, or fail\n"
-            "\n"
-            "Examples:\n"
-            "  execworld lsp --server clangd definition src/main.c:42:9\n"
-            "  execworld lsp --server 'pyright-langserver --stdio' rename app.py:3:5 total\n"
-            "  execworld --json lsp --server 'clangd --log=error' diagnostics src/main.c\n",
+            "references and rename wait for the server to finish indexing.\n",
+    .examples = "execworld lsp --server clangd definition src/main.c:42:9\n"
+                "execworld lsp --server 'pyright-langserver --stdio' rename app.py:3:5 total\n"
+                "execworld --json lsp --server 'clangd --log=error' diagnostics src/main.c\n",
+    .first_operand = "definition|references|hover|diagnostics|symbols|rename",
     .run = lsp_main,
 };

@@ -1,5 +1,6 @@
 cli_sources += files(
   'change.c',
+  'completions.c',
   'doctor.c',
   'find.c',
   'inspect.c',
@@ -7,6 +8,7 @@ cli_sources += files(
   'lsp_ask.c',
   'lsp_query.c',
   'lsp_results.c',
+  'manual.c',
   'patch.c',
   'pages.c',
   'pump.c',

@@ -83,15 +83,22 @@ static int patch_main(cli_context *cli)
     ew_patch_args args = {.size = sizeof args, .undo = EW_UNDO_NONE};
     uint64_t strip = UINT64_MAX;
     const cli_option options[] = {
-        {"dry-run", &args.dry_run, CLI_SWITCH, 'n'},
-        {"reverse", &args.reverse, CLI_SWITCH, 'R'},
-        {"if-version", &args.if_version, CLI_TEXT, 0},
-        {"directory", &args.cwd, CLI_TEXT, 'd'},
-        {"strip", &strip, CLI_NUMBER, 'p'},
-        {"encoding", &args.encoding, CLI_TEXT, 0},
-        {"binary", &args.binary, CLI_SWITCH, 0},
-        {"no-sync", &args.no_sync, CLI_SWITCH, 0},
-        {"max-bytes", &args.max_bytes, CLI_NUMBER, 0},
+        {"dry-run", &args.dry_run, CLI_SWITCH, 'n', NULL,
+         "print the diff that would result, and change nothing; the files and a version go to "
+         "stderr"},
+        {"reverse", &args.reverse, CLI_SWITCH, 'R', NULL, "take the patch back"},
+        {"if-version", &args.if_version, CLI_TEXT, 0, "VERSION",
+         "do exactly what the dry run with this version showed, or fail"},
+        {"directory", &args.cwd, CLI_TEXT, 'd', "DIR", "where the patch's paths start"},
+        {"strip", &strip, CLI_NUMBER, 'p', "N",
+         "drop N leading components from the patch's paths (default: a/ and b/)"},
+        {"encoding", &args.encoding, CLI_TEXT, 0, "NAME",
+         "the files' encoding, if the patch is UTF-8 and they are not"},
+        {"binary", &args.binary, CLI_SWITCH, 0, NULL,
+         "match and write exact bytes, whatever the files hold"},
+        {"no-sync", &args.no_sync, CLI_SWITCH, 0, NULL, "do not wait for the disk"},
+        {"max-bytes", &args.max_bytes, CLI_NUMBER, 0, "N",
+         "the most that the files may hold together; default 256 MiB"},
         {0},
     };
     if (!cli_parse(cli, options, 0, 0))
@@ -116,21 +123,8 @@ const cli_command cli_patch_command = {
     .summary = "Apply the patch on standard input, all or nothing",
     .help =
         "The patch is a unified diff, as git diff and diff -u write it, or the form that starts\n"
-        "with *** Begin Patch. If any part of it does not apply, no file is changed.\n"
-        "\n"
-        "Options:\n"
-        "  -n, --dry-run       print the diff that would result, and change nothing\n"
-        "  -R, --reverse       take the patch back\n"
-        "  --if-version V      do exactly what the dry run with this version showed, or fail\n"
-        "  -d, --directory DIR where the patch's paths start\n"
-        "  -p, --strip N       drop N leading components from them; by default a/ and b/\n"
-        "  --encoding NAME     the files' encoding, if the patch is UTF-8 and they are not\n"
-        "  --binary            match and write exact bytes, whatever the files hold\n"
-        "  --no-sync           do not wait for the disk\n"
-        "  --max-bytes N       the most that the files may hold together; default 256 MiB\n"
-        "\n"
-        "Examples:\n"
-        "  execworld patch --dry-run < fix.diff\n"
-        "  git diff | execworld --ssh build-box patch -d src/app\n",
+        "with *** Begin Patch. If any part of it does not apply, no file is changed.\n",
+    .examples = "execworld patch --dry-run < fix.diff\n"
+                "git diff | execworld --ssh build-box patch -d src/app\n",
     .run = patch_main,
 };

@@ -174,12 +174,15 @@ static int read_main(cli_context *cli)
     const char *lines = NULL;
     uint64_t length = UINT64_MAX;
     const cli_option options[] = {
-        {"bytes", &args.binary, CLI_SWITCH, 0},
-        {"lines", &lines, CLI_TEXT, 0},
-        {"encoding", &args.encoding, CLI_TEXT, 0},
-        {"offset", &args.offset, CLI_NUMBER, 0},
-        {"length", &length, CLI_NUMBER, 0},
-        {"max-bytes", &args.max_bytes, CLI_NUMBER, 0},
+        {"bytes", &args.binary, CLI_SWITCH, 0, NULL, "the exact bytes"},
+        {"lines", &lines, CLI_TEXT, 0, "A:B",
+         "only lines A to B, counting from 1; also A, A: and :B"},
+        {"encoding", &args.encoding, CLI_TEXT, 0, "NAME",
+         "what the file is stored in, as iconv names it"},
+        {"offset", &args.offset, CLI_NUMBER, 0, "N", "with --bytes: skip N bytes"},
+        {"length", &length, CLI_NUMBER, 0, "N", "with --bytes: stop after N bytes"},
+        {"max-bytes", &args.max_bytes, CLI_NUMBER, 0, "N",
+         "refuse a larger result (default: 64 MiB with --json, else any)"},
         {0},
     };
     if (!cli_parse(cli, options, 1, 1))
@@ -206,19 +209,9 @@ const cli_command cli_read_command = {
     .usage = "[OPTIONS] PATH",
     .summary = "Print a file's text, or its exact bytes",
     .help = "Text comes out as UTF-8 without a BOM, with its line endings as they are. A file\n"
-            "that is neither UTF-8 nor UTF-16 with a BOM needs --encoding or --bytes.\n"
-            "\n"
-            "Options:\n"
-            "  --lines A:B         only lines A to B, counting from 1; also A, A: and :B\n"
-            "  --encoding NAME     what the file is stored in, as iconv names it\n"
-            "  --bytes             the exact bytes\n"
-            "  --offset N          with --bytes: skip N bytes\n"
-            "  --length N          with --bytes: stop after N bytes\n"
-            "  --max-bytes N       refuse a larger result (default: 64 MiB with --json, else any)\n"
-            "\n"
-            "Examples:\n"
-            "  execworld read --lines 10:20 src/main.c\n"
-            "  execworld read --encoding latin1 old-notes.txt\n"
-            "  execworld --ssh build-box read --bytes out/app.tar.gz > app.tar.gz\n",
+            "that is neither UTF-8 nor UTF-16 with a BOM needs --encoding or --bytes.\n",
+    .examples = "execworld read --lines 10:20 src/main.c\n"
+                "execworld read --encoding latin1 old-notes.txt\n"
+                "execworld --ssh build-box read --bytes out/app.tar.gz > app.tar.gz\n",
     .run = read_main,
 };

@@ -277,19 +277,31 @@ static int run_main(cli_context *cli)
     launch l = {
         .args.size = sizeof l.args, .grace_ms = NOT_GIVEN, .head = NOT_GIVEN, .tail = NOT_GIVEN};
     const cli_option options[] = {
-        {"cwd", &l.args.cwd, CLI_TEXT, 0},
-        {"env", &l.env, CLI_TEXTS, 0},
-        {"unset", &l.unset, CLI_TEXTS, 0},
-        {"env-base", &l.env_base, CLI_TEXT, 0},
-        {"timeout", &l.args.timeout_ms, CLI_SECONDS, 0},
-        {"grace", &l.grace_ms, CLI_SECONDS, 0},
-        {"limit", &l.limits, CLI_TEXTS, 0},
-        {"pty", &l.pty, CLI_FLAG, 0},
-        {"rendered", &l.rendered, CLI_FLAG, 0},
-        {"head", &l.head, CLI_NUMBER, 0},
-        {"tail", &l.tail, CLI_NUMBER, 0},
-        {"spill", &l.args.spill, CLI_SWITCH, 0},
-        {"spill-overflow", &l.args.spill_overflow, CLI_SWITCH, 0},
+        {"cwd", &l.args.cwd, CLI_TEXT, 0, "DIR", "start it in DIR"},
+        {"env", &l.env, CLI_TEXTS, 0, "NAME=VALUE", "set a variable"},
+        {"unset", &l.unset, CLI_TEXTS, 0, "NAME", "leave a variable out"},
+        {"env-base", &l.env_base, CLI_TEXT, 0, "scrubbed|whole|empty",
+         "what --env and --unset start from; the default, scrubbed, is the world's environment "
+         "without credentials"},
+        {"timeout", &l.args.timeout_ms, CLI_SECONDS, 0, "SECONDS",
+         "end it after this long (default, or 0: never)"},
+        {"grace", &l.grace_ms, CLI_SECONDS, 0, "SECONDS",
+         "the time from SIGTERM to SIGKILL (default 2)"},
+        {"limit", &l.limits, CLI_TEXTS, 0, "NAME=N",
+         "a resource limit, named as in setrlimit(2): cpu=10, nofile=64, core=unlimited"},
+        {"pty", &l.pty, CLI_FLAG, 0, NULL,
+         "give it a terminal; if you are on one it gets every key, Ctrl-C included; other input is "
+         "typed, and its end becomes Ctrl-D"},
+        {"rendered", &l.rendered, CLI_FLAG, 0, NULL,
+         "with --json: give what a person would be left looking at"},
+        {"head", &l.head, CLI_NUMBER, 0, "BYTES",
+         "with --json: how much of each start to keep (default 65536)"},
+        {"tail", &l.tail, CLI_NUMBER, 0, "BYTES",
+         "with --json: how much of each end to keep (default 1048576)"},
+        {"spill", &l.args.spill, CLI_SWITCH, 0, NULL,
+         "with --json: also leave the whole output in files, for you to remove"},
+        {"spill-overflow", &l.args.spill_overflow, CLI_SWITCH, 0, NULL,
+         "as --spill, but only for output that is too long to keep"},
         {0},
     };
     int status = cli_parse(cli, options, 1, CLI_ANY) ? start(cli, &l) : cli->status;
@@ -305,28 +317,12 @@ const cli_command cli_run_command = {
             "output is collected. Credentials are left out of the environment.\n"
             "\n"
             "The exit status is the program's, or 128+N if signal N ended it, 124 on timeout,\n"
-            "126 if it cannot be run, 127 if it is not found, and 125 if execworld itself fails.\n"
-            "\n"
-            "Options:\n"
-            "  --cwd DIR           start it in DIR\n"
-            "  --env NAME=VALUE    set a variable; may be repeated\n"
-            "  --unset NAME        leave a variable out; may be repeated\n"
-            "  --env-base BASE     scrubbed (default), whole or empty\n"
-            "  --timeout SECONDS   end it after this long (default, or 0: never)\n"
-            "  --grace SECONDS     the time from SIGTERM to SIGKILL (default 2)\n"
-            "  --limit NAME=N      a resource limit, such as cpu=10 or nofile=64; may be repeated\n"
-            "  --pty               give it a terminal; if you are on one, it gets every key\n"
-            "  --rendered          with --json: give what a person would be left looking at\n"
-            "  --head BYTES        with --json: how much of each start to keep (default 65536)\n"
-            "  --tail BYTES        with --json: how much of each end to keep (default 1048576)\n"
-            "  --spill             with --json: also leave the whole output in files\n"
-            "  --spill-overflow    the same, but only for output that is too long to keep\n"
-            "\n"
-            "Examples:\n"
-            "  execworld run --timeout 60 -- make test\n"
-            "  execworld run --env CC=clang -- sh -c './configure && make'\n"
-            "  execworld --json run --head 0 --tail 4000 -- make\n"
-            "  execworld --ssh build-box run --pty -- top\n",
+            "126 if it cannot be run, 127 if it is not found, and 125 if execworld itself fails.\n",
+    .examples = "execworld run --timeout 60 -- make test\n"
+                "execworld run --env CC=clang -- sh -c './configure && make'\n"
+                "execworld --json run --head 0 --tail 4000 -- make\n"
+                "execworld --ssh build-box run --pty -- top\n",
+    .first_operand = "PROGRAM",
     .run = run_main,
     .runs_program = true,
 };
@@ -352,8 +348,8 @@ static int which_main(cli_context *cli)
 {
     launch l = {0};
     const cli_option options[] = {
-        {"cwd", &l.args.cwd, CLI_TEXT, 0},
-        {"env", &l.env, CLI_TEXTS, 0},
+        {"cwd", &l.args.cwd, CLI_TEXT, 0, "DIR", "where a relative name starts from"},
+        {"env", &l.env, CLI_TEXTS, 0, "NAME=VALUE", "set a variable, such as PATH"},
         {0},
     };
     int status = cli_parse(cli, options, 1, 1) ? look_up(cli, &l) : cli->status;
@@ -365,12 +361,8 @@ const cli_command cli_which_command = {
     .name = "which",
     .usage = "[--cwd DIR] [--env NAME=VALUE] PROGRAM",
     .summary = "Print the file that run would start",
-    .help = "Options:\n"
-            "  --cwd DIR           where a relative name starts from\n"
-            "  --env NAME=VALUE    set a variable, such as PATH; may be repeated\n"
-            "\n"
-            "Examples:\n"
-            "  execworld which cc\n"
-            "  execworld --ssh build-box which --env PATH=/opt/llvm/bin clangd\n",
+    .examples = "execworld which cc\n"
+                "execworld --ssh build-box which --env PATH=/opt/llvm/bin clangd\n",
+    .first_operand = "PROGRAM",
     .run = which_main,
 };

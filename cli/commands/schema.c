@@ -22,9 +22,7 @@ const cli_command cli_schema_command = {
     .usage = "",
     .summary = "Print every method of rpc, in JSON Schema",
     .help = "Prints one JSON object. Under `methods` it has each method's description, and the\n"
-            "schemas of its params and its result.\n"
-            "\n"
-            "Examples:\n"
-            "  execworld schema | python3 -m json.tool\n",
+            "schemas of its params and its result.\n",
+    .examples = "execworld schema | python3 -m json.tool\n",
     .run = schema_main,
 };

@@ -139,18 +139,23 @@ static int search_main(cli_context *cli)
     bool numbered = false;
     const cli_option options[] = {
         CLI_WALK_OPTIONS(walk, s.args),
-        {"ignore-case", &s.args.ignore_case, CLI_SWITCH, 'i'},
-        {"fixed-strings", &s.args.literal, CLI_SWITCH, 'F'},
-        {"word-regexp", &s.args.word, CLI_SWITCH, 'w'},
-        {"multiline", &s.args.multiline, CLI_SWITCH, 'U'},
-        {"context", &context, CLI_NUMBER, 'C'},
-        {"before-context", &before, CLI_NUMBER, 'B'},
-        {"after-context", &after, CLI_NUMBER, 'A'},
-        {"files-with-matches", &s.args.files_only, CLI_SWITCH, 'l'},
-        {"count", &s.args.counts, CLI_SWITCH, 'c'},
-        {"with-filename", &s.always_path, CLI_FLAG, 'H'},
-        {"line-number", &numbered, CLI_FLAG, 'n'},
-        {"max-line-bytes", &line_bytes, CLI_NUMBER, 0},
+        {"ignore-case", &s.args.ignore_case, CLI_SWITCH, 'i', NULL,
+         "upper and lower case are alike"},
+        {"fixed-strings", &s.args.literal, CLI_SWITCH, 'F', NULL, "PATTERN is plain text"},
+        {"word-regexp", &s.args.word, CLI_SWITCH, 'w', NULL, "match whole words only"},
+        {"multiline", &s.args.multiline, CLI_SWITCH, 'U', NULL, "a match may span lines"},
+        {"context", &context, CLI_NUMBER, 'C', "N", "also print N lines around each match"},
+        {"before-context", &before, CLI_NUMBER, 'B', "N", "also print N lines before each match"},
+        {"after-context", &after, CLI_NUMBER, 'A', "N", "also print N lines after each match"},
+        {"files-with-matches", &s.args.files_only, CLI_SWITCH, 'l', NULL, "print only the paths"},
+        {"count", &s.args.counts, CLI_SWITCH, 'c', NULL,
+         "print only how many lines match in each file"},
+        {"with-filename", &s.always_path, CLI_FLAG, 'H', NULL,
+         "print the path even if one file was named"},
+        {"line-number", &numbered, CLI_FLAG, 'n', NULL,
+         "changes nothing: lines always have their numbers"},
+        {"max-line-bytes", &line_bytes, CLI_NUMBER, 0, "N",
+         "cut a longer line around its match; default 1024"},
         {0},
     };
     bool parsed = cli_parse(cli, options, 1, CLI_ANY);
@@ -176,22 +181,9 @@ const cli_command cli_search_command = {
         "PATTERN is in the syntax of PCRE2. The files are those that find lists, less binary\n"
         "ones. Each line is printed as PATH:LINE:TEXT. The exit status is 0 if something\n"
         "matched, 1 if nothing did, and 2 if anything failed or could not be read. With --json,\n"
-        "any answer is 0.\n"
-        "\n"
-        "Options:\n"
-        "  -i, --ignore-case   upper and lower case are alike\n"
-        "  -F, --fixed-strings PATTERN is plain text\n"
-        "  -w, --word-regexp   match whole words only\n"
-        "  -U, --multiline     a match may span lines\n"
-        "  -C, --context N     also N lines around each match; -B N before, -A N after\n"
-        "  -l, --files-with-matches  only the paths\n"
-        "  -c, --count         only how many lines match in each file\n"
-        "  -H, --with-filename print the path even if one file was named\n"
-        "  -n, --line-number   changes nothing: lines always have their numbers\n"
-        "  --max-line-bytes N  cut a longer line around its match; default 1024\n" CLI_WALK_HELP
-        "\n"
-        "Examples:\n"
-        "  execworld search -i -g '*.c' 'todo|fixme'\n"
-        "  execworld --json search -F -- --force scripts | jq -r '.matches[].path'\n",
+        "any answer is 0.\n",
+    .examples = "execworld search -i -g '*.c' 'todo|fixme'\n"
+                "execworld --json search -F -- --force scripts | jq -r '.matches[].path'\n",
+    .first_operand = "PATTERN",
     .run = search_main,
 };

@@ -20,28 +20,23 @@ typedef struct cli_walk {
 #define CLI_WALK_UNSET ((cli_walk){.sort = "path", .max = UINT64_MAX, .max_depth = UINT64_MAX})
 
 // clang-format off
-#define CLI_WALK_OPTIONS(walk, args)                       \
-    {"glob", &(walk).globs, CLI_TEXTS, 'g'},               \
-    {"hidden", &(args).hidden, CLI_SWITCH, 0},             \
-    {"no-ignore", &(args).no_ignore, CLI_SWITCH, 0},       \
-    {"follow", &(args).follow, CLI_SWITCH, 'L'},           \
-    {"max-depth", &(walk).max_depth, CLI_NUMBER, 0},       \
-    {"sort", &(walk).sort, CLI_TEXT, 0},                   \
-    {"max", &(walk).max, CLI_NUMBER, 0},                   \
-    {"cursor", &(args).cursor, CLI_TEXT, 0},               \
-    {"threads", &(walk).threads, CLI_NUMBER, 'j'}
+#define CLI_WALK_OPTIONS(walk, args)                                                               \
+    {"glob", &(walk).globs, CLI_TEXTS, 'g', "GLOB",                                                \
+     "only files that match, or with !GLOB that do not"},                                          \
+    {"hidden", &(args).hidden, CLI_SWITCH, 0, NULL,                                                \
+     "also names that start with a dot, except .git"},                                             \
+    {"no-ignore", &(args).no_ignore, CLI_SWITCH, 0, NULL,                                          \
+     "also what git's rules and .ignore files leave out"},                                         \
+    {"follow", &(args).follow, CLI_SWITCH, 'L', NULL, "follow symbolic links"},                    \
+    {"max-depth", &(walk).max_depth, CLI_NUMBER, 0, "N", "go at most N levels down"},              \
+    {"sort", &(walk).sort, CLI_TEXT, 0, "path|mtime",                                              \
+     "in path order (the default), or newest first"},                                              \
+    {"max", &(walk).max, CLI_NUMBER, 0, "N",                                                       \
+     "stop after N results; with --json the default is 1000"},                                     \
+    {"cursor", &(args).cursor, CLI_TEXT, 0, "CURSOR",                                              \
+     "go on from the cursor of a truncated --json result"},                                        \
+    {"threads", &(walk).threads, CLI_NUMBER, 'j', "N", "use at most N threads"}
 // clang-format on
-
-#define CLI_WALK_HELP                                                                              \
-    "  -g, --glob GLOB     only files that match, or with !GLOB that do not; may be repeated\n"    \
-    "  --hidden            also names that start with a dot, except .git\n"                        \
-    "  --no-ignore         also what git's rules and .ignore files leave out\n"                    \
-    "  -L, --follow        follow symbolic links\n"                                                \
-    "  --max-depth N       go at most N levels down\n"                                             \
-    "  --sort path|mtime   in path order (the default), or newest first\n"                         \
-    "  --max N             stop after N results; with --json the default is 1000\n"                \
-    "  --cursor CURSOR     go on from the cursor of a truncated --json result\n"                   \
-    "  -j, --threads N     use at most N threads\n"
 
 static inline uint32_t cli_clamp(uint64_t number)
 {

@@ -4,7 +4,9 @@
 static int serve_main(cli_context *cli)
 {
     uint64_t max_message_bytes = 0;
-    const cli_option options[] = {{"max-message", &max_message_bytes, CLI_NUMBER, 0}, {0}};
+    const cli_option options[] = {{"max-message", &max_message_bytes, CLI_NUMBER, 0, "BYTES",
+                                   "the most for one op's arguments or result (default 128 MiB)"},
+                                  {0}};
     if (!cli_parse(cli, options, 0, 0))
         return cli->status;
     /* Stdout is the link, so errors go to stderr, where the client finds them. */
@@ -24,13 +26,9 @@ const cli_command cli_serve_command = {
     .summary = "Serve a world on stdin and stdout, for --ssh and --via",
     .help = "Speaks a binary protocol to one client, and ends the world's processes when that\n"
             "client leaves or falls silent. --sandbox, --workspace and --no-network set a ceiling\n"
-            "that the client cannot lift.\n"
-            "\n"
-            "Options:\n"
-            "  --max-message BYTES  the most for one op's arguments or result (default 128 MiB)\n"
-            "\n"
-            "Examples:\n"
-            "  execworld --via 'docker exec -i box execworld serve' ls /\n"
-            "  execworld --via 'ssh box execworld serve --sandbox read-only' read /etc/hostname\n",
+            "that the client cannot lift.\n",
+    .examples =
+        "execworld --via 'docker exec -i box execworld serve' ls /\n"
+        "execworld --via 'ssh box execworld serve --sandbox read-only' read /etc/hostname\n",
     .run = serve_main,
 };

@@ -120,20 +120,28 @@ static int shell_main(cli_context *cli)
     uint64_t rows = 0;
     uint64_t columns = 0;
     const cli_option options[] = {
-        {"cwd", &args.cwd, CLI_TEXT, 0},
-        {"env", &env, CLI_TEXTS, 0},
-        {"unset", &unset, CLI_TEXTS, 0},
-        {"source", &startup_files, CLI_TEXTS, 0},
-        {"bash", &args.program, CLI_TEXT, 0},
-        {"rows", &rows, CLI_NUMBER, 0},
-        {"columns", &columns, CLI_NUMBER, 0},
-        {"scrollback", &args.scrollback_bytes, CLI_NUMBER, 0},
-        {"timeout", &session.timeout_ms, CLI_SECONDS, 0},
-        {"no-poll", &session.no_poll, CLI_SWITCH, 0},
-        {"unattended", &args.unattended, CLI_SWITCH, 0},
-        {"rendered", &args.rendered, CLI_SWITCH, 0},
-        {"restart", &args.restart, CLI_SWITCH, 0},
-        {"spill", &args.spill, CLI_SWITCH, 0},
+        {"cwd", &args.cwd, CLI_TEXT, 0, "DIR", "where the shell starts"},
+        {"env", &env, CLI_TEXTS, 0, "NAME=VALUE", "set a variable"},
+        {"unset", &unset, CLI_TEXTS, 0, "NAME", "leave a variable out"},
+        {"source", &startup_files, CLI_TEXTS, 0, "FILE",
+         "a startup file, such as ~/.bashrc; none is read otherwise"},
+        {"bash", &args.program, CLI_TEXT, 0, "PROGRAM", "the bash to run"},
+        {"rows", &rows, CLI_NUMBER, 0, "N", "the terminal's height (default 24)"},
+        {"columns", &columns, CLI_NUMBER, 0, "N", "the terminal's width (default 80)"},
+        {"scrollback", &args.scrollback_bytes, CLI_NUMBER, 0, "BYTES",
+         "how much of the latest text is kept (default 1048576)"},
+        {"timeout", &session.timeout_ms, CLI_SECONDS, 0, "SECONDS",
+         "the timeout of a request that names none (default 60; 0: never)"},
+        {"no-poll", &session.no_poll, CLI_SWITCH, 0, NULL,
+         "a program that only polls the terminal is not waiting"},
+        {"unattended", &args.unattended, CLI_SWITCH, 0, NULL,
+         "keep pagers, editors, colour and credential prompts away; use UTF-8 if no locale is set"},
+        {"rendered", &args.rendered, CLI_SWITCH, 0, NULL,
+         "give what a person would be left looking at"},
+        {"restart", &args.restart, CLI_SWITCH, 0, NULL,
+         "when bash exits, go on with its directory and exports"},
+        {"spill", &args.spill, CLI_SWITCH, 0, NULL,
+         "keep output that is too long for a reply in a file, named in spill_path"},
         {0},
     };
     bool ready = cli_parse(cli, options, 0, 0) && cli_world(cli);
@@ -166,30 +174,14 @@ const cli_command cli_shell_command = {
         "  {\"interrupt\":true}   send SIGINT\n"
         "  {\"kill\":true}        kill the command and all that it started\n"
         "Those take \"timeout\", \"no_poll\" and \"until\", a text to wait for. They reply with\n"
-        "the new \"output\" and a \"state\": done, waiting, running or exited. An interrupt or a\n"
+        "the new \"output\" and a \"state\": done (with \"exit_code\" and \"cwd\"), waiting (for\n"
+        "input), running (the timeout passed, and nothing was killed) or exited. An interrupt or "
+        "a\n"
         "kill does not wait for the timeout of the request before it. The others are:\n"
         "  {\"screen\":true}\n"
         "  {\"scrollback\":true}  with \"first_line\" and \"max_lines\", if wanted\n"
-        "  {\"resize\":true,\"rows\":50,\"columns\":120}\n"
-        "\n"
-        "Options:\n"
-        "  --unattended         keep pagers, editors, colour and credential prompts away\n"
-        "  --rendered           give what a person would be left looking at\n"
-        "  --restart            when bash exits, go on with its directory and exports\n"
-        "  --spill              keep output that is too long for a reply in a file\n"
-        "  --cwd DIR            where the shell starts\n"
-        "  --env NAME=VALUE     set a variable; may be repeated\n"
-        "  --unset NAME         remove one; may be repeated\n"
-        "  --source FILE        a startup file, such as ~/.bashrc; may be repeated\n"
-        "  --bash PROGRAM       the bash to run\n"
-        "  --rows N             the terminal's height (24)\n"
-        "  --columns N          and its width (80)\n"
-        "  --scrollback BYTES   how much of the latest text is kept (1048576)\n"
-        "  --timeout SECONDS    for a request that names none (60; 0 is never)\n"
-        "  --no-poll            a program that only polls the terminal is not waiting\n"
-        "\n"
-        "Examples:\n"
-        "  printf 'cd src\\nls\\n' | execworld shell\n"
-        "  echo '{\"run\":\"make test\",\"timeout\":30}' | execworld --json shell\n",
+        "  {\"resize\":true,\"rows\":50,\"columns\":120}\n",
+    .examples = "printf 'cd src\\nls\\n' | execworld shell\n"
+                "echo '{\"run\":\"make test\",\"timeout\":30}' | execworld --json shell\n",
     .run = shell_main,
 };

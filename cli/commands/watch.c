@@ -64,11 +64,14 @@ static int watch_main(cli_context *cli)
     bool ready = false;
     uint64_t timeout_ms = 0;
     const cli_option options[] = {
-        {"recursive", &args.recursive, CLI_SWITCH, 'r'},
-        {"no-ignore", &args.no_ignore, CLI_SWITCH, 0},
-        {"once", &once, CLI_FLAG, 0},
-        {"ready", &ready, CLI_FLAG, 0},
-        {"timeout", &timeout_ms, CLI_SECONDS, 0},
+        {"recursive", &args.recursive, CLI_SWITCH, 'r', NULL,
+         "watch all beneath PATH but .git and what git ignores, and start each line with "
+         "`created`, `changed` or `removed`"},
+        {"no-ignore", &args.no_ignore, CLI_SWITCH, 0, NULL, "with -r: also watch what git ignores"},
+        {"once", &once, CLI_FLAG, 0, NULL, "stop after the first changes"},
+        {"ready", &ready, CLI_FLAG, 0, NULL, "first print `ready`, once no change can be missed"},
+        {"timeout", &timeout_ms, CLI_SECONDS, 0, "SECONDS",
+         "stop after this long; with --once, that is a failure"},
         {0},
     };
     if (!cli_parse(cli, options, 1, 1))
@@ -94,18 +97,8 @@ const cli_command cli_watch_command = {
     .name = "watch",
     .usage = "[OPTIONS] PATH",
     .summary = "Print the path of each change to a file, a directory or a tree",
-    .help = "The file need not exist yet. The line `rescan` means that changes were missed.\n"
-            "\n"
-            "Options:\n"
-            "  -r, --recursive     watch all beneath PATH but .git and what git ignores, and\n"
-            "                      start each line with `created`, `changed` or `removed`\n"
-            "  --no-ignore         with -r: also watch what git ignores\n"
-            "  --once              stop after the first changes\n"
-            "  --timeout SECONDS   stop after this long; with --once, that is a failure\n"
-            "  --ready             first print `ready`, once no change can be missed\n"
-            "\n"
-            "Examples:\n"
-            "  execworld watch src\n"
-            "  while execworld watch -r --once src; do make; done\n",
+    .help = "The file need not exist yet. The line `rescan` means that changes were missed.\n",
+    .examples = "execworld watch src\n"
+                "while execworld watch -r --once src; do make; done\n",
     .run = watch_main,
 };

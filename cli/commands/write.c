@@ -116,11 +116,14 @@ static int write_main(cli_context *cli)
 {
     ew_write_args args = {.size = sizeof args, .mode = UINT32_MAX};
     const cli_option options[] = {
-        {"if-absent", &args.if_absent, CLI_SWITCH, 0},
-        {"if-version", &args.if_version, CLI_TEXT, 0},
-        {"in-place", &args.in_place, CLI_SWITCH, 0},
-        {"no-sync", &args.no_sync, CLI_SWITCH, 0},
-        {"mode", &args.mode, CLI_MODE, 'm'},
+        {"if-absent", &args.if_absent, CLI_SWITCH, 0, NULL, "fail if the file exists"},
+        {"if-version", &args.if_version, CLI_TEXT, 0, "VERSION",
+         "fail unless the file still has this version, as stat or any --json result gave it"},
+        {"in-place", &args.in_place, CLI_SWITCH, 0, NULL,
+         "keep the inode, for hard links and bind mounts; not atomic"},
+        {"no-sync", &args.no_sync, CLI_SWITCH, 0, NULL, "do not wait for the disk"},
+        {"mode", &args.mode, CLI_MODE, 'm', "MODE",
+         "a new file's permissions in octal, before the umask"},
         {0},
     };
     if (!cli_parse(cli, options, 1, 1) || !cli_check_new_mode(cli, &args.mode))
@@ -141,18 +144,9 @@ const cli_command cli_write_command = {
     .usage = "[OPTIONS] PATH",
     .summary = "Store standard input in a file, atomically",
     .help = "The bytes are stored as they are, and missing directories are created. Until the\n"
-            "input has ended the file keeps its old content.\n"
-            "\n"
-            "Options:\n"
-            "  --if-absent         fail if the file exists\n"
-            "  --if-version V      fail unless the file still has this version\n"
-            "  --in-place          keep the inode, for hard links and bind mounts; not atomic\n"
-            "  --no-sync           do not wait for the disk\n"
-            "  -m, --mode MODE     a new file's permissions in octal, before the umask\n"
-            "\n"
-            "Examples:\n"
-            "  echo 'port = 80' | execworld write --if-absent app.conf\n"
-            "  execworld --ssh build-box write --mode 755 bin/deploy < deploy.sh\n",
+            "input has ended the file keeps its old content.\n",
+    .examples = "echo 'port = 80' | execworld write --if-absent app.conf\n"
+                "execworld --ssh build-box write --mode 755 bin/deploy < deploy.sh\n",
     .run = write_main,
 };
 
@@ -185,14 +179,18 @@ static int edit_main(cli_context *cli)
     cli_texts old = {0};
     cli_texts new = {0};
     const cli_option options[] = {
-        {"old", &old, CLI_TEXTS, 0},
-        {"new", &new, CLI_TEXTS, 0},
-        {"all", &args.all, CLI_SWITCH, 0},
-        {"if-version", &args.if_version, CLI_TEXT, 0},
-        {"in-place", &args.in_place, CLI_SWITCH, 0},
-        {"no-sync", &args.no_sync, CLI_SWITCH, 0},
-        {"encoding", &args.encoding, CLI_TEXT, 0},
-        {"max-bytes", &args.max_bytes, CLI_NUMBER, 0},
+        {"old", &old, CLI_TEXTS, 0, "TEXT", "what to find"},
+        {"new", &new, CLI_TEXTS, 0, "TEXT", "what to put in its place"},
+        {"all", &args.all, CLI_SWITCH, 0, NULL, "replace every occurrence"},
+        {"if-version", &args.if_version, CLI_TEXT, 0, "VERSION",
+         "fail unless the file still has this version, as stat or any --json result gave it"},
+        {"in-place", &args.in_place, CLI_SWITCH, 0, NULL,
+         "keep the inode, for hard links and bind mounts; not atomic"},
+        {"no-sync", &args.no_sync, CLI_SWITCH, 0, NULL, "do not wait for the disk"},
+        {"encoding", &args.encoding, CLI_TEXT, 0, "NAME",
+         "what the file is stored in, as iconv names it"},
+        {"max-bytes", &args.max_bytes, CLI_NUMBER, 0, "N",
+         "refuse a larger file (default 256 MiB)"},
         {0},
     };
     int status = cli_parse(cli, options, 1, 1) ? replace(cli, &args, &old, &new) : cli->status;
@@ -206,20 +204,8 @@ const cli_command cli_edit_command = {
     .usage = "--old TEXT --new TEXT [OPTIONS] PATH",
     .summary = "Replace literal text in a file, and change no other byte",
     .help = "The old text must occur exactly once. A line feed in it also matches CRLF. Several\n"
-            "pairs of --old and --new are applied together, or not at all.\n"
-            "\n"
-            "Options:\n"
-            "  --old TEXT          what to find\n"
-            "  --new TEXT          what to put in its place\n"
-            "  --all               replace every occurrence\n"
-            "  --if-version V      fail unless the file still has this version\n"
-            "  --in-place          keep the inode, for hard links and bind mounts; not atomic\n"
-            "  --no-sync           do not wait for the disk\n"
-            "  --encoding NAME     what the file is stored in, as iconv names it\n"
-            "  --max-bytes N       refuse a larger file (default 256 MiB)\n"
-            "\n"
-            "Examples:\n"
-            "  execworld edit --old 'port = 80' --new 'port = 8080' app.conf\n"
-            "  execworld edit --all --old colour --new color --old grey --new gray style.css\n",
+            "pairs of --old and --new are applied together, or not at all.\n",
+    .examples = "execworld edit --old 'port = 80' --new 'port = 8080' app.conf\n"
+                "execworld edit --all --old colour --new color --old grey --new gray style.css\n",
     .run = edit_main,
 };

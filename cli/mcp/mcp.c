@@ -90,8 +90,10 @@ static int mcp_main(cli_context *cli)
 {
     mcp_server server = {.cli = cli};
     bool show_credentials = false;
-    const cli_option options[] = {{"show-credentials", &show_credentials, CLI_FLAG, 0},
-                                  {"lsp", &server.lsp_command, CLI_TEXT, 0},
+    const cli_option options[] = {{"show-credentials", &show_credentials, CLI_FLAG, 0, NULL,
+                                   "do not hide ~/.ssh, ~/.aws and the other usual stores"},
+                                  {"lsp", &server.lsp_command, CLI_TEXT, 0, "COMMAND",
+                                   "offer the tool lsp, on this language server"},
                                   {0}};
     if (!cli_parse(cli, options, 0, 0) || !cli_transport_open(&server.transport, cli, 0))
         return cli->status;
@@ -116,14 +118,8 @@ const cli_command cli_mcp_command = {
         "Serves the tools bash, bash_input, read, write, edit, patch, undo, glob and grep in the\n"
         "world that the world options open. Unless they say otherwise, the agent can change only\n"
         "the workspace, cannot read credential stores, and cannot change git's hooks or config.\n"
-        "With --sandbox full none of that applies.\n"
-        "\n"
-        "Options:\n"
-        "  --show-credentials  do not hide ~/.ssh, ~/.aws and the other usual stores\n"
-        "  --lsp 'COMMAND'     offer the tool lsp, on this language server\n"
-        "\n"
-        "Examples:\n"
-        "  execworld --workspace ~/project mcp\n"
-        "  execworld --ssh box --workspace project --allow-host registry.example mcp\n",
+        "With --sandbox full none of that applies.\n",
+    .examples = "execworld --workspace ~/project mcp\n"
+                "execworld --ssh box --workspace project --allow-host registry.example mcp\n",
     .run = mcp_main,
 };

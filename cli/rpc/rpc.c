@@ -264,7 +264,9 @@ static bool is_full(void *user)
 static int rpc_main(cli_context *cli)
 {
     uint64_t max_message_bytes = 0;
-    const cli_option options[] = {{"max-message", &max_message_bytes, CLI_NUMBER, 0}, {0}};
+    const cli_option options[] = {{"max-message", &max_message_bytes, CLI_NUMBER, 0, "BYTES",
+                                   "the most for one request (default 128 MiB)"},
+                                  {0}};
     server self = {0};
     if (!cli_parse(cli, options, 0, 0) ||
         !cli_transport_open(&self.transport, cli, max_message_bytes))
@@ -293,12 +295,7 @@ const cli_command cli_rpc_command = {
     .summary = "Serve every method as JSON-RPC on stdin and stdout",
     .help = "Takes JSON-RPC 2.0 requests, one a line, and answers each when it is done. A call\n"
             "without a `handle` acts on the world that the world options open. When the client\n"
-            "leaves, everything that it started ends. `execworld schema` lists the methods.\n"
-            "\n"
-            "Options:\n"
-            "  --max-message BYTES  the most for one request (default 128 MiB)\n"
-            "\n"
-            "Examples:\n"
-            "  echo '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"world.info\"}' | execworld rpc\n",
+            "leaves, everything that it started ends. `execworld schema` lists the methods.\n",
+    .examples = "echo '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"world.info\"}' | execworld rpc\n",
     .run = rpc_main,
 };

@@ -5,8 +5,7 @@ endif
 cli_tests = executable('cli', 'files.c', 'lsp.c', 'main.c', 'patch.c', 'run.c', 'search.c',
   'shell.c', 'signals.c',
   'support.c', 'usage.c',
-  c_args: [fake_server_path, '-DEXECWORLD="@0@"'.format(execworld_cli.full_path()),
-           '-DMANUAL="@0@"'.format(meson.project_source_root() / 'cli' / 'execworld.1')],
+  c_args: [fake_server_path, '-DEXECWORLD="@0@"'.format(execworld_cli.full_path())],
   dependencies: [harness_dep, jansson])
 
 # Each is the groups to run, and the world options for the program.
@@ -23,3 +22,6 @@ foreach name, run : cli_runs
     env: {'WORLD_OPTIONS': run[1]}, depends: [execworld_cli, fake_server],
     suite: name in ['run', 'signals'] ? ['cli', 'threaded'] : ['cli'], timeout: 300)
 endforeach
+
+test('cli-completions', find_program('completions.py'), args: '-v', suite: 'cli',
+  env: {'EWT_EXECWORLD': execworld_cli.full_path()}, depends: execworld_cli, timeout: 120)

@@ -22,7 +22,8 @@ static void help_and_version_work_and_show_examples(void **state)
 static void the_manual_has_every_command_and_option_and_renders(void **state)
 {
     ewt *t = *state;
-    expect(t, "groff -man -ww -Tascii -P-cbou -rLL=200n '" MANUAL "' > manual", 0, "");
+    expect(t, "ew manual | groff -man -ww -Tascii -P-cbou -rLL=200n > manual", 0, "");
+    expect(t, "grep -cF -e '{\"send\":\"yes\\n\"}' -e \"printf 'cd src\" manual", 0, "2\n");
     expect(t,
            "ew --help > help; " EACH_COMMAND "ew $c --help >> help;"
            " grep -Eq \"^ +$c( |\\$)\" manual || echo $c; done;"

@@ -71,7 +71,10 @@ exports_are_what_the_headers_declare() {
 
 command_and_manual_are_installed() {
     answers "$prefix/bin/execworld" run -- sh -c 'echo $((6 * 7))' &&
-        [[ -z $(MANWIDTH=100 man --warnings -l "$prefix/share/man/man1/execworld.1" 2>&1 >/dev/null) ]]
+        [[ -z $(MANWIDTH=100 man --warnings -l "$prefix/share/man/man1/execworld.1" 2>&1 >/dev/null) ]] &&
+        grep -qw execworld "$prefix/share/bash-completion/completions/execworld.bash" &&
+        grep -qw execworld "$prefix/share/zsh/site-functions/_execworld" &&
+        grep -qw execworld "$prefix/share/fish/vendor_completions.d/execworld.fish"
 }
 
 outside_provider_passes_the_installed_suite() {
