@@ -95,16 +95,32 @@ static void tell_state(mcp_call *call, const ew_shell_reply *reply)
                  reply->matched ? "The text appeared. Still running" : "Still running");
 }
 
-static void take_shell_turn(mcp_call *call, ew_shell *shell, ew_op *op)
+static bool is_running(const ew_shell_reply *reply)
+{
+    return reply->state == EW_SHELL_RUNNING || reply->state == EW_SHELL_WAITING;
+}
+
+/* A turn that was cancelled can have a reply too. */
+static const ew_shell_reply *await_reply(mcp_call *call, ew_op *op)
 {
     ew_code code = mcp_await(call, op);
     const ew_shell_reply *reply = ew_op_shell_reply(op);
-    if (code == EW_OK || (reply && reply->output))
-        set_occupied(call->server,
-                     reply->state == EW_SHELL_RUNNING || reply->state == EW_SHELL_WAITING);
-    if (code != EW_OK) {
+    if (code == EW_OK || (reply && reply->output)) {
+        set_occupied(call->server, is_running(reply));
+        mcp_keep_spill(call->server, reply->spill_path);
+    }
+    return code == EW_OK ? reply : NULL;
+}
+
+static void take_shell_turn(mcp_call *call, ew_shell *shell, ew_op *op)
+{
+    const ew_shell_reply *reply = await_reply(call, op);
+    if (!reply) {
         cli_fail_op(&call->cli, op);
     } else {
+        if ((call->args.text || call->args.keys) && !is_running(reply) &&
+            ew_op_effect(op) == EW_EFFECT_NONE)
+            cli_fail(&call->cli, EW_CLOSED, "The command had ended, so nothing was typed.");
         mcp_show_output(call, reply->output, reply->output_length, reply->dropped, reply->gap,
                         reply->spill_path);
         if (reply->full_screen)
@@ -143,11 +159,10 @@ static bool has_come_free(mcp_call *call, ew_shell *shell)
 {
     ew_op *op =
         ew_shell_wait(shell, EW_ARGS(ew_shell_wait_args, .timeout_ms = 1), call->cli.cancel);
-    const ew_shell_reply *reply = ew_op_wait(op) == EW_OK ? ew_op_shell_reply(op) : NULL;
+    const ew_shell_reply *reply = await_reply(call, op);
     bool ended = reply && reply->state == EW_SHELL_DONE;
     if (reply && (ended || reply->output_length))
         tell_earlier(call, reply, ended);
-    set_occupied(call->server, !ended);
     ew_op_release(op);
     return ended;
 }

@@ -262,6 +262,8 @@ void mcp_cancel_calls(mcp_server *server, const ewi_jtext *id)
                     memcmp(id->data, call->id.data, id->length) == 0))
             ew_cancel_request(call->cli.cancel);
     }
+    if (id && id->data)
+        mcp_take_back_read(server, *id);
     pthread_mutex_lock(&server->lock);
     pthread_cond_broadcast(&server->turn_changed);
     pthread_mutex_unlock(&server->lock);

@@ -41,8 +41,8 @@ static void note_version(mcp_call *call, const char *path, const char *version)
 {
     char *whole = path ? canonical(call, path) : NULL;
     if (whole)
-        mcp_note_seen(call->server, whole,
-                      version && strcmp(version, EW_VERSION_ABSENT) != 0 ? version : NULL, NULL);
+        mcp_note_written(call->server, whole,
+                         version && strcmp(version, EW_VERSION_ABSENT) != 0 ? version : NULL);
     free(whole);
 }
 
@@ -198,6 +198,15 @@ static void patch_files(mcp_call *call)
     ew_op_release(trial);
 }
 
+/* Such an undo would fail each time, and so stand in the way of all the earlier ones. */
+static bool is_overtaken(const ew_op *undo)
+{
+    ew_code code = ew_op_code(undo);
+    return ew_op_effect(undo) == EW_EFFECT_NONE &&
+           (code == EW_STALE_VERSION || code == EW_NOT_FOUND || code == EW_EXISTS ||
+            code == EW_NOT_EMPTY || code == EW_NOT_REGULAR || code == EW_NOT_DIRECTORY);
+}
+
 static void undo_latest(mcp_call *call)
 {
     mcp_server *server = call->server;
@@ -219,12 +228,11 @@ static void undo_latest(mcp_call *call)
         show_applied(call, ew_op_applied(op));
     } else {
         cli_fail_op(&call->cli, op);
-        if (ew_op_code(op) == EW_STALE_VERSION)
-            mcp_note(
-                call,
-                "Nothing changed. Undoing would lose a later change to that file, so use edit");
+        if (is_overtaken(op))
+            mcp_note(call, "Nothing changed. Undoing would lose a later change to that file, so "
+                           "use edit. The next undo is for the change before this one");
     }
-    if (!applied->undo || ew_op_code(op) == EW_OK) {
+    if (!applied->undo || ew_op_code(op) == EW_OK || is_overtaken(op)) {
         ew_op_release(latest);
         ewi_json_number(&call->facts, "undos_left", (int64_t)--server->undo_count);
     }

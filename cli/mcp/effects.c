@@ -11,16 +11,26 @@ enum {
     WATCH_PATIENCE_MS = 5000
 };
 
-/* The oldest file gives way, so that a long session does not fill the disk. */
-static void keep_spill(mcp_call *call, const char *path)
+static void remove_spill(mcp_server *server, char *path)
 {
-    mcp_server *server = call->server;
+    ew_op *op = ew_fs_remove(server->cli->world, EW_ARGS(ew_remove_args, .path = path), NULL);
+    ew_op_wait(op);
+    ew_op_release(op);
+    free(path);
+}
+
+void mcp_remove_spills(mcp_server *server)
+{
+    while (server->spill_count)
+        remove_spill(server, server->spills[--server->spill_count]);
+}
+
+/* The oldest file gives way, so that a long session does not fill the disk. */
+void mcp_keep_spill(mcp_server *server, const char *path)
+{
+    char *copy = path ? strdup(path) : NULL;
     char *oldest = NULL;
     pthread_mutex_lock(&server->lock);
-    bool known = false;
-    for (size_t i = 0; i < server->spill_count; i++)
-        known |= strcmp(server->spills[i], path) == 0;
-    char *copy = known ? NULL : strdup(path);
     if (copy && server->spill_count == MCP_MOST_SPILLS) {
         oldest = server->spills[0];
         memmove(server->spills, server->spills + 1, --server->spill_count * sizeof *server->spills);
@@ -29,15 +39,12 @@ static void keep_spill(mcp_call *call, const char *path)
         server->spills[server->spill_count++] = copy;
     pthread_mutex_unlock(&server->lock);
     if (oldest)
-        ew_op_release(ew_fs_remove(call->cli.world, EW_ARGS(ew_remove_args, .path = oldest), NULL));
-    free(oldest);
+        remove_spill(server, oldest);
 }
 
 void mcp_show_output(mcp_call *call, const char *data, size_t length, uint64_t dropped,
                      uint64_t gap, const char *spill_path)
 {
-    if (spill_path)
-        keep_spill(call, spill_path);
     if (!dropped) {
         cli_print(&call->cli, data, length);
         return;

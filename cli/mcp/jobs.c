@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -28,6 +29,21 @@ static mcp_job *claim_job(mcp_server *server, uint64_t number)
     return found;
 }
 
+/* Its file of output is removed no earlier than this, since later results name it too. */
+static void close_job(mcp_server *server, const mcp_job *job)
+{
+    ew_stream_close(job->input);
+    ew_process_close(job->process);
+    mcp_keep_spill(server, job->spill);
+    free(job->spill);
+}
+
+void mcp_close_jobs(mcp_server *server)
+{
+    for (size_t i = 0; i < MCP_MOST_JOBS; i++)
+        close_job(server, &server->jobs[i]);
+}
+
 static void release_job(mcp_server *server, mcp_job *job, bool over)
 {
     mcp_job ended = {0};
@@ -38,31 +54,37 @@ static void release_job(mcp_server *server, mcp_job *job, bool over)
         *job = (mcp_job){0};
     }
     pthread_mutex_unlock(&server->lock);
-    ew_stream_close(ended.input);
-    ew_process_close(ended.process);
+    close_job(server, &ended);
 }
 
-static ew_op *output_from(const mcp_job *job, uint64_t offset, ew_output_wait wait,
+/* Gives the settled op. A file that any answer has named is this server's to remove. */
+static ew_op *output_from(mcp_call *call, mcp_job *job, uint64_t offset, ew_output_wait wait,
                           ew_cancel *cancel)
 {
-    return ew_process_output(
+    ew_op *op = ew_process_output(
         job->process, EW_ARGS(ew_output_args, .offset = offset, .wait = wait, .text = 1), cancel);
+    const char *spill = mcp_await(call, op) == EW_OK ? ew_op_output(op)->spill_path : NULL;
+    pthread_mutex_lock(&call->server->lock);
+    if (spill && !job->spill)
+        job->spill = strdup(spill);
+    pthread_mutex_unlock(&call->server->lock);
+    return op;
 }
 
 /* Each look starts a little before the last one ended, in case the text lies across the two. */
-static void await_output(mcp_call *call, const mcp_job *job, uint64_t start, const char *until,
+static void await_output(mcp_call *call, mcp_job *job, uint64_t start, const char *until,
                          ew_cancel *patience)
 {
     size_t length = strlen(until);
     for (uint64_t offset = start;;) {
-        ew_op *more = output_from(job, offset, EW_OUTPUT_MORE, patience);
-        bool came = mcp_await(call, more) == EW_OK;
+        ew_op *more = output_from(call, job, offset, EW_OUTPUT_MORE, patience);
+        bool came = ew_op_code(more) == EW_OK;
         ew_op_release(more);
         if (!came)
             return;
-        ew_op *op = output_from(job, offset - start > length ? offset - length : start,
+        ew_op *op = output_from(call, job, offset - start > length ? offset - length : start,
                                 EW_OUTPUT_NOW, patience);
-        const ew_output *output = ew_op_wait(op) == EW_OK ? ew_op_output(op) : NULL;
+        const ew_output *output = ew_op_code(op) == EW_OK ? ew_op_output(op) : NULL;
         bool over = !output || output->eof || !length ||
                     memmem(output->data, output->length, until, length);
         offset = output ? output->next_offset : offset;
@@ -100,7 +122,7 @@ static bool watch_job(mcp_call *call, mcp_job *job, const char *until, uint64_t 
         await_output(call, job, start, until, patience);
     else
         mcp_await(call, end);
-    ew_op *op = mcp_succeeds(call, output_from(job, start, EW_OUTPUT_NOW, call->cli.cancel));
+    ew_op *op = mcp_succeeds(call, output_from(call, job, start, EW_OUTPUT_NOW, call->cli.cancel));
     const ew_output *output = ew_op_output(op);
     bool ended = output && output->eof && mcp_await(call, end) == EW_OK;
     if (output) {
@@ -176,10 +198,16 @@ static bool type_to_job(mcp_call *call, const mcp_job *job)
         return false;
     }
     ew_cancel *patience = ew_cancel_new(call->cli.cancel, mcp_timeout_ms(call));
-    ew_op *op = mcp_succeeds(call, ew_stream_write(job->input, text, strlen(text), patience));
+    ew_op *op = ew_stream_write(job->input, text, strlen(text), patience);
+    ew_code code = mcp_await(call, op);
+    if (code == EW_CLOSED)
+        cli_fail(&call->cli, code, "The job has ended or closed its input, so %s was typed.",
+                 ew_op_effect(op) == EW_EFFECT_NONE ? "nothing" : "not all");
+    else if (code != EW_OK)
+        cli_fail_op(&call->cli, op);
     ew_op_release(op);
     ew_cancel_release(patience);
-    return op != NULL;
+    return code == EW_OK;
 }
 
 static bool attend(mcp_call *call, mcp_job *job)
@@ -197,8 +225,9 @@ static bool attend(mcp_call *call, mcp_job *job)
             ew_process_signal(job->process, kills ? SIGKILL : SIGINT, EW_SIGNAL_RANGE, NULL));
         return watch_job(call, job, NULL, kills ? mcp_timeout_ms(call) : INTERRUPT_PATIENCE_MS);
     }
-    return ((!args->text && !args->keys) || type_to_job(call, job)) &&
-           watch_job(call, job, args->until ? args->until : "", mcp_timeout_ms(call));
+    if ((args->text || args->keys) && !type_to_job(call, job))
+        return call->failure == EW_CLOSED && watch_job(call, job, NULL, FIRST_LOOK_MS);
+    return watch_job(call, job, args->until ? args->until : "", mcp_timeout_ms(call));
 }
 
 void mcp_attend_job(mcp_call *call)

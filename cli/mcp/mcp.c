@@ -53,19 +53,9 @@ static void prepare(mcp_server *server)
     pthread_mutex_init(&server->effects_lock, NULL);
     ewi_list_init(&server->calls);
     ewi_list_init(&server->outbox);
+    ewi_list_init(&server->seen_files);
     for (size_t i = 0; i < MCP_QUEUE_COUNT; i++)
         ewi_list_init(&server->queues[i]);
-}
-
-static void remove_spills(mcp_server *server)
-{
-    for (size_t i = 0; i < server->spill_count; i++) {
-        ew_op *op = ew_fs_remove(server->cli->world,
-                                 EW_ARGS(ew_remove_args, .path = server->spills[i]), NULL);
-        ew_op_wait(op);
-        ew_op_release(op);
-        free(server->spills[i]);
-    }
 }
 
 /* The world's shutdown then waits for all that these were running. */
@@ -74,13 +64,10 @@ static void clean_up(mcp_server *server)
     ew_shell_close(server->shell);
     ew_lsp_close(server->lsp);
     ew_watch_close(server->watch);
-    for (size_t i = 0; i < MCP_MOST_JOBS; i++) {
-        ew_stream_close(server->jobs[i].input);
-        ew_process_close(server->jobs[i].process);
-    }
+    mcp_close_jobs(server);
     for (size_t i = 0; i < server->undo_count; i++)
         ew_op_release(server->undo[i]);
-    remove_spills(server);
+    mcp_remove_spills(server);
     mcp_forget_seen(server);
     close(server->wake[0]);
     close(server->wake[1]);

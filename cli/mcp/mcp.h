@@ -103,6 +103,7 @@ typedef struct mcp_job {
     ew_process *process;
     ew_stream *input;
     uint64_t offset; /* of the output that has not been shown */
+    char *spill;     /* the file with all of its output, once that is known */
     size_t users;
     bool reported; /* its end was shown, so its last user frees it */
 } mcp_job;
@@ -122,6 +123,7 @@ typedef struct mcp_server {
     ew_shell *shell;               /* opened by the first command, and then constant */
     bool shell_occupied;           /* its last reply was not the end of a command */
     void *seen;                    /* a tsearch tree of seen.c's */
+    ewi_list seen_files;           /* the same, to go through */
     char *spills[MCP_MOST_SPILLS]; /* files of whole outputs, the oldest first */
     size_t spill_count;
     uint64_t last_job;
@@ -207,8 +209,12 @@ void mcp_leave_queue(mcp_call *call);
 
 /* ---- seen.c: the version of each file as the model last saw it, by canonical path ---- */
 
-/* A NULL `version` forgets the file. A NULL `encoding` keeps the one that was noted. */
-void mcp_note_seen(mcp_server *server, const char *path, const char *version, const char *encoding);
+/* A NULL `version` forgets the file. */
+void mcp_note_written(mcp_server *server, const char *path, const char *version);
+void mcp_note_read(const mcp_call *call, const char *path, const char *version);
+
+/* A client drops the answer to a request that it has cancelled, even one that was already sent. */
+void mcp_take_back_read(mcp_server *server, ewi_jtext id);
 
 /* Copies, for the caller to free; NULL for what is not known. */
 void mcp_recall_seen(mcp_server *server, const char *path, char **version, char **encoding);
@@ -226,6 +232,10 @@ void mcp_explain_denial(mcp_call *call, const ew_denial *denial);
 /* The same for all that a command's output points to. `cwd` may be NULL. */
 void mcp_tell_denials(mcp_call *call, const char *output, size_t length, const char *cwd);
 
+/* Takes charge of a file of whole output, which may be NULL, and removes it in time. */
+void mcp_keep_spill(mcp_server *server, const char *path);
+void mcp_remove_spills(mcp_server *server);
+
 /* Shows the output of a command, with a note where `dropped` bytes are missing at `gap`. */
 void mcp_show_output(mcp_call *call, const char *data, size_t length, uint64_t dropped,
                      uint64_t gap, const char *spill_path);
@@ -237,6 +247,9 @@ void mcp_start_job(mcp_call *call, ew_shell *shell);
 
 /* All of bash_input for a job. */
 void mcp_attend_job(mcp_call *call);
+
+/* Ends them all, once no call is left. */
+void mcp_close_jobs(mcp_server *server);
 
 /* The call's timeout, or the default. */
 uint64_t mcp_timeout_ms(const mcp_call *call);

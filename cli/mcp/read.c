@@ -52,15 +52,16 @@ static void show_page(mcp_call *call, const ew_page *page)
 static void show_directory(mcp_call *call, const ew_listing *listing)
 {
     uint64_t count = 0;
-    for (uint64_t i = first_wanted(call) - 1; i < listing->count; i++, count++) {
-        const ew_entry *entry = listing->entries[i];
+    uint64_t next = first_wanted(call) - 1;
+    for (; next < listing->count && call->text.length < PAGE_BYTES; next++, count++) {
+        const ew_entry *entry = listing->entries[next];
         const char *mark = entry->type == EW_FILE_DIRECTORY ? "/\n"
                            : entry->type == EW_FILE_SYMLINK ? "@\n"
                                                             : "\n";
         call->starved |=
             !cli_escape(&call->text, entry->name) || !ewi_buffer_append_text(&call->text, mark);
     }
-    tell_rest(call, count, listing->cursor != NULL, "entries");
+    tell_rest(call, count, listing->cursor || next < listing->count, "entries");
 }
 
 static bool list_directory(mcp_call *call)
@@ -131,8 +132,7 @@ static void read_path(mcp_call *call)
     if (code == EW_OK) {
         show_page(call, page);
         if (page->path)
-            mcp_note_seen(call->server, page->path, page->version,
-                          given->encoding ? given->encoding : "");
+            mcp_note_read(call, page->path, page->version);
     } else if (!(code == EW_NOT_REGULAR && list_directory(call)) &&
                !(code == EW_NOT_TEXT && show_image(call))) {
         cli_fail_op(&call->cli, op);

@@ -44,7 +44,7 @@ static void fill_output(ewi_collector *self, ew_op *op, const ewi_view *view)
     output->total = self->kept.total;
     output->eof = self->ended && view->end[1] == self->kept.total;
     output->spill_path = spill;
-    self->spill_named = true;
+    self->spill_named |= spill != NULL;
 }
 
 static bool answer(void *user, ew_op *op)

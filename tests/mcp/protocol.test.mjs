@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import test from 'node:test'
 import { gone, scratch } from '../bindings/node/support.mjs'
@@ -19,7 +21,7 @@ function start(t, ...args) {
   }
   const ask = (method, params) => say(JSON.stringify({ jsonrpc: '2.0', id: 1, method, params }))
   const bash = async (command, more) => (await ask('tools/call', { name: 'bash', arguments: { command, ...more } })).result.content[0].text
-  return { child, exited, say, ask, bash }
+  return { child, cwd, exited, say, ask, bash }
 }
 
 const asVersion = (version) => ({ _meta: { 'io.modelcontextprotocol/protocolVersion': version, 'io.modelcontextprotocol/clientCapabilities': {} } })
@@ -42,6 +44,19 @@ test('a broken line does not stop the next', async (t) => {
   assert.equal((await ask('tools/call', { name: 'nope' })).error.code, -32602)
   assert.equal((await ask('tools/call')).error.code, -32602)
   assert.deepEqual((await ask('ping')).result, {})
+})
+
+test('a read that was cancelled does not count as seen, even if its answer was on its way', async (t) => {
+  const { child, cwd, say, ask } = start(t)
+  const read = { name: 'read', arguments: { path: 'a' } }
+  const write = { name: 'write', arguments: { path: 'a', content: 'mine' } }
+  await ask('tools/call', write)
+  writeFileSync(join(cwd, 'a'), 'theirs')
+  await say(JSON.stringify({ jsonrpc: '2.0', id: 'dropped', method: 'tools/call', params: read }))
+  child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 'dropped' } })}\n`)
+  assert.equal((await ask('tools/call', write)).result.structuredContent.error, 'stale_version')
+  await ask('tools/call', read)
+  assert.equal((await ask('tools/call', write)).result.isError, false)
 })
 
 test('a command can neither read nor write the transport', async (t) => {

@@ -10,7 +10,7 @@ import { scratch } from '../bindings/node/support.mjs'
 export const execworld = process.env.EXECWORLD_EXECUTABLE
 
 /** A server on a new workspace, with a home of its own, behind one of the official clients. */
-export async function connect(t, { modern = false, world = [], own = [], files = {} } = {}) {
+export async function connect(t, { modern = false, world = [], own = [], files = {}, env = {} } = {}) {
   const top = scratch(t)
   const at = (path) => join(top, 'work', path)
   const put = (path, content) => {
@@ -20,7 +20,7 @@ export async function connect(t, { modern = false, world = [], own = [], files =
   mkdirSync(at('.'))
   put('../home/.ssh/id_fake', 'a fake secret')
   for (const [path, content] of Object.entries(files)) put(path, content)
-  const server = { command: execworld, args: [...world, 'mcp', ...own], cwd: at('.'), env: { PATH: process.env.PATH, HOME: at('../home') } }
+  const server = { command: execworld, args: [...world, 'mcp', ...own], cwd: at('.'), env: { PATH: process.env.PATH, HOME: at('../home'), ...env } }
   const about = { name: 'test', version: '1' }
   const client = modern ? new ModernClient(about, { versionNegotiation: { mode: { pin: '2026-07-28' } } }) : new Client(about)
   await client.connect(new (modern ? ModernTransport : StdioClientTransport)(server))

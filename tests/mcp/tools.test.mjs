@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
-import { existsSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
 import test from 'node:test'
-import { gone } from '../bindings/node/support.mjs'
+import { gone, scratch } from '../bindings/node/support.mjs'
 import { connect, execworld } from './support.mjs'
 
 const project = {
@@ -121,6 +121,76 @@ test('undo goes several deep, and loses no later change', async (t) => {
   put('b', 'theirs')
   assert.equal((await fails('undo')).error, 'stale_version')
   assert.equal(get('b'), 'theirs')
+})
+
+test('an undo that a later change has overtaken gives way to the one before it', async (t) => {
+  const { ok, fails, at, put, get } = await connect(t, { files: { first: 'old' } })
+  await ok('write', { path: 'first', content: 'new' })
+  const spoilers = {
+    changed: () => put('changed', 'theirs'),
+    removed: () => rmSync(at('removed')),
+    directory: () => { rmSync(at('directory')); mkdirSync(at('directory')) },
+    'parent/file': () => { rmSync(at('parent'), { recursive: true }); put('parent', '') },
+  }
+  for (const [path, spoil] of Object.entries(spoilers)) {
+    await ok('write', { path, content: 'mine' })
+    spoil()
+    const refused = await fails('undo')
+    assert.match(refused.text, /next undo is for the change before/)
+    assert.equal(refused.undos_left, 1)
+  }
+  await ok('undo')
+  assert.deepEqual([get('first'), get('changed')], ['old', 'theirs'])
+})
+
+test('a directory comes in pages of bounded size', async (t) => {
+  const names = Array.from({ length: 400 }, (_, index) => String(index).padStart(250, '0'))
+  const { ok } = await connect(t, { files: Object.fromEntries(names.map((name) => [name, ''])) })
+  const listed = []
+  for (let offset = 1; offset;) {
+    const page = await ok('read', { path: '.', offset, limit: 1000 })
+    assert.ok(page.text.length < 50000)
+    listed.push(...page.text.match(/^\d+$/gm))
+    offset = page.next_offset
+  }
+  assert.deepEqual(listed, names)
+})
+
+test('text for a command or a job that has ended is refused, and the end is told', async (t) => {
+  const { ok, fails, bash } = await connect(t, { world: ['--sandbox', 'full'] })
+  const { job, text } = await bash('echo $$; exec sleep 60', { background: true, until: '\n' })
+  process.kill(parseInt(text))
+  await gone(parseInt(text))
+  const refused = await fails('bash_input', { job, text: 'y\n' })
+  assert.match(refused.text, /nothing was typed/)
+  assert.equal(refused.exit_code, 143)
+
+  // Only the shell's own directory shows that it has heard of the end, and a job is started there.
+  const asked = await bash("sh -c 'echo $$; exec sleep 60'; cd /; false", { until: '\n' })
+  process.kill(parseInt(asked.text))
+  while (!(await bash('pwd', { background: true, until: '\n' })).text.startsWith('/\n'));
+  const late = await fails('bash_input', { text: 'touch typed\n' })
+  assert.match(late.text, /nothing was typed/)
+  assert.deepEqual([late.state, late.exit_code], ['done', 1])
+  assert.equal((await ok('bash', { command: 'true' })).exit_code, 0)
+})
+
+test("a job's file of output lasts as long as the job, and none outlasts the server", async (t) => {
+  const TMPDIR = scratch(t)
+  const { client, ok, call, bash } = await connect(t, { world: ['--sandbox', 'full'], env: { TMPDIR } })
+  await bash('mkfifo go printed')
+  await bash('read <go; seq 100000; echo >printed; sleep 60', { background: true })
+  await bash('echo >go; read <printed')
+  const shown = await bash('seq 100000; sleep 60', { background: true, until: '100000' })
+  for (let i = 0; i < 17; i++) await bash('seq 10000')
+  assert.equal((await ok('grep', { path: shown.output_file, pattern: '^54321$' })).count, 1)
+  for (const background of [true, false]) {
+    const controller = new AbortController()
+    const cancelled = call('bash', { command: 'seq 100000; sleep 60', background, until: 'never' }, { signal: controller.signal, onprogress: () => controller.abort() })
+    await assert.rejects(cancelled)
+  }
+  await client.close()
+  assert.deepEqual(readdirSync(TMPDIR, { recursive: true }), [])
 })
 
 test('read pages text, lists a directory, shows an image and keeps an encoding', async (t) => {
