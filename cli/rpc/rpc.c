@@ -52,6 +52,14 @@ static bool fetches(const char *method)
     return cli_find_name(method, names) >= 0;
 }
 
+static bool only_waits(const char *method)
+{
+    static const char *const names[] = {
+        "stream.read",    "frames.read",         "watch.next", "lsp.next", "process.wait",
+        "process.output", "terminal.wait_input", "shell.wait", NULL};
+    return cli_find_name(method, names) >= 0;
+}
+
 static lane *lane_for(server *owner, int64_t handle)
 {
     EWI_LIST_EACH (link, &owner->lanes) {
@@ -185,14 +193,24 @@ static void cancel_by_id(server *owner, ewi_jtext id)
 }
 
 /* From the last, so that stopping a blocked call lets none through that waited behind it. */
-static void cancel_all(void *user)
+static void cancel_calls(server *owner, bool all)
 {
-    server *owner = user;
     for (ewi_list *link = owner->calls.prev; link != &owner->calls;) {
         call *each = EWI_OWNER(link, call, link);
         link = link->prev;
-        cancel(each);
+        if (all || only_waits(each->method))
+            cancel(each);
     }
+}
+
+static void cancel_all(void *user)
+{
+    cancel_calls(user, true);
+}
+
+static void cancel_waits(void *user)
+{
+    cancel_calls(user, false);
 }
 
 static call *new_call(server *owner, const cli_request *request)
@@ -278,6 +296,7 @@ static int rpc_main(cli_context *cli)
                                  .idle = is_idle,
                                  .full = is_full,
                                  .cancel_all = cancel_all,
+                                 .cancel_waits = cancel_waits,
                                  .takes_content = true};
     if (cli_world(cli)) {
         self.caller = ew_caller_new(cli->runtime, cli->world);

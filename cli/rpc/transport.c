@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <time.h>
 #include <unistd.h>
@@ -108,26 +109,32 @@ static void deliver_answers(cli_transport *transport)
     cli_output_flush(&transport->output);
 }
 
-/* A script that pipes its requests in has closed its end long before the last is read. So the time
- * for the last requests starts again with each one that is taken. */
+/* The time for the last requests is for a script that pipes them in, and so closes its end at once.
+ * It counts from the last one taken, so a client that leaves a long call behind does not wait. */
 static void serve_requests(cli_transport *transport)
 {
     const cli_service *service = transport->service;
     bool closed = false;
-    int64_t deadline = 0;
+    int64_t deadline = now_ms() + LAST_REQUESTS_MS;
     while (!must_stop(transport)) {
         size_t start = transport->input.start;
         bool more = take_messages(transport);
-        deliver_answers(transport);
         bool drained = transport->input.ended && !more;
-        if (closed && (!deadline || transport->input.start != start))
+        if (drained && service->cancel_waits)
+            service->cancel_waits(service->self);
+        deliver_answers(transport);
+        if (transport->input.start != start)
             deadline = now_ms() + LAST_REQUESTS_MS;
-        int64_t left = closed ? deadline - now_ms() : -1;
-        if ((drained && service->idle(service->self)) || (closed && left <= 0))
-            return;
         bool room = has_room(transport);
-        closed |= wait_for_events(transport, room && !more && !drained, !closed,
-                                  room && more ? 0 : (int)left);
+        int64_t left = closed && (drained || !room) ? deadline - now_ms() : INT_MAX;
+        if ((drained && service->idle(service->self)) || left <= 0)
+            return;
+        bool closing = wait_for_events(transport, room && !more && !drained, !closed,
+                                       room && more ? 0 : (int)left);
+        /* Requests that are held back have not had their time yet. */
+        if (closing && !closed && !room)
+            deadline = now_ms() + LAST_REQUESTS_MS;
+        closed |= closing;
     }
 }
 

@@ -34,7 +34,8 @@ typedef struct cli_service {
     bool (*idle)(void *self); /* no request is waiting for its answer */
     bool (*full)(void *self); /* it can take no more requests for now; may be NULL */
     void (*cancel_all)(void *self);
-    void (*wake)(void *self); /* runs when `wake_fd` is readable; may be NULL */
+    void (*cancel_waits)(void *self); /* the input has ended; may be NULL */
+    void (*wake)(void *self);         /* runs when `wake_fd` is readable; may be NULL */
     int wake_fd;
     bool takes_content; /* a request's "content" announces raw bytes */
 } cli_service;
@@ -74,9 +75,9 @@ typedef struct cli_transport {
 bool cli_transport_open(cli_transport *transport, cli_context *cli, uint64_t max_message_bytes);
 void cli_transport_close(cli_transport *transport);
 
-/* Serves until the client has gone or a signal comes. Requests that are pending at the end of the
- * input have a second to finish, and are then cancelled. Returns the exit status once all have
- * settled. */
+/* Serves until the client has gone or a signal comes. Once the input has ended, pending requests
+ * have until a second after the last of them to finish, and are then cancelled. Returns the exit
+ * status once all have settled. */
 int cli_transport_serve(cli_transport *transport, const cli_service *service);
 
 /* ---- Sending (output.c) ---- */
