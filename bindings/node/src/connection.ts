@@ -5,6 +5,7 @@ import { type Effect, type ErrorCode, ExecworldError } from './errors.js'
 
 const LAST_WORDS = 4000
 const NEWLINE = 10
+const MOST_MIB = 128 // What `execworld rpc` takes in one request.
 
 type Fields = Record<string, unknown>
 
@@ -22,6 +23,11 @@ export interface Request {
   raw?: boolean
   content?: Buffer | undefined
   signal?: AbortSignal | undefined
+}
+
+function tooLarge(method: string, size: number): ExecworldError {
+  return new ExecworldError(`${method}: ${String(size)} bytes are too many for one call, which takes ${String(MOST_MIB)} MiB; ` +
+    "write them to a stream, from `fs.openWrite` or a process's `stdin`", 'too_large', 'none')
 }
 
 export class Connection {
@@ -65,6 +71,8 @@ export class Connection {
     if (this.ending) return Promise.reject(new ExecworldError(this.ending.message, this.ending.code, 'none'))
     const id = ++this.lastId
     const line = JSON.stringify({ jsonrpc: '2.0', id, ...request, content: content?.length })
+    const size = Buffer.byteLength(line) + 1 + (content?.length ?? 0)
+    if (size > MOST_MIB << 20) return Promise.reject(tooLarge(request.method, size))
     const cancel = (): void => { this.notify('$/cancelRequest', { id }) }
     signal?.addEventListener('abort', cancel, { once: true })
     if (!this.pending.size) this.keepHostAlive(true)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     Answer = dict[str, Any]
 
 _LAST_WORDS = 4000
+_MOST_MIB = 128  # What `execworld rpc` takes in one request.
 
 _connections: set[Connection] = set()
 # Held while a child starts, so that a fork never sees descriptors that it cannot find and close.
@@ -91,9 +92,13 @@ class Connection:
         number = next(self._numbers)
         head = {"jsonrpc": "2.0", "id": number, **request, **({} if content is None else {"content": len(content)})}
         try:
-            return Call(number, json.dumps(head, allow_nan=False).encode() + b"\n" + (content or b""), settle)
+            line = json.dumps(head, allow_nan=False).encode() + b"\n"
         except (TypeError, ValueError) as cause:
             raise error(f"{request['method']}: {cause}", "invalid", "none") from None
+        if (size := len(line) + len(content or b"")) > _MOST_MIB << 20:
+            raise error(f"{request['method']}: {size} bytes are too many for one call, which takes {_MOST_MIB} MiB; "
+                        "write them in pieces to a stream, from `fs.open_write` or a process's `stdin`", "too_large", "none")
+        return Call(number, line + (content or b""), settle)
 
     def send(self, call: Call) -> None:
         self._outgoing.put(call)

@@ -27,6 +27,11 @@ class ExecworldError(Exception):
     def __str__(self) -> str:
         return str(self.args[0]) if self.args else ""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An OSError keeps `errno` outside its dict, and would take it only from its arguments."""
+        system = {"errno": self.errno} if isinstance(self, OSError) else {}
+        return type(self), self.args, {**vars(self), **system}
+
 
 class CommandError(ExecworldError):
     """A command that was run with `check` did not exit with 0. `result` has its output."""

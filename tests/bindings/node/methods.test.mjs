@@ -69,6 +69,14 @@ test('an error has its code, its effect and its cause', async (t) => {
   await assert.rejects(w.run('true'), { code: 'closed', effect: 'none' })
 })
 
+test('too much for one call is refused with the way to send it', async (t) => {
+  const w = await world(t)
+  const data = Buffer.alloc(128 << 20)
+  const refusal = { code: 'too_large', effect: 'none', message: /128 MiB.*fs\.openWrite/ }
+  await assert.rejects(w.fs.write('a', data), refusal)
+  await assert.rejects(w.run('cat', { input: data }), refusal)
+})
+
 test('a signal cancels a call, which still tells what happened', async (t) => {
   const w = await world(t)
   await assert.rejects(w.fs.mkdir('a', { signal: AbortSignal.abort('why') }), { code: 'cancelled', effect: 'none', cause: 'why' })

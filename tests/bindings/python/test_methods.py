@@ -100,6 +100,15 @@ class Blocking(WorldTest):
         with self.assertRaises(OSError) as caught:
             world.fs.read("missing")
         self.assertEqual(caught.exception.errno, errno.ENOENT)
+        self.assertEqual(pickle.loads(pickle.dumps(caught.exception)).errno, errno.ENOENT)
+
+    def test_too_much_for_one_call_is_refused_with_the_way_to_send_it(self):
+        world = self.open()
+        data = bytes(128 << 20)
+        for call in lambda: world.fs.write("a", data), lambda: world.run("cat", input=data):
+            with self.assertRaisesRegex(execworld.ExecworldError, r"128 MiB.*fs\.open_write") as caught:
+                call()
+            self.assertEqual((caught.exception.code, caught.exception.effect), ("too_large", "none"))
 
     def test_many_threads_share_a_world(self):
         world = self.open()
