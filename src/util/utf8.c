@@ -60,11 +60,3 @@ size_t ewi_utf8_remainder(const char *text, size_t length)
         count++;
     return count;
 }
-
-size_t ewi_utf8_valid(const char *text, size_t length)
-{
-    size_t at = 0;
-    for (int step; (step = ewi_utf8_decode(text + at, length - at, NULL)) > 0;)
-        at += (size_t)step;
-    return at;
-}

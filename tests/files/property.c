@@ -112,6 +112,18 @@ static void an_edit_among_equal_lines_agrees_with_the_model(void **state)
     assert_in_range(edited, 50, 299);
 }
 
+/* ASCII, with another character in `share` of ten places. */
+static void fill_with_characters(char *text, size_t length, size_t share, uint64_t *seed)
+{
+    static const uint32_t characters[] = {0x80,   0x7ff,  0x800,   0xfff,   0x1000,   0xd7ff,
+                                          0xe000, 0xffff, 0x10000, 0x40000, 0x100000, 0x10ffff};
+    memset(text, 'a', length);
+    for (size_t at = 0; share && at + 4 <= length;) {
+        size_t pick = random_below(seed, 10 * (sizeof characters / sizeof *characters));
+        at += pick % 10 < share ? ewi_utf8_encode(characters[pick / 10], text + at) : 1;
+    }
+}
+
 static void the_vector_check_of_utf8_agrees_with_the_plain_one(void **state)
 {
     (void)state;
@@ -121,14 +133,16 @@ static void the_vector_check_of_utf8_agrees_with_the_plain_one(void **state)
     uint64_t seed = random_seed();
     for (size_t round = 0; round < 100000; round++) {
         char text[400];
-        memset(text, 'a', sizeof text);
-        for (size_t at = random_below(&seed, sizeof text - 3), left = 1 + round % 4; left; left--)
+        size_t length = 4 + random_below(&seed, sizeof text - 3);
+        fill_with_characters(text, length, round % 3 ? 1 + round % 5 : 0, &seed);
+        for (size_t at = random_below(&seed, length - 3), left = round / 15 % 5; left; left--)
             text[at++] = (char)edges[random_below(&seed, sizeof edges)];
         size_t good = 0;
-        for (int taken; (taken = ewi_utf8_decode(text + good, sizeof text - good, NULL)) > 0;)
+        for (int taken; (taken = ewi_utf8_decode(text + good, length - good, NULL)) > 0;)
             good += (size_t)taken;
-        assert_int_equal(ewi_text_valid(text, sizeof text, true), good);
-        assert_int_equal(ewi_text_valid(text, sizeof text, false), strnlen(text, good));
+        assert_int_equal(ewi_utf8_valid(text, length), good);
+        assert_int_equal(ewi_text_valid(text, length, true), good);
+        assert_int_equal(ewi_text_valid(text, length, false), strnlen(text, good));
     }
 }
 

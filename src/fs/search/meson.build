@@ -3,8 +3,7 @@ if pcre2.found()
   library_sources += files(
     'automaton.c', 'finder.c', 'lines.c', 'matcher.c', 'needles.c', 'outline.c', 'regex.c', 'scan.c',
     'search.c', 'source.c', 'window.c')
-  family = host_machine.cpu_family()
-  library_sources += files('finder_@0@.c'.format(family in ['x86_64', 'aarch64'] ? family : 'plain'))
+  library_sources += files('finder_@0@.c'.format(vectors))
 else
   library_sources += files('absent.c')
 endif
