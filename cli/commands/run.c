@@ -202,15 +202,27 @@ static ew_stdio choose_stdin(const ew_world *world)
                                                                          : EW_STDIO_STREAM;
 }
 
+/* A pipe is handed over, so that no byte is copied on the way. That is done only where the program
+ * cannot tell it from a pipe of its own: it blocks, and /dev/stdout can open it again. Anything
+ * else is written from here, where a failure can be reported. */
+static ew_stdio choose_output(const ew_world *world, int fd)
+{
+    struct stat status;
+    bool plain_pipe = !fstat(fd, &status) && S_ISFIFO(status.st_mode) &&
+                      status.st_uid == geteuid() &&
+                      (fcntl(fd, F_GETFL) & (O_ACCMODE | O_NONBLOCK)) == O_WRONLY;
+    return plain_pipe && ew_world_can(world, "inherit_stdio") ? EW_STDIO_INHERIT : EW_STDIO_STREAM;
+}
+
 /* Output that is bound for one place shares one pipe, which keeps its order. */
-static ew_stdio choose_stderr(void)
+static ew_stdio choose_stderr(const ew_world *world)
 {
     struct stat out;
     struct stat err;
     bool same = !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
                 out.st_dev == err.st_dev && out.st_ino == err.st_ino &&
                 fcntl(STDOUT_FILENO, F_GETFL) == fcntl(STDERR_FILENO, F_GETFL);
-    return same ? EW_STDIO_MERGE : EW_STDIO_STREAM;
+    return same ? EW_STDIO_MERGE : choose_output(world, STDERR_FILENO);
 }
 
 /* The channels are numbered as the descriptors are. */
@@ -243,8 +255,8 @@ static int follow(cli_context *cli, ew_process *process, cli_pump pumps[3])
 static int run_streamed(cli_context *cli, ew_spawn_args *args)
 {
     args->stdin_mode = choose_stdin(cli->world);
-    args->stdout_mode = EW_STDIO_STREAM;
-    args->stderr_mode = choose_stderr();
+    args->stdout_mode = choose_output(cli->world, STDOUT_FILENO);
+    args->stderr_mode = choose_stderr(cli->world);
     ew_op *op = ew_spawn(cli->world, args, cli->cancel);
     int status = ew_op_wait(op) == EW_OK ? CLI_OK : cli_fail_spawn(cli, op);
     ew_process *process = ew_op_take_process(op);

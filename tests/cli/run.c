@@ -87,6 +87,15 @@ static void the_two_outputs_stay_apart_or_in_order(void **state)
            0, "");
 }
 
+static void a_pipe_is_handed_over_and_a_file_is_not(void **state)
+{
+    expect(
+        *state,
+        "{ readlink /proc/self/fd/1; \"$EXECWORLD\" run readlink /proc/self/fd/1; } | uniq | wc -l;"
+        "ew run readlink /proc/self/fd/1 > file; cut -c 1-5 file",
+        0, "1\npipe:\n");
+}
+
 static void a_reader_that_leaves_ends_the_program_quietly(void **state)
 {
     expect(*state, "{ ew run yes; echo $? > status; } | head -1; cat status", 0, "y\n141\n");
@@ -122,14 +131,20 @@ static void a_signal_ends_everything_before_it_exits(void **state)
     }
 }
 
+/* A FIFO that is open for reading too is not handed over, so there execworld itself is blocked. */
 static void ctrl_c_works_while_the_output_is_blocked(void **state)
 {
+    static const char *const lines[] = {
+        "exec ew run -- sh -c 'head -c 65536 /dev/zero; echo $$ > pid; echo go >&2; exec yes'",
+        "mkfifo full; exec ew run -- sh -c 'head -c 100000 /dev/zero; "
+        "echo $$ > pid; echo go >&2; exec yes' 1<> full"};
     ewt *t = *state;
-    ew_process *process = start(t, "exec ew run -- sh -c 'head -c 100000 /dev/zero; "
-                                   "echo $$ > pid; echo go >&2; exec yes'");
-    ewt_read_until(t, ewt_stream(t, process, EW_STDERR), "go\n");
-    stop(t, process, SIGINT);
-    assert_true(is_gone(t, "pid"));
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        ew_process *process = start(t, lines[i]);
+        ewt_read_until(t, ewt_stream(t, process, EW_STDERR), "go\n");
+        stop(t, process, SIGINT);
+        assert_true(is_gone(t, "pid"));
+    }
 }
 
 static void ctrl_c_with_json_gives_an_error_object(void **state)
@@ -235,6 +250,7 @@ EWT_GROUP(world_run, EWT_TEST(the_status_is_the_programs_or_says_why_it_did_not_
           EWT_TEST(stdin_may_be_a_file_a_pipe_or_closed),
           EWT_TEST(input_and_output_flow_while_it_runs),
           EWT_TEST(the_two_outputs_stay_apart_or_in_order),
+          EWT_TEST(a_pipe_is_handed_over_and_a_file_is_not),
           EWT_TEST(a_reader_that_leaves_ends_the_program_quietly),
           EWT_TEST(output_that_cannot_be_written_is_125),
           EWT_TEST(a_signal_ends_everything_before_it_exits),
