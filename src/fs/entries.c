@@ -113,7 +113,7 @@ static ew_code check_destination(ewi_job *job, const ewi_place *from, const ewi_
         return ew_op_set_error(job->op, EW_NOT_DIRECTORY, 0,
                                "cannot rename %s to %s: give the new name, not its directory",
                                from->label, to->label);
-    ew_code code = ewi_path_resolve(job->op, job->local, to->cwd, to->label, false, path);
+    ew_code code = ewi_place_resolve(to, job, path);
     if (code || !ew_path_contains(from->path, path) || ew_path_contains(path, from->path))
         return code;
     return ew_op_set_error(job->op, EW_INVALID, 0, "cannot move %s into itself", from->label);

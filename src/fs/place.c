@@ -118,14 +118,25 @@ static ewi_access access_of(const ewi_place *place)
     return place->make_parents ? EWI_ACCESS_PUT : EWI_ACCESS_TAKE;
 }
 
+static ew_code resolve(const ewi_place *place, ewi_job *job, ewi_rules *rules, char *path)
+{
+    ew_code code = ewi_sandbox_resolve(job->local, place->policy, job->op, rules);
+    return code ? code
+                : ewi_rules_resolve(rules, job->op, job->local, place->cwd, place->label,
+                                    place->follow, path);
+}
+
+ew_code ewi_place_resolve(const ewi_place *place, ewi_job *job, char path[PATH_MAX])
+{
+    ewi_rules rules;
+    return resolve(place, job, &rules, path);
+}
+
 ew_code ewi_place_open(ewi_place *place, ewi_job *job)
 {
     ewi_rules rules;
     char path[PATH_MAX];
-    ew_code code = ewi_sandbox_resolve(job->local, place->policy, job->op, &rules);
-    if (!code)
-        code = ewi_rules_resolve(&rules, job->op, job->local, place->cwd, place->label,
-                                 place->follow, path);
+    ew_code code = resolve(place, job, &rules, path);
     if (!code)
         code = ewi_rules_check(&rules, path, access_of(place), job->op);
     if (code)

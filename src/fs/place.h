@@ -33,6 +33,9 @@ typedef struct ewi_place {
     struct stat status;
 } ewi_place;
 
+/* The canonical path that ewi_place_open would take, unless it is hidden. */
+ew_code ewi_place_resolve(const ewi_place *place, ewi_job *job, char path[PATH_MAX]);
+
 /* Resolves the path, checks the policy and takes the file's turn, also among processes. Anything
  * but EW_OK means return: a failure is recorded, or the job must wait. Close the place whatever
  * this returns. */

@@ -140,7 +140,7 @@ static int become_program(void *user)
     /* Before the lookup, because "./x" and relative entries of PATH start from there. */
     if (chdir(child->words[0]) < 0)
         return fail(failure, EWI_STAGE_CWD, errno, "");
-    error = ewi_lookup(AT_FDCWD, argv[0], (const char *const *)env, program);
+    error = ewi_lookup(AT_FDCWD, argv[0], (const char *const *)env, NULL, program);
     if (error)
         return fail(failure, EWI_STAGE_LOOKUP, error, program);
     error = ewi_confine(child->launch.confinement, child->fds[EWI_FD_RULESET]);

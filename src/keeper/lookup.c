@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,7 +34,8 @@ static int check_runnable(int cwd, const char *path, const struct stat *status)
     return faccessat(cwd, path, X_OK, AT_EACCESS) < 0 ? errno : 0;
 }
 
-static int search(int cwd, const char *program, const char *list, char found[PATH_MAX])
+static int search(int cwd, const char *program, const char *list, const ewi_lookup_filter *filter,
+                  char found[PATH_MAX])
 {
     int result = ENOENT;
     for (bool more = true; more;) {
@@ -47,7 +47,8 @@ static int search(int cwd, const char *program, const char *list, char found[PAT
         char path[PATH_MAX];
         struct stat status;
         if (!join(path, directory, length ? length : 1, program) ||
-            fstatat(cwd, path, &status, 0) < 0 || S_ISDIR(status.st_mode))
+            fstatat(cwd, path, &status, 0) < 0 || S_ISDIR(status.st_mode) ||
+            (filter && filter->passes_over(filter->user, path)))
             continue;
         int error = check_runnable(cwd, path, &status);
         if (!error || result == ENOENT) {
@@ -60,11 +61,12 @@ static int search(int cwd, const char *program, const char *list, char found[PAT
     return result;
 }
 
-int ewi_lookup(int cwd, const char *program, const char *const *env, char found[PATH_MAX])
+int ewi_lookup(int cwd, const char *program, const char *const *env,
+               const ewi_lookup_filter *filter, char found[PATH_MAX])
 {
     found[0] = '\0';
     if (!strchr(program, '/'))
-        return search(cwd, program, search_path(env), found);
+        return search(cwd, program, search_path(env), filter, found);
     if (!join(found, "", 0, program))
         return ENAMETOOLONG;
     struct stat status;

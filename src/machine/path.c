@@ -112,7 +112,12 @@ static int leave(walk *w)
     return 0;
 }
 
-static int make_canonical(char *path, bool follow, ewi_buffer *trace)
+static bool is_closed(const ewi_path_fence *fence, const char *path)
+{
+    return fence && fence->encloses(fence->user, path);
+}
+
+static int make_canonical(char *path, bool follow, const ewi_path_fence *fence, ewi_buffer *trace)
 {
     walk w;
     w.done = path;
@@ -125,13 +130,14 @@ static int make_canonical(char *path, bool follow, ewi_buffer *trace)
         const char *name = w.next + strspn(w.next, "/");
         size_t length = strcspn(name, "/");
         w.next = name + length;
-        if (!length)
+        bool dots = length <= 2 && strspn(name, ".") == length;
+        if (!length || (dots && length == 2 && is_closed(fence, path)))
             break;
-        if (length <= 2 && strspn(name, ".") == length)
+        if (dots)
             error = length == 2 ? leave(&w) : 0;
         else if (!extend(path, name, length))
             error = ENAMETOOLONG;
-        else if (follow || w.next[strspn(w.next, "/")])
+        else if ((follow || w.next[strspn(w.next, "/")]) && !is_closed(fence, path))
             error = expand_link(&w);
     }
     return error;
@@ -139,12 +145,17 @@ static int make_canonical(char *path, bool follow, ewi_buffer *trace)
 
 int ewi_path_canonical(char *path, bool follow)
 {
-    return make_canonical(path, follow, NULL);
+    return make_canonical(path, follow, NULL, NULL);
+}
+
+int ewi_path_canonical_outside(char *path, bool follow, const ewi_path_fence *fence)
+{
+    return make_canonical(path, follow, fence, NULL);
 }
 
 int ewi_path_trace(char *path, ewi_buffer *links)
 {
-    return make_canonical(path, true, links);
+    return make_canonical(path, true, NULL, links);
 }
 
 ew_code ewi_path_resolve(ew_op *op, const ewi_local *local, const char *cwd, const char *path,

@@ -15,8 +15,17 @@ ew_code ewi_path_join(ew_op *op, const ewi_local *local, const char *cwd, const 
  * component that is a symlink stays. What is missing is kept as written. Returns 0 or an errno. */
 int ewi_path_canonical(char *path, bool follow);
 
-/* The same with `follow`. It appends the canonical path of each symlink that it goes through to
- * `links`, with its NUL. */
+typedef struct ewi_path_fence {
+    bool (*encloses)(const void *user, const char *path); /* and so all beneath that path */
+    const void *user;
+} ewi_path_fence;
+
+/* The same, but it looks at nothing inside the fence. A path that goes in does not come out again,
+ * by a symlink or by "..". */
+int ewi_path_canonical_outside(char *path, bool follow, const ewi_path_fence *fence);
+
+/* As ewi_path_canonical with `follow`. It appends the canonical path of each symlink that it goes
+ * through to `links`, with its NUL. */
 int ewi_path_trace(char *path, ewi_buffer *links);
 
 /* ewi_path_join and ewi_path_canonical, with a failure recorded in `op`. */

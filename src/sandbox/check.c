@@ -126,15 +126,35 @@ ew_code ewi_rules_check(const ewi_rules *rules, const char *path, ewi_access acc
     return found ? ew_op_set_error(op, EW_OK, found, "cannot look into %s", path) : EW_OK;
 }
 
+/* The next world to name that root would get whatever the link leads to. */
+ew_code ewi_rules_check_link(const ewi_rules *rules, const char *path, ew_op *op)
+{
+    if (ewi_rules_is_root(rules, path))
+        return ewi_deny(op, EWI_ACCESS_PUT, path, "a writable root must stay a regular file");
+    return ewi_rules_check(rules, path, EWI_ACCESS_PUT, op);
+}
+
+static bool encloses(const void *rules, const char *path)
+{
+    return ewi_rules_hide(rules, path);
+}
+
+/* What a hidden directory holds, and where a hidden symlink leads, is not for the caller to learn.
+ */
+int ewi_rules_canonical(const ewi_rules *rules, char *path, bool follow)
+{
+    return ewi_path_canonical_outside(path, follow, &(ewi_path_fence){encloses, rules});
+}
+
 ew_code ewi_rules_resolve(const ewi_rules *rules, ew_op *op, const ewi_local *local,
                           const char *cwd, const char *path, bool follow, char *out)
 {
-    /* As it is spelt, too: where a hidden symlink leads is not for the caller to learn. */
-    if (rules->hide && ewi_path_join(op, local, cwd, path, out) == EW_OK && !strstr(out, "/..") &&
-        any_matches(rules->hide, out))
-        return ewi_deny(op, EWI_ACCESS_READ, out, "hidden by the policy");
-    ew_code code = ewi_path_resolve(op, local, cwd, path, follow, out);
-    return code ? code : ewi_rules_check(rules, out, EWI_ACCESS_READ, op);
+    ew_code code = ewi_path_join(op, local, cwd, path, out);
+    if (code)
+        return code;
+    int error = ewi_rules_canonical(rules, out, follow);
+    return error ? ew_op_set_error(op, EW_OK, error, "%s", path)
+                 : ewi_rules_check(rules, out, EWI_ACCESS_READ, op);
 }
 
 int ewi_rules_open(const ewi_rules *rules, const char *path, int flags)

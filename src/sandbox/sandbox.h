@@ -61,7 +61,13 @@ typedef enum ewi_access {
  * access to canonical `path`. Whether a root holds it is for ewi_rules_enter to say. */
 ew_code ewi_rules_check(const ewi_rules *rules, const char *path, ewi_access access, ew_op *op);
 
-/* ewi_path_resolve, and then the check for reading. */
+/* The same for putting a symlink, or any file that is not a regular one, at `path`. */
+ew_code ewi_rules_check_link(const ewi_rules *rules, const char *path, ew_op *op);
+
+/* As ewi_path_canonical, but a path that passes through a hidden one stays hidden. */
+int ewi_rules_canonical(const ewi_rules *rules, char *path, bool follow);
+
+/* ewi_path_join, ewi_rules_canonical, and then the check for reading. */
 ew_code ewi_rules_resolve(const ewi_rules *rules, ew_op *op, const ewi_local *local,
                           const char *cwd, const char *path, bool follow, char *out);
 

@@ -1,6 +1,7 @@
 #include "keeper/lookup.h"
 #include "machine/path.h"
 #include "machine/system.h"
+#include "sandbox/sandbox.h"
 #include "subprocess/environment.h"
 #include "subprocess/failure.h"
 #include "subprocess/subprocess.h"
@@ -40,16 +41,44 @@ static void give_path(ew_op *op, const char *cwd, const char *found)
         ewi_path_name_result(op, path, &result->path, &result->uri);
 }
 
-static void look_from(ew_op *op, const char *cwd, const char *const *env)
+typedef struct view {
+    const ewi_rules *rules;
+    const char *cwd;
+} view;
+
+/* It leaves the canonical path in `path`. */
+static bool find_hidden(const view *from, const char *given, char path[PATH_MAX])
+{
+    if (!from->rules->hide)
+        return false;
+    int length = snprintf(path, PATH_MAX, "%s/%s", given[0] == '/' ? "" : from->cwd, given);
+    return length < PATH_MAX && ewi_rules_canonical(from->rules, path, true) == 0 &&
+           ewi_rules_hide(from->rules, path);
+}
+
+static bool is_hidden(const void *from, const char *given)
+{
+    char path[PATH_MAX];
+    return find_hidden(from, given, path);
+}
+
+static void look_from(ew_op *op, const view *from, const char *const *env)
 {
     const ew_which_args *args = ew_op_args(op);
+    const char *cwd = from->cwd;
+    char found[PATH_MAX];
+    if (find_hidden(from, ".", found) ||
+        (strchr(args->program, '/') && find_hidden(from, args->program, found))) {
+        ewi_rules_check(from->rules, found, EWI_ACCESS_READ, op);
+        return;
+    }
     int directory = ewi_open_reference(AT_FDCWD, cwd, O_DIRECTORY);
     if (directory < 0) {
         ewi_fail_cwd(op, cwd, errno);
         return;
     }
-    char found[PATH_MAX];
-    int error = ewi_lookup(directory, args->program, env, found);
+    int error =
+        ewi_lookup(directory, args->program, env, &(ewi_lookup_filter){is_hidden, from}, found);
     close(directory);
     if (error)
         ewi_fail_lookup(op, args->program, found, error);
@@ -67,7 +96,7 @@ static void work(ew_op *op, void *user)
     ewi_env_layers layers = {.base = args->env_base, .unset = args->unset, .set = args->env};
     const char **env = ewi_environment_build(&local->subprocess->bases, &layers, op);
     if (env)
-        look_from(op, cwd, env);
+        look_from(op, &(view){ewi_sandbox_rules(local), cwd}, env);
     free(env);
 }
 

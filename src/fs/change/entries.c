@@ -27,9 +27,8 @@ ew_code ewi_node_make_directory(ewi_tree *t, ewi_node *node)
 ew_code ewi_node_fill(ewi_tree *t, ewi_node *node, ewi_item item)
 {
     /* A link could stand in for a directory on the way to what is protected. */
-    ew_code code = item.type == S_IFLNK
-                       ? ewi_rules_check(&t->rules, node->path, EWI_ACCESS_PUT, t->op)
-                       : EW_OK;
+    ew_code code =
+        item.type == S_IFLNK ? ewi_rules_check_link(&t->rules, node->path, t->op) : EW_OK;
     if (!code && !(code = ewi_node_make_directory(t, node->parent)))
         item = ewi_node_swap(node, item);
     ewi_buffer_free(&item.data);

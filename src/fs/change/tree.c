@@ -102,11 +102,11 @@ static int walk(ewi_tree *t, const char *path, bool follow, unsigned *links, ewi
             continue;
         }
         error = ewi_tree_child(t, parent, name, length, at);
+        /* What lies beyond a hidden directory or link is not for the caller to learn. */
+        if (!error && ewi_rules_check(&t->rules, (*at)->path, EWI_ACCESS_READ, t->op))
+            return EACCES;
         if (error || (*at)->now.type != S_IFLNK || !(follow || path[strspn(path, "/")]))
             continue;
-        /* Where a hidden link leads is not for the caller to learn. */
-        if (ewi_rules_check(&t->rules, (*at)->path, EWI_ACCESS_READ, t->op))
-            return EACCES;
         const char *target = ewi_node_content(*at)->data;
         *at = parent;
         error = ++*links > LINKS_MAX ? ELOOP : walk(t, target, true, links, at);

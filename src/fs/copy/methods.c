@@ -125,7 +125,7 @@ static ew_code check_target(ewi_job *job, const ewi_tree_copy *copy, const struc
         return ew_op_set_error(job->op, EW_NOT_DIRECTORY, 0,
                                "cannot copy %s to %s: give the new name, not its directory",
                                copy->from_label, to->label);
-    ew_code code = ewi_path_resolve(job->op, job->local, to->cwd, to->label, to->follow, path);
+    ew_code code = ewi_place_resolve(to, job, path);
     if (code || !ew_path_contains(copy->from_path, path))
         return code;
     return ew_op_set_error(job->op, EW_INVALID, 0, "cannot copy %s into itself", copy->from_label);

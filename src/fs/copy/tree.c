@@ -140,6 +140,8 @@ static ew_code check_allowed(copier *c, const struct stat *status)
     if (!ewi_buffer_printf(&c->path, "%s%s%s", copy->to->path, c->relative[0] ? "/" : "",
                            c->relative))
         return ewi_fs_no_memory(c->op);
+    if (!S_ISDIR(status->st_mode) && !S_ISREG(status->st_mode))
+        return ewi_rules_check_link(copy->rules, c->path.data, c->op);
     return ewi_rules_check(copy->rules, c->path.data,
                            S_ISDIR(status->st_mode) ? EWI_ACCESS_CHANGE : EWI_ACCESS_PUT, c->op);
 }

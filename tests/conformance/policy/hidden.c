@@ -56,6 +56,39 @@ static void a_hidden_path_is_unreadable_by_every_spelling(void **state)
     assert_string_equal(ewt_get(t, "work/.env", NULL), "SECRET\n");
 }
 
+static void no_path_leads_out_again_from_a_hidden_one(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = open_hiding(t, HIDING("../home/keys", "**/*.link"));
+    ewt_sh(t, "ln -s ../../work/deep/plain home/keys/link && ln -s deep/plain work/a.link");
+    for (const char *const *path =
+             EWT_LIST("door/link", "deep/../a.link", "door/key/../../../work/deep/plain",
+                      "door/missing/../../../work/deep/plain");
+         *path; path++) {
+        assert_unreadable(t, world, *path);
+        const ew_file_change *const changes[] = {
+            EW_ARGS(ew_file_change, .action = EW_ACTION_CHECK, .path = *path), NULL};
+        ewt_fails(t, ew_fs_apply(world, EW_ARGS(ew_apply_args, .changes = changes), NULL),
+                  EW_POLICY_DENIED);
+    }
+    const ew_move_args *move = EW_ARGS(ew_move_args, .from = "deep/plain", .to = "door/key/../x");
+    ewt_fails(t, ew_fs_rename(world, move, NULL), EW_POLICY_DENIED);
+}
+
+static void which_finds_no_hidden_program(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = open_hiding(t, HIDING("door"));
+    ewt_sh(t, "chmod +x home/keys/key && touch work/deep/key && chmod +x work/deep/key");
+    for (const char *const *program = EWT_LIST("door/key", "door/missing"); *program; program++)
+        ewt_fails(t, ew_which(world, EW_ARGS(ew_which_args, .program = *program), NULL),
+                  EW_POLICY_DENIED);
+    const ew_which_args *args =
+        EW_ARGS(ew_which_args, .program = "key", .env = EWT_LIST("PATH=door:deep"));
+    assert_string_equal(ew_op_path(ewt_ok(t, ew_which(world, args, NULL)))->path,
+                        ewt_path(t, "work/deep/key"));
+}
+
 static void hiding_works_in_every_mode_and_on_a_terminal(void **state)
 {
     ewt *t = *state;
@@ -172,6 +205,8 @@ static void a_confined_world_does_not_show_its_own_process(void **state)
                   EW_POLICY_DENIED);
     ewt_fails(t, ew_fs_list(world, EW_ARGS(ew_list_args, .path = "/proc/self/fd"), NULL),
               EW_POLICY_DENIED);
+    ewt_fails(t, ew_fs_resolve(world, EW_ARGS(ew_path_args, .path = "/proc/self/fd/2"), NULL),
+              EW_POLICY_DENIED);
     ewt_ok(t, ew_fs_read(world, EW_ARGS(ew_read_args, .path = "/proc/self/status"), NULL));
     ewt_ok(t, ew_fs_read(world, EW_ARGS(ew_read_args, .path = "/proc/meminfo"), NULL));
 }
@@ -189,6 +224,8 @@ static void an_entry_that_would_hide_nothing_or_everything_is_refused(void **sta
 }
 
 EWT_GROUP(policy_hidden, EWT_TEST(a_hidden_path_is_unreadable_by_every_spelling),
+          EWT_TEST(no_path_leads_out_again_from_a_hidden_one),
+          EWT_TEST(which_finds_no_hidden_program),
           EWT_TEST(hiding_works_in_every_mode_and_on_a_terminal),
           EWT_TEST(a_call_cannot_uncover_what_its_world_hides),
           EWT_TEST(the_parents_of_a_hidden_path_stay_where_they_are),

@@ -116,6 +116,26 @@ static void a_writable_root_may_be_a_single_file(void **state)
     ewt_assert_writable(t, world, NULL, "logs", false);
 }
 
+static void a_root_that_is_a_file_cannot_become_a_symlink(void **state)
+{
+    ewt *t = *state;
+    const char *log = ewt_put(t, "logs/log", "old\n");
+    ew_world *world = ewt_open_confined(t, WRITING(.roots = EWT_LIST(log)));
+    ewt_sh(t, "ln -s ../outside work/link && echo new >work/plain");
+    const ew_file_change *const changes[] = {EW_ARGS(ew_file_change, .action = EW_ACTION_COPY,
+                                                     .path = "link", .to = log, .overwrite = 1),
+                                             NULL};
+    ew_op *ops[] = {
+        ew_fs_apply(world, EW_ARGS(ew_apply_args, .changes = changes), NULL),
+        ew_fs_copy_tree(world, EW_ARGS(ew_copy_tree_args, .from = "link", .to = log), NULL),
+        ew_fs_rename(world, EW_ARGS(ew_move_args, .from = "link", .to = log), NULL)};
+    for (size_t i = 0; i < sizeof ops / sizeof(ew_op *); i++)
+        ewt_fails(t, ops[i], EW_POLICY_DENIED);
+    assert_string_equal(ewt_get(t, log, NULL), "old\n");
+    ewt_ok(t, ew_fs_copy_tree(world, EW_ARGS(ew_copy_tree_args, .from = "plain", .to = log), NULL));
+    assert_string_equal(ewt_get(t, log, NULL), "new\n");
+}
+
 static void beside_a_protected_path_no_mode_or_time_changes_outside(void **state)
 {
     ewt *t = *state;
@@ -133,4 +153,5 @@ EWT_GROUP(policy_protected, EWT_TEST(a_protected_path_can_be_read_and_not_change
           EWT_TEST(with_hooks_protected_git_commits_and_no_hook_is_planted),
           EWT_TEST(a_worktree_s_git_directory_is_found_and_a_forged_one_is_not),
           EWT_TEST(a_writable_root_may_be_a_single_file),
+          EWT_TEST(a_root_that_is_a_file_cannot_become_a_symlink),
           EWT_TEST(beside_a_protected_path_no_mode_or_time_changes_outside));
