@@ -75,3 +75,13 @@ install_npm_packages() {
     [[ $1/node_modules/.package-lock.json -nt $1/package-lock.json ]] ||
         (cd "$1" && quietly npm ci --ignore-scripts --no-audit --no-fund)
 }
+
+# Makes both packages usable from the checkout, on EXECWORLD_EXECUTABLE or else the static file.
+prepare_packages() {
+    if [[ -z ${EXECWORLD_EXECUTABLE:-} ]]; then
+        "$root/scripts/static" "$(uname -m)" || return
+        export EXECWORLD_EXECUTABLE=$root/build-static/$(uname -m)/cli/execworld
+    fi
+    export PYTHONPATH=$root/bindings/python
+    install_npm_packages "$root" && "$root/node_modules/.bin/tsc" -p "$root/bindings/node"
+}
