@@ -67,7 +67,7 @@ static void no_path_leads_out_again_from_a_hidden_one(void **state)
          *path; path++) {
         assert_unreadable(t, world, *path);
         const ew_file_change *const changes[] = {
-            EW_ARGS(ew_file_change, .action = EW_ACTION_CHECK, .path = *path), NULL};
+            EW_ARGS(ew_file_change, .action = EW_ACTION_WRITE, .path = *path, .text = "x"), NULL};
         ewt_fails(t, ew_fs_apply(world, EW_ARGS(ew_apply_args, .changes = changes), NULL),
                   EW_POLICY_DENIED);
     }
