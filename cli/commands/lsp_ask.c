@@ -137,7 +137,7 @@ static ew_op *apply(const cli_lsp *lsp, ewi_jtext edit)
     /* The answer is the whole of its text, so a NUL follows it. */
     const ew_lsp_apply_args *args = EW_ARGS(
         ew_lsp_apply_args, .edit = edit.data, .dry_run = q->dry_run, .if_version = q->if_version,
-        .undo = q->take_changes ? EW_UNDO_IF_SMALL : EW_UNDO_NONE);
+        .undo_mode = q->take_changes ? EW_UNDO_IF_SMALL : EW_UNDO_NONE);
     ew_op *op = ew_lsp_apply(lsp->server, args, lsp->cancel);
     ew_op_wait(op);
     return op;

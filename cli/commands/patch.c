@@ -62,7 +62,7 @@ int cli_complete_change_set(cli_context *cli, ew_op *op, bool dry_run)
 {
     if (cli->json)
         return cli_complete(cli, op,
-                            (const char *[]){"undo", "", "no_undo", "", "count", "", NULL});
+                            (const char *[]){"undo", "", "no_undo_reason", "", "count", "", NULL});
     int status = cli_wait(cli, op);
     if (status == CLI_OK)
         status = print_result(cli, ew_op_applied(op), dry_run);
@@ -80,7 +80,7 @@ static int apply(cli_context *cli, ew_patch_args *args, const ewi_buffer *patch)
 
 static int patch_main(cli_context *cli)
 {
-    ew_patch_args args = {.size = sizeof args, .undo = EW_UNDO_NONE};
+    ew_patch_args args = {.size = sizeof args, .undo_mode = EW_UNDO_NONE};
     uint64_t strip = UINT64_MAX;
     const cli_option options[] = {
         {"dry-run", &args.dry_run, CLI_SWITCH, 'n', NULL,

@@ -234,7 +234,7 @@ static void end_session(session *self)
     }
     for (size_t i = 0; i < MOST_PENDING_ANSWERS; i++)
         ew_op_release(self->answers[i]);
-    ew_responder_free(self->responder);
+    ew_responder_close(self->responder);
     sem_destroy(&self->progress);
     ew_cancel_release(self->stop);
 }

@@ -104,15 +104,16 @@ void mcp_conclude_change(mcp_call *call, ew_op *op)
         show_applied(call, applied);
         if (applied->count)
             keep_for_undo(call->server, op);
-        if (applied->no_undo)
-            mcp_note(call, "This cannot be undone: %s", applied->no_undo);
+        if (applied->no_undo_reason)
+            mcp_note(call, "This cannot be undone: %s", applied->no_undo_reason);
     }
     ew_op_release(op);
 }
 
 static ew_op *apply(mcp_call *call, const ew_file_change *const *changes, ew_undo_mode undo)
 {
-    return ew_fs_apply(call->cli.world, EW_ARGS(ew_apply_args, .changes = changes, .undo = undo),
+    return ew_fs_apply(call->cli.world,
+                       EW_ARGS(ew_apply_args, .changes = changes, .undo_mode = undo),
                        call->cli.cancel);
 }
 
@@ -223,7 +224,7 @@ static void undo_latest(mcp_call *call)
     if (!applied->undo) {
         cli_fail(&call->cli, EW_TOO_LARGE,
                  "The latest change cannot be undone: %s. The next undo is for the one before it.",
-                 applied->no_undo);
+                 applied->no_undo_reason);
     } else if (mcp_await(call, op) == EW_OK) {
         show_applied(call, ew_op_applied(op));
     } else {

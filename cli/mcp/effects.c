@@ -215,15 +215,15 @@ void mcp_tell_denials(mcp_call *call, const char *output, size_t length, const c
     ew_world *world = call->cli.world;
     ewi_json_open(&call->facts, "denials", '[');
     if (length)
-        tell_each(call,
-                  ew_sandbox_infer(
-                      world, EW_ARGS(ew_infer_args, .output = output, .length = length, .cwd = cwd),
-                      call->cli.cancel));
+        tell_each(call, ew_sandbox_infer_denials(world,
+                                                 EW_ARGS(ew_infer_denials_args, .output = output,
+                                                         .length = length, .cwd = cwd),
+                                                 call->cli.cancel));
     if (server->cli->policy.allow_hosts) {
         pthread_mutex_lock(&server->effects_lock);
         uint64_t next = tell_each(
-            call, ew_sandbox_refusals(
-                      world, EW_ARGS(ew_refusals_args, .after = server->refusals_shown), NULL));
+            call, ew_sandbox_denied_hosts(
+                      world, EW_ARGS(ew_denied_hosts_args, .after = server->refusals_shown), NULL));
         server->refusals_shown = next ? next : server->refusals_shown;
         pthread_mutex_unlock(&server->effects_lock);
     }

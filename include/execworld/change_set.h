@@ -19,11 +19,11 @@ typedef struct ew_hunk {
 } ew_hunk;
 
 /* What a column counts. The numbers are those of ew_lsp_unit. */
-typedef enum ew_columns {
-    EW_COLUMNS_UTF16 = 0,
-    EW_COLUMNS_UTF8 = 1,
-    EW_COLUMNS_CHARACTERS = 2
-} ew_columns;
+typedef enum ew_column_unit {
+    EW_COLUMN_UTF16 = 0,
+    EW_COLUMN_UTF8 = 1, /* bytes */
+    EW_COLUMN_UTF32 = 2 /* characters */
+} ew_column_unit;
 
 /* Text to replace, by position, as a language server gives it: lines and columns count from 0, the
  * end is not included, and a line ends at LF, CRLF or CR. A position past the end of its line, or
@@ -71,7 +71,7 @@ typedef struct ew_file_change {
     const ew_replacement *const *replacements; /* as for ew_fs_edit */
     const ew_hunk *const *hunks;               /* in the order of the file */
     const ew_range_edit *const *ranges;        /* in any order, and all in the old text */
-    uint32_t columns;                          /* ew_columns, for `ranges` */
+    uint32_t unit;                             /* ew_column_unit, for `ranges` */
     uint32_t binary;    /* hunks: match and write exact bytes, whatever the file holds */
     uint32_t mode;      /* exact permission bits; default the old ones, or what the umask leaves */
     int32_t executable; /* 1 lets whoever may read it run it, and EW_NONE lets nobody */
@@ -99,7 +99,7 @@ typedef struct ew_apply_args {
     uint64_t max_bytes;      /* of all the files to edit or copy; default 256 MiB */
     uint64_t max_undo_bytes; /* of old content in the undo; default 16 MiB */
     uint64_t max_diff_bytes; /* a longer diff is left out; default 16 MiB */
-    uint32_t undo;           /* ew_undo_mode */
+    uint32_t undo_mode;      /* ew_undo_mode */
     uint32_t no_diff;
     uint32_t no_sync;
     uint32_t reserved;
@@ -148,7 +148,7 @@ typedef struct ew_applied {
      * EW_STALE_VERSION if one of the files has changed since. NULL if there is no undo, and after
      * a dry run. */
     const ew_file_change *const *undo;
-    const char *no_undo; /* why there is none, or would be none; else NULL */
+    const char *no_undo_reason; /* why there is none, or would be none; else NULL */
     const char *version; /* of the whole set, before and after: see ew_apply_args.if_version */
 } ew_applied;
 

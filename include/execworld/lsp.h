@@ -188,7 +188,7 @@ typedef struct ew_lsp_apply_args {
     uint64_t max_bytes;
     uint64_t max_undo_bytes;
     uint64_t max_diff_bytes;
-    uint32_t undo; /* ew_undo_mode */
+    uint32_t undo_mode; /* ew_undo_mode */
     uint32_t no_diff;
     uint32_t no_sync;
     uint32_t unchecked; /* the host vouches for the positions, as in an edit of its own */

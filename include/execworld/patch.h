@@ -18,7 +18,7 @@ typedef struct ew_patch_args {
     uint64_t max_bytes;
     uint64_t max_undo_bytes;
     uint64_t max_diff_bytes;
-    uint32_t undo; /* ew_undo_mode */
+    uint32_t undo_mode; /* ew_undo_mode */
     uint32_t no_diff;
     uint32_t no_sync;
     uint32_t reverse; /* take the patch back */

@@ -59,9 +59,9 @@ typedef struct ew_subprocess_vtable {
     ew_method which;         /* ew_which_args, ew_path */
     ew_method spawn;         /* ew_spawn_args, ew_spawned, EW_SLOT_PROCESS and its streams */
     ew_method terminal_open; /* the same */
-    ew_method refusals;      /* ew_refusals_args, ew_denials */
+    ew_method denied_hosts;  /* ew_denied_hosts_args, ew_denials */
     ew_method allow_host;    /* ew_allow_host_args */
-    ew_method infer;         /* ew_infer_args, ew_denials */
+    ew_method infer_denials; /* ew_infer_denials_args, ew_denials */
 } ew_subprocess_vtable;
 
 /* The arguments of the calls that take plain parameters. Each sets only the fields it has. */
@@ -98,7 +98,7 @@ typedef struct ew_handle_vtable {
     ew_method terminal_wait_input; /* ew_wait_input_args, ew_terminal_state */
     ew_method terminal_signal;     /* ew_handle_args, ew_signalled */
     ew_method pass_on;             /* as in ew_provider, with ew_handle_forward */
-    ew_method terminal_kill;       /* ew_kill_args */
+    ew_method terminal_kill;       /* ew_terminal_kill_args */
     ew_method poll;                /* none, ew_watch_events */
 } ew_handle_vtable;
 

@@ -9,20 +9,21 @@ typedef struct ew_denials {
     uint32_t reserved;
     const ew_denial *const *denials;
     size_t count;
-    uint64_t next; /* from ew_sandbox_refusals: the `after` that goes on from here */
+    uint64_t next; /* from ew_sandbox_denied_hosts: the `after` that goes on from here */
 } ew_denials;
 
 EW_API const ew_denials *ew_op_denials(const ew_op *op);
 
-typedef struct ew_refusals_args {
+typedef struct ew_denied_hosts_args {
     uint32_t size;
     uint32_t wait;  /* until there is one to tell of */
     uint64_t after; /* 0, or an earlier `next` */
-} ew_refusals_args;
+} ew_denied_hosts_args;
 
-/* The hosts that the world's proxies have refused, oldest first, also while the commands still run.
- * The last 256 refusals are kept. `args` may be NULL. Result: ew_op_denials. */
-EW_API ew_op *ew_sandbox_refusals(ew_world *world, const ew_refusals_args *args, ew_cancel *cancel);
+/* The hosts that the world's proxies have denied, oldest first, also while the commands still run.
+ * The last 256 are kept. `args` may be NULL. Result: ew_op_denials. */
+EW_API ew_op *ew_sandbox_denied_hosts(ew_world *world, const ew_denied_hosts_args *args,
+                                      ew_cancel *cancel);
 
 typedef struct ew_allow_host_args {
     uint32_t size;
@@ -37,17 +38,18 @@ typedef struct ew_allow_host_args {
 EW_API ew_op *ew_sandbox_allow_host(ew_world *world, const ew_allow_host_args *args,
                                     ew_cancel *cancel);
 
-typedef struct ew_infer_args {
+typedef struct ew_infer_denials_args {
     uint32_t size;
     uint32_t reserved;
     const void *output; /* of a program */
     size_t length;
     const char *cwd; /* that it ran in */
     const ew_policy *policy;
-} ew_infer_args;
+} ew_infer_denials_args;
 
 /* The denials that a program's error messages point to. A process's status has these for collected
  * output; this is for output that was streamed, or came from a shell. Result: ew_op_denials. */
-EW_API ew_op *ew_sandbox_infer(ew_world *world, const ew_infer_args *args, ew_cancel *cancel);
+EW_API ew_op *ew_sandbox_infer_denials(ew_world *world, const ew_infer_denials_args *args,
+                                       ew_cancel *cancel);
 
 #endif

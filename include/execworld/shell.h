@@ -34,8 +34,7 @@ typedef struct ew_shell_args {
     /* Keep pagers, editors, colour and credential prompts away, as ew_run does, and use a UTF-8
      * locale if none is set. */
     uint32_t unattended;
-    uint32_t
-        rendered; /* text is what a person would be left looking at: one line for a progress bar */
+    uint32_t rendered; /* as in ew_run_args: what a person would be left looking at */
     /* When bash exits, end its jobs and go on in a new one with the same directory and exported
      * variables. The reply is then EW_SHELL_DONE, with the exit status and `restarted`. */
     uint32_t restart;
@@ -67,13 +66,12 @@ typedef struct ew_shell_reply {
     const char *cwd;     /* as of the last command that ended */
     const char *output;  /* since the last reply: valid UTF-8 without escapes, followed by a NUL */
     size_t output_length;
-    uint64_t dropped; /* bytes of that text that are no longer kept */
-    uint64_t gap;     /* where in `output` they would have been */
-    const char
-        *spill_path;    /* a private file with the whole text, for the caller to remove; or NULL */
-    uint32_t restarted; /* bash has exited since the last reply, and this is a new one */
-    uint32_t matched;   /* the text in `until` has appeared */
-    uint32_t full_screen; /* a program is on the alternate screen: see ew_shell_screen */
+    uint64_t dropped;       /* bytes of that text that are no longer kept */
+    uint64_t gap;           /* where in `output` they would have been */
+    const char *spill_path; /* NULL, or a private file with all of it, for the caller to remove */
+    uint32_t restarted;     /* bash has exited since the last reply, and this is a new one */
+    uint32_t matched;       /* the text in `until` has appeared */
+    uint32_t full_screen;   /* a program is on the alternate screen: see ew_shell_screen */
     uint32_t reserved2;
 } ew_shell_reply;
 
@@ -195,6 +193,6 @@ EW_API ew_code ew_responder_new(uint32_t rows, uint32_t columns, ew_responder **
 EW_API const char *ew_responder_feed(ew_responder *responder, const void *output, size_t length);
 
 /* Takes NULL. */
-EW_API void ew_responder_free(ew_responder *responder);
+EW_API void ew_responder_close(ew_responder *responder);
 
 #endif

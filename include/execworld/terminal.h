@@ -81,16 +81,17 @@ typedef struct ew_signalled {
 EW_API ew_op *ew_terminal_signal(ew_process *terminal, int32_t signal, ew_cancel *cancel);
 EW_API const ew_signalled *ew_op_signalled(const ew_op *op);
 
-typedef struct ew_kill_args {
+typedef struct ew_terminal_kill_args {
     uint32_t size;
     uint32_t reserved;
     const ew_member *const *spare; /* from an earlier ew_process_members */
-} ew_kill_args;
+} ew_terminal_kill_args;
 
 /* Ends what the root has started since that list was taken, as a shell's job control cannot: it
  * sends SIGKILL to the foreground group and to every other member, and settles when they are gone.
  * It spares the root, and outside the foreground the listed members, their descendants, and those
  * that share a process group or a session with them but not with the root. `args` may be NULL. */
-EW_API ew_op *ew_terminal_kill(ew_process *terminal, const ew_kill_args *args, ew_cancel *cancel);
+EW_API ew_op *ew_terminal_kill(ew_process *terminal, const ew_terminal_kill_args *args,
+                               ew_cancel *cancel);
 
 #endif

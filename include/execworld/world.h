@@ -49,10 +49,10 @@ EW_API const ew_info *ew_world_info(const ew_world *world);
  *   "sandbox_devices"  confined programs cannot ioctl a device that they may not write
  *   "sandbox_metadata" no confined program can change modes or times outside; never on Linux
  *   "sandbox_signals"  confined programs cannot signal outside their sandbox
- *   "sandbox_paths"    hidden and protected paths anywhere; with them, no modes or times change
- * outside "sandbox_loopback" a private loopback, and allowed hosts "sandbox_sockets"  there,
- * programs can make Unix sockets of their own "sandbox_limits"   max_processes and max_memory_bytes
- */
+ *   "sandbox_paths"    hidden and protected paths anywhere; no modes or times then change outside
+ *   "sandbox_loopback" a private loopback, and allowed hosts
+ *   "sandbox_sockets"  on that loopback, programs can make Unix sockets of their own
+ *   "sandbox_limits"   max_processes and max_memory_bytes */
 EW_API int ew_world_can(const ew_world *world, const char *capability);
 
 /* Whether the world, or its handles, have the method of that name, such as "fs.read". An older

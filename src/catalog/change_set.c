@@ -36,7 +36,7 @@ static const ew_type file_change_type = EW_TYPE(
     EWI_STRUCTS(ew_file_change, hunks, &hunk_type,
                 "An edit by lines, in the file's order. For a removal, they must leave it empty."),
     EWI_STRUCTS(ew_file_change, ranges, &range_edit_type, "An edit by positions in the old text."),
-    EWI_ENUM(ew_file_change, columns, EW_NAMES("utf16", "utf8", "characters"),
+    EWI_ENUM(ew_file_change, unit, EW_NAMES("utf-16", "utf-8", "utf-32"),
              "What the columns of ranges count."),
     EWI_FLAG(ew_file_change, binary, "Hunks match and write exact bytes, whatever the file holds."),
     EWI_NUMBER(ew_file_change, mode,
@@ -83,7 +83,7 @@ const ew_type ewi_applied_type = EW_TYPE(
     EWI_BYTES(ew_applied, diff, "A unified diff as git writes one, unless it was left out."),
     EWI_STRUCTS(ew_applied, undo, &file_change_type,
                 "The changes that take these back, for fs.apply. A dry run gives none."),
-    EWI_STRING(ew_applied, no_undo, "Why there is no undo, or would be none."),
+    EWI_STRING(ew_applied, no_undo_reason, "Why there is no undo, or would be none."),
     EWI_STRING(ew_applied, version, "The version of the whole set, for if_version.", .present = 1));
 
 static bool check_applied(void *result, const void *args)
@@ -93,7 +93,7 @@ static bool check_applied(void *result, const void *args)
         if ((*file)->change == EW_FILE_RENAMED && !(*file)->from)
             return false;
     }
-    return applied->undo || applied->no_undo || ((const ew_apply_args *)args)->dry_run;
+    return applied->undo || applied->no_undo_reason || ((const ew_apply_args *)args)->dry_run;
 }
 
 static const ewi_method apply_method = {

@@ -21,7 +21,7 @@ extern const ew_type ewi_replacement_type;
                    .default_value = 16 << 20),                                                     \
         EWI_NUMBER(owner, max_diff_bytes, "A longer diff is left out.",                            \
                    .default_value = 16 << 20),                                                     \
-        EWI_ENUM(owner, undo, EW_NAMES("if_small", "required", "none"),                            \
+        EWI_ENUM(owner, undo_mode, EW_NAMES("if_small", "required", "none"),                       \
                  "Whether to give an undo. If one is required and would be too large, nothing "    \
                  "changes."),                                                                      \
         EWI_FLAG(owner, no_diff, "Leave out the diff, and the counts of lines."),                  \

@@ -46,9 +46,9 @@ static const ew_type signal_args_type =
 static const ew_type signalled_type = EW_TYPE(
     ew_signalled, EWI_NUMBER(ew_signalled, group, "The process group that got the signal."));
 
-static const ew_type kill_args_type =
-    EW_TYPE(ew_kill_args, EWI_STRUCTS(ew_kill_args, spare, &ewi_member_type,
-                                      "Members to leave alone, with all that belongs to them."));
+static const ew_type kill_args_type = EW_TYPE(
+    ew_terminal_kill_args, EWI_STRUCTS(ew_terminal_kill_args, spare, &ewi_member_type,
+                                       "Members to leave alone, with all that belongs to them."));
 
 static const ewi_method open_method = {
     EWI_METHOD("terminal.open", &ewi_spawn_args_type, &ewi_spawned_type,
@@ -115,7 +115,7 @@ ew_op *ew_terminal_signal(ew_process *terminal, int32_t signal, ew_cancel *cance
     return ewi_call(terminal, &signal_method, EW_ARGS(ew_handle_args, .signal = signal), cancel);
 }
 
-ew_op *ew_terminal_kill(ew_process *terminal, const ew_kill_args *args, ew_cancel *cancel)
+ew_op *ew_terminal_kill(ew_process *terminal, const ew_terminal_kill_args *args, ew_cancel *cancel)
 {
     return ewi_call(terminal, &kill_method, args, cancel);
 }

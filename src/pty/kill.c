@@ -67,7 +67,7 @@ static ewi_tree_step kill_member(const ewi_tree_member *member, void *user)
     return EWI_TREE_DESCEND;
 }
 
-static sweep sweep_once(const ewi_terminal *terminal, const ew_kill_args *args)
+static sweep sweep_once(const ewi_terminal *terminal, const ew_terminal_kill_args *args)
 {
     pid_t foreground = tcgetpgrp(terminal->pty.master);
     sweep self = {.root = terminal->root,

@@ -164,7 +164,7 @@ void ewi_denials_infer(ewi_denials *denials, const ewi_rules *rules, const char 
 static void infer(ew_op *op, void *user)
 {
     const ewi_local *local = user;
-    const ew_infer_args *args = ew_op_args(op);
+    const ew_infer_denials_args *args = ew_op_args(op);
     ew_denials *result = ew_op_result(op);
     ewi_denials denials = {0};
     ewi_rules rules;
@@ -177,7 +177,7 @@ static void infer(ew_op *op, void *user)
     ewi_denials_free(&denials);
 }
 
-void ewi_sandbox_infer(void *local, ew_op *op)
+void ewi_sandbox_infer_denials(void *local, ew_op *op)
 {
     ew_op_work(op, infer, NULL, local);
 }

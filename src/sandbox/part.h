@@ -12,8 +12,8 @@ void ewi_sandbox_remove_temp(const ewi_local *local);
 void ewi_sandbox_close(ewi_local *local);
 
 /* The methods. `local` is the ewi_local. */
-void ewi_sandbox_refusals(void *local, ew_op *op);
+void ewi_sandbox_denied_hosts(void *local, ew_op *op);
 void ewi_sandbox_allow_host(void *local, ew_op *op);
-void ewi_sandbox_infer(void *local, ew_op *op);
+void ewi_sandbox_infer_denials(void *local, ew_op *op);
 
 #endif

@@ -19,9 +19,9 @@ const ew_subprocess_vtable ewi_subprocess_vtable = {
     .which = ewi_which,
     .spawn = ewi_spawn,
     .terminal_open = ewi_spawn_terminal,
-    .refusals = ewi_sandbox_refusals,
+    .denied_hosts = ewi_sandbox_denied_hosts,
     .allow_host = ewi_sandbox_allow_host,
-    .infer = ewi_sandbox_infer,
+    .infer_denials = ewi_sandbox_infer_denials,
 };
 
 /* A range has a keeper until it ends, so no keeper left means no range left. */

@@ -1,6 +1,6 @@
 core_support = static_library('core-support', 'support.c',
   dependencies: [cmocka, execworld_internal_dep])
-foreach name : ['ops', 'tokens', 'lifetimes', 'growth'] + (jansson.found() ? ['json'] : [])
+foreach name : ['ops', 'tokens', 'lifetimes', 'growth', 'extending'] + (jansson.found() ? ['json'] : [])
   test('core-' + name,
     executable('core-' + name, name + '.c', link_with: core_support,
       dependencies: [cmocka, execworld_internal_dep]),

@@ -62,7 +62,7 @@ static void isolate(play *p)
         return;
     assert_int_equal(result->out->length, 3);
     assert_in_range(result->status->denial_count, strcmp(result->out->data, "403") == 0 ? 2 : 1, 2);
-    step(p, ew_sandbox_refusals(p->world, NULL, NULL));
+    step(p, ew_sandbox_denied_hosts(p->world, NULL, NULL));
 }
 
 const scenario isolated_scenario = {.open = open_local, .act = isolate};

@@ -69,6 +69,12 @@ exports_are_what_the_headers_declare() {
         ! nm -g --defined-only "$prefix/lib/libexecworld.a" | grep -vE '^$|:$| ewi?_'
 }
 
+every_export_is_called_by_a_test() {
+    ! comm -23 <(nm -D --defined-only "$prefix/lib/libexecworld.so" |
+        awk '$2 != "A" { sub(/@.*/, "", $3); print $3 }' | sort) \
+        <(grep -rhow --include='*.[ch]' --exclude-dir=node_modules 'ew_\w*' "$root/tests" | sort -u) | grep .
+}
+
 command_and_manual_are_installed() {
     answers "$prefix/bin/execworld" run -- sh -c 'echo $((6 * 7))' &&
         [[ -z $(MANWIDTH=100 man --warnings -l "$prefix/share/man/man1/execworld.1" 2>&1 >/dev/null) ]] &&
@@ -124,6 +130,7 @@ package_checks() {
             answers python3 "$here/host.py" "$prefix/lib/libexecworld.so.1"
         check "each header stands alone and has no padding" headers_stand_alone_without_padding
         check "the exports are what the headers declare" exports_are_what_the_headers_declare
+        check "every export is called by a test" every_export_is_called_by_a_test
         check "the command and its manual are installed" command_and_manual_are_installed
         check "an outside provider passes the installed suite" \
             outside_provider_passes_the_installed_suite

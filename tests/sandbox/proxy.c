@@ -116,7 +116,8 @@ static void a_world_closes_with_a_tunnel_open(void **state)
                                            .stdout_mode = EW_STDIO_STREAM),
                                    NULL);
     ewt_read_until(t, ewt_stream(t, client, EW_STDOUT), "200 Connection established");
-    ew_op *waiting = ew_sandbox_refusals(t->world, EW_ARGS(ew_refusals_args, .wait = 1), NULL);
+    ew_op *waiting =
+        ew_sandbox_denied_hosts(t->world, EW_ARGS(ew_denied_hosts_args, .wait = 1), NULL);
     ewt_ok(t, ew_world_shutdown(t->world, NULL));
     ewt_fails(t, waiting, EW_CANCELLED);
 }

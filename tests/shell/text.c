@@ -300,6 +300,19 @@ static void a_paste_is_bracketed_only_when_asked_for_and_cannot_break_out(void *
     ewi_buffer_free(&out);
 }
 
+static void a_responder_answers_a_query_once_wherever_it_is_cut(void **state)
+{
+    (void)state;
+    ew_responder *responder;
+    assert_int_equal(ew_responder_new(5, 0, &responder), EW_OK);
+    assert_string_equal(ew_responder_feed(responder, "a\r\nbc\033[", 7), "");
+    assert_string_equal(ew_responder_feed(responder, "6n", 2), "\033[2;3R");
+    assert_string_equal(ew_responder_feed(responder, NULL, 0), "");
+    assert_string_equal(ew_responder_feed(responder, "\033[999;999H\033[6n", 14), "\033[5;80R");
+    ew_responder_close(responder);
+    ew_responder_close(NULL);
+}
+
 EWT_MAIN(EWT_TEST(text_is_the_same_wherever_a_chunk_ends),
          EWT_TEST(a_backspace_takes_nothing_from_an_earlier_reply),
          EWT_TEST(a_marker_is_seen_after_any_unfinished_sequence),
@@ -310,5 +323,6 @@ EWT_MAIN(EWT_TEST(text_is_the_same_wherever_a_chunk_ends),
          EWT_TEST(skipping_text_that_scrolls_away_changes_no_screen),
          EWT_TEST(shrinking_keeps_the_rows_up_to_the_cursor),
          EWT_TEST(each_query_is_answered_once_and_a_flood_is_bounded),
+         EWT_TEST(a_responder_answers_a_query_once_wherever_it_is_cut),
          EWT_TEST(modes_end_with_the_command), EWT_TEST(keys_send_what_the_terminfo_entry_says),
          EWT_TEST(a_paste_is_bracketed_only_when_asked_for_and_cannot_break_out))

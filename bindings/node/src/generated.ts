@@ -332,7 +332,7 @@ export interface FileChange {
   /** An edit by positions in the old text. */
   ranges?: readonly RangeEdit[] | null | undefined
   /** What the columns of ranges count. */
-  columns?: 'utf16' | 'utf8' | 'characters' | undefined
+  unit?: 'utf-16' | 'utf-8' | 'utf-32' | undefined
   /** Hunks match and write exact bytes, whatever the file holds. */
   binary?: boolean | undefined
   /** Exact permission bits. By default the old ones, or what the umask leaves. */
@@ -382,7 +382,7 @@ export interface Applied {
   /** The changes that take these back, for fs.apply. A dry run gives none. */
   undo: FileChange[] | null
   /** Why there is no undo, or would be none. */
-  noUndo: string | null
+  noUndoReason: string | null
   /** The version of the whole set, for `if_version`. */
   version: string
 }
@@ -507,7 +507,7 @@ export interface Signalled {
 export interface Denials {
   /** What was denied. */
   denials: Denial[]
-  /** From sandbox.refusals: the after that goes on from here. */
+  /** From sandbox.`denied_hosts`: the after that goes on from here. */
   next: number
 }
 
@@ -1080,7 +1080,7 @@ export interface FsApplyOptions extends CallOptions {
   /** A longer diff is left out. By default 16,777,216. */
   maxDiffBytes?: number | undefined
   /** Whether to give an undo. If one is required and would be too large, nothing changes. */
-  undo?: 'if_small' | 'required' | 'none' | undefined
+  undoMode?: 'if_small' | 'required' | 'none' | undefined
   /** Leave out the diff, and the counts of lines. */
   noDiff?: boolean | undefined
   /** Do not wait for the disk: a power cut may then damage the files. */
@@ -1246,7 +1246,7 @@ export interface TerminalKillOptions extends CallOptions {
   spare?: readonly Member[] | null | undefined
 }
 
-export interface SandboxRefusalsOptions extends CallOptions {
+export interface SandboxDeniedHostsOptions extends CallOptions {
   /** Wait until there is one to tell of. */
   wait?: boolean | undefined
   /** Where to start: 0, or an earlier next. */
@@ -1258,7 +1258,7 @@ export interface SandboxAllowHostOptions extends CallOptions {
   policy?: Policy | null | undefined
 }
 
-export interface SandboxInferOptions extends CallOptions {
+export interface SandboxInferDenialsOptions extends CallOptions {
   /** What a program printed. */
   output?: string | Uint8Array | null | undefined
   /** Where it ran. By default the world's cwd. */
@@ -1348,7 +1348,7 @@ export interface PatchOptions extends CallOptions {
   /** A longer diff is left out. By default 16,777,216. */
   maxDiffBytes?: number | undefined
   /** Whether to give an undo. If one is required and would be too large, nothing changes. */
-  undo?: 'if_small' | 'required' | 'none' | undefined
+  undoMode?: 'if_small' | 'required' | 'none' | undefined
   /** Leave out the diff, and the counts of lines. */
   noDiff?: boolean | undefined
   /** Do not wait for the disk: a power cut may then damage the files. */
@@ -1666,7 +1666,7 @@ export interface LspApplyOptions extends CallOptions {
   /** A longer diff is left out. By default 16,777,216. */
   maxDiffBytes?: number | undefined
   /** Whether to give an undo. If one is required and would be too large, nothing changes. */
-  undo?: 'if_small' | 'required' | 'none' | undefined
+  undoMode?: 'if_small' | 'required' | 'none' | undefined
   /** Leave out the diff, and the counts of lines. */
   noDiff?: boolean | undefined
   /** Do not wait for the disk: a power cut may then damage the files. */
@@ -1942,8 +1942,8 @@ export class Fs extends Namespace {
 
 export class Sandbox extends Namespace {
   /** Lists the hosts that the proxy has refused, also while the commands still run. */
-  refusals(options?: SandboxRefusalsOptions): Promise<Denials> {
-    return this.call('sandbox.refusals', {}, options)
+  deniedHosts(options?: SandboxDeniedHostsOptions): Promise<Denials> {
+    return this.call('sandbox.denied_hosts', {}, options)
   }
 
   /** Allows one more host to running and later commands, within the ceiling. */
@@ -1952,8 +1952,8 @@ export class Sandbox extends Namespace {
   }
 
   /** Finds the denials that a program's error messages point to. */
-  infer(options?: SandboxInferOptions): Promise<Denials> {
-    return this.call('sandbox.infer', {}, options)
+  inferDenials(options?: SandboxInferDenialsOptions): Promise<Denials> {
+    return this.call('sandbox.infer_denials', {}, options)
   }
 }
 
@@ -2294,9 +2294,9 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "matches": {"truncated": "plain", "matches": "match", "cursor": "text", "problems": "problem", "more_problems": "plain"},
   "hunk": {"at_end": "plain", "data": "bytes", "line": "plain", "anchors": "text"},
   "range_edit": {"start_line": "plain", "start_column": "plain", "end_line": "plain", "end_column": "plain", "new_text": "text"},
-  "file_change": {"action": "plain", "path": "text", "to": "text", "if_version": "text", "text": "text", "data": "bytes", "encoding": "text", "replacements": "replacement", "hunks": "hunk", "ranges": "range_edit", "columns": "plain", "binary": "plain", "mode": "plain", "executable": "plain", "recursive": "plain", "prune": "plain", "overwrite": "plain", "optional": "plain"},
+  "file_change": {"action": "plain", "path": "text", "to": "text", "if_version": "text", "text": "text", "data": "bytes", "encoding": "text", "replacements": "replacement", "hunks": "hunk", "ranges": "range_edit", "unit": "plain", "binary": "plain", "mode": "plain", "executable": "plain", "recursive": "plain", "prune": "plain", "overwrite": "plain", "optional": "plain"},
   "changed_file": {"change": "plain", "path": "text", "from": "text", "old_version": "text", "version": "text", "added_lines": "plain", "removed_lines": "plain", "match": "plain", "binary": "plain", "link_split": "plain", "owner_lost": "plain"},
-  "applied": {"files": "changed_file", "diff": "text", "undo": "file_change", "no_undo": "text", "version": "text"},
+  "applied": {"files": "changed_file", "diff": "text", "undo": "file_change", "no_undo_reason": "text", "version": "text"},
   "rlimit": {"resource": "text", "value": "plain"},
   "spawned": {"pid": "plain"},
   "denial": {"kind": "plain", "target": "text", "inferred": "plain"},
@@ -2350,7 +2350,7 @@ export const signatures: Record<string, Signature | undefined> = {
   "fs.copy_tree": [{"no_replace": "plain", "from": "text", "to": "text", "cwd": "text", "policy": "policy", "no_sync": "plain"}, "copied", null, null, null],
   "fs.find": [{"max_entries": "plain", "path": "text", "cwd": "text", "globs": "text", "cursor": "text", "hidden": "plain", "no_ignore": "plain", "follow": "plain", "max_depth": "plain", "sort": "plain", "threads": "plain", "max_bytes": "plain", "type": "plain", "paths_only": "plain"}, "found", null, null, null],
   "fs.search": [{"max_matches": "plain", "pattern": "text", "paths": "text", "cwd": "text", "globs": "text", "cursor": "text", "hidden": "plain", "no_ignore": "plain", "follow": "plain", "max_depth": "plain", "sort": "plain", "threads": "plain", "max_bytes": "plain", "literal": "plain", "ignore_case": "plain", "word": "plain", "multiline": "plain", "before": "plain", "after": "plain", "files_only": "plain", "counts": "plain", "max_line_bytes": "plain"}, "matches", null, null, null],
-  "fs.apply": [{"dry_run": "plain", "changes": "file_change", "cwd": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain"}, "applied", null, null, "diff"],
+  "fs.apply": [{"dry_run": "plain", "changes": "file_change", "cwd": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo_mode": "plain", "no_diff": "plain", "no_sync": "plain"}, "applied", null, null, "diff"],
   "process.spawn": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "process", "input", null],
   "process.which": [{"env_base": "plain", "program": "text", "cwd": "text", "env": "text", "unset": "text"}, "path", null, null, null],
   "process.wait": [{"event": "plain"}, "status", null, null, null],
@@ -2368,11 +2368,11 @@ export const signatures: Record<string, Signature | undefined> = {
   "terminal.wait_input": [{"no_poll": "plain"}, "terminal_state", null, null, null],
   "terminal.signal": [{"signal": "plain"}, "signalled", null, null, null],
   "terminal.kill": [{"spare": "member"}, null, null, null, null],
-  "sandbox.refusals": [{"wait": "plain", "after": "plain"}, "denials", null, null, null],
+  "sandbox.denied_hosts": [{"wait": "plain", "after": "plain"}, "denials", null, null, null],
   "sandbox.allow_host": [{"host": "text", "policy": "policy"}, null, null, null, null],
-  "sandbox.infer": [{"output": "text", "cwd": "text", "policy": "policy"}, "denials", null, "output", null],
+  "sandbox.infer_denials": [{"output": "text", "cwd": "text", "policy": "policy"}, "denials", null, "output", null],
   "run": [{"pty": "plain", "command": "text", "argv": "text", "cwd": "text", "timeout_ms": "plain", "spawn": "spawn_options", "unattended": "plain", "rendered": "plain"}, "run_result", null, null, null],
-  "patch": [{"dry_run": "plain", "text": "text", "data": "bytes", "cwd": "text", "policy": "policy", "encoding": "text", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain", "reverse": "plain", "strip": "plain", "binary": "plain"}, "applied", null, "data", "diff"],
+  "patch": [{"dry_run": "plain", "text": "text", "data": "bytes", "cwd": "text", "policy": "policy", "encoding": "text", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo_mode": "plain", "no_diff": "plain", "no_sync": "plain", "reverse": "plain", "strip": "plain", "binary": "plain"}, "applied", null, "data", "diff"],
   "shell.open": [{"env_base": "plain", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "program": "text", "startup_files": "text", "timeout_ms": "plain", "head_bytes": "plain", "scrollback_bytes": "plain", "rows": "plain", "columns": "plain", "unattended": "plain", "rendered": "plain", "restart": "plain", "spill": "plain", "spill_bytes": "plain"}, null, "shell", null, null],
   "shell.run": [{"no_poll": "plain", "timeout_ms": "plain", "command": "text", "until": "text"}, "shell_reply", null, null, "output"],
   "shell.send": [{"no_poll": "plain", "timeout_ms": "plain", "text": "text", "keys": "text", "paste": "plain", "until": "text"}, "shell_reply", null, null, "output"],
@@ -2392,7 +2392,7 @@ export const signatures: Record<string, Signature | undefined> = {
   "lsp.open_document": [{"path": "text", "cwd": "text", "language": "text", "encoding": "text", "text": "text"}, "lsp_document", null, null, "text"],
   "lsp.close_document": [{"path": "text", "cwd": "text", "language": "text", "encoding": "text", "text": "text"}, null, null, null, null],
   "lsp.diagnostics": [{"recheck": "plain", "path": "text", "cwd": "text", "language": "text", "encoding": "text", "quiet_ms": "plain", "timeout_ms": "plain"}, "lsp_diagnosis", null, null, null],
-  "lsp.apply": [{"dry_run": "plain", "edit": "json", "path": "text", "cwd": "text", "id": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo": "plain", "no_diff": "plain", "no_sync": "plain", "unchecked": "plain"}, "applied", null, null, "diff"],
+  "lsp.apply": [{"dry_run": "plain", "edit": "json", "path": "text", "cwd": "text", "id": "text", "policy": "policy", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo_mode": "plain", "no_diff": "plain", "no_sync": "plain", "unchecked": "plain"}, "applied", null, null, "diff"],
   "lsp.shutdown": [{}, "lsp_ending", null, null, null],
   "frames.open": [{"max_queued": "plain", "max_bytes": "plain"}, null, "frames", null, null],
   "frames.read": [{}, "frame", null, null, "data"],

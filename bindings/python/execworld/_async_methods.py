@@ -671,7 +671,7 @@ class AsyncFs(AsyncNamespace):
         max_bytes: int | None = None,
         max_undo_bytes: int | None = None,
         max_diff_bytes: int | None = None,
-        undo: Literal['if_small', 'required', 'none'] | None = None,
+        undo_mode: Literal['if_small', 'required', 'none'] | None = None,
         no_diff: bool | None = None,
         no_sync: bool | None = None,
         timeout: float | None = None,
@@ -687,17 +687,17 @@ class AsyncFs(AsyncNamespace):
             max_bytes: The most that the files to edit or copy may hold together. By default 268,435,456.
             max_undo_bytes: The most old content that the undo may hold. By default 16,777,216.
             max_diff_bytes: A longer diff is left out. By default 16,777,216.
-            undo: Whether to give an undo. If one is required and would be too large, nothing changes.
+            undo_mode: Whether to give an undo. If one is required and would be too large, nothing changes.
             no_diff: Leave out the diff, and the counts of lines.
             no_sync: Do not wait for the disk: a power cut may then damage the files.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Applied = await self.call('fs.apply', changes=changes, dry_run=dry_run, cwd=cwd, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, timeout=timeout)
+        answer: types.Applied = await self.call('fs.apply', changes=changes, dry_run=dry_run, cwd=cwd, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo_mode=undo_mode, no_diff=no_diff, no_sync=no_sync, timeout=timeout)
         return answer
 
 
 class AsyncSandbox(AsyncNamespace):
-    async def refusals(
+    async def denied_hosts(
         self,
         *,
         wait: bool | None = None,
@@ -711,7 +711,7 @@ class AsyncSandbox(AsyncNamespace):
             after: Where to start: 0, or an earlier next.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Denials = await self.call('sandbox.refusals', wait=wait, after=after, timeout=timeout)
+        answer: types.Denials = await self.call('sandbox.denied_hosts', wait=wait, after=after, timeout=timeout)
         return answer
 
     async def allow_host(
@@ -730,7 +730,7 @@ class AsyncSandbox(AsyncNamespace):
         """
         await self.call('sandbox.allow_host', host=host, policy=policy, timeout=timeout)
 
-    async def infer(
+    async def infer_denials(
         self,
         *,
         output: str | Buffer | None = None,
@@ -746,7 +746,7 @@ class AsyncSandbox(AsyncNamespace):
             policy: The policy that it ran under. By default the world's.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Denials = await self.call('sandbox.infer', output=output, cwd=cwd, policy=policy, timeout=timeout)
+        answer: types.Denials = await self.call('sandbox.infer_denials', output=output, cwd=cwd, policy=policy, timeout=timeout)
         return answer
 
 
@@ -942,7 +942,7 @@ class AsyncLspMethods(AsyncHandle):
         max_bytes: int | None = None,
         max_undo_bytes: int | None = None,
         max_diff_bytes: int | None = None,
-        undo: Literal['if_small', 'required', 'none'] | None = None,
+        undo_mode: Literal['if_small', 'required', 'none'] | None = None,
         no_diff: bool | None = None,
         no_sync: bool | None = None,
         unchecked: bool | None = None,
@@ -961,13 +961,13 @@ class AsyncLspMethods(AsyncHandle):
             max_bytes: The most that the files to edit or copy may hold together. By default 268,435,456.
             max_undo_bytes: The most old content that the undo may hold. By default 16,777,216.
             max_diff_bytes: A longer diff is left out. By default 16,777,216.
-            undo: Whether to give an undo. If one is required and would be too large, nothing changes.
+            undo_mode: Whether to give an undo. If one is required and would be too large, nothing changes.
             no_diff: Leave out the diff, and the counts of lines.
             no_sync: Do not wait for the disk: a power cut may then damage the files.
             unchecked: Apply it although its files have changed, or have a BOM.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Applied = await self.call('lsp.apply', edit=edit, dry_run=dry_run, path=path, cwd=cwd, id=id, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, unchecked=unchecked, timeout=timeout)
+        answer: types.Applied = await self.call('lsp.apply', edit=edit, dry_run=dry_run, path=path, cwd=cwd, id=id, policy=policy, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo_mode=undo_mode, no_diff=no_diff, no_sync=no_sync, unchecked=unchecked, timeout=timeout)
         return answer
 
     async def shutdown(
@@ -1736,7 +1736,7 @@ class AsyncWorldMethods(AsyncHandle):
         max_bytes: int | None = None,
         max_undo_bytes: int | None = None,
         max_diff_bytes: int | None = None,
-        undo: Literal['if_small', 'required', 'none'] | None = None,
+        undo_mode: Literal['if_small', 'required', 'none'] | None = None,
         no_diff: bool | None = None,
         no_sync: bool | None = None,
         reverse: bool | None = None,
@@ -1756,7 +1756,7 @@ class AsyncWorldMethods(AsyncHandle):
             max_bytes: The most that the files to edit or copy may hold together. By default 268,435,456.
             max_undo_bytes: The most old content that the undo may hold. By default 16,777,216.
             max_diff_bytes: A longer diff is left out. By default 16,777,216.
-            undo: Whether to give an undo. If one is required and would be too large, nothing changes.
+            undo_mode: Whether to give an undo. If one is required and would be too large, nothing changes.
             no_diff: Leave out the diff, and the counts of lines.
             no_sync: Do not wait for the disk: a power cut may then damage the files.
             reverse: Take the patch back.
@@ -1764,7 +1764,7 @@ class AsyncWorldMethods(AsyncHandle):
             binary: Match and write exact bytes, whatever the files hold.
             timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
         """
-        answer: types.Applied = await self.call('patch', content=content, dry_run=dry_run, cwd=cwd, policy=policy, encoding=encoding, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo=undo, no_diff=no_diff, no_sync=no_sync, reverse=reverse, strip=strip, binary=binary, timeout=timeout)
+        answer: types.Applied = await self.call('patch', content=content, dry_run=dry_run, cwd=cwd, policy=policy, encoding=encoding, if_version=if_version, max_bytes=max_bytes, max_undo_bytes=max_undo_bytes, max_diff_bytes=max_diff_bytes, undo_mode=undo_mode, no_diff=no_diff, no_sync=no_sync, reverse=reverse, strip=strip, binary=binary, timeout=timeout)
         return answer
 
     async def shell(

@@ -333,7 +333,7 @@ class FileChange(Record):
     """An edit by lines, in the file's order. For a removal, they must leave it empty."""
     ranges: Sequence[RangeEdit | Mapping[str, Any]] | None = None
     """An edit by positions in the old text."""
-    columns: Literal['utf16', 'utf8', 'characters'] | None = None
+    unit: Literal['utf-16', 'utf-8', 'utf-32'] | None = None
     """What the columns of ranges count."""
     binary: bool | None = None
     """Hunks match and write exact bytes, whatever the file holds."""
@@ -383,7 +383,7 @@ class Applied(Record):
     """A unified diff as git writes one, unless it was left out."""
     undo: list[FileChange] | None
     """The changes that take these back, for fs.apply. A dry run gives none."""
-    no_undo: str | None
+    no_undo_reason: str | None
     """Why there is no undo, or would be none."""
     version: str
     """The version of the whole set, for if_version."""
@@ -506,7 +506,7 @@ class Denials(Record):
     denials: list[Denial]
     """What was denied."""
     next: int
-    """From sandbox.refusals: the after that goes on from here."""
+    """From sandbox.denied_hosts: the after that goes on from here."""
 
 
 class SpawnOptions(Record):
@@ -812,9 +812,9 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'matches': {'truncated': 'plain', 'matches': 'match', 'cursor': 'text', 'problems': 'problem', 'more_problems': 'plain'},
     'hunk': {'at_end': 'plain', 'data': 'bytes', 'line': 'plain', 'anchors': 'text'},
     'range_edit': {'start_line': 'plain', 'start_column': 'plain', 'end_line': 'plain', 'end_column': 'plain', 'new_text': 'text'},
-    'file_change': {'action': 'plain', 'path': 'text', 'to': 'text', 'if_version': 'text', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'replacements': 'replacement', 'hunks': 'hunk', 'ranges': 'range_edit', 'columns': 'plain', 'binary': 'plain', 'mode': 'plain', 'executable': 'plain', 'recursive': 'plain', 'prune': 'plain', 'overwrite': 'plain', 'optional': 'plain'},
+    'file_change': {'action': 'plain', 'path': 'text', 'to': 'text', 'if_version': 'text', 'text': 'text', 'data': 'bytes', 'encoding': 'text', 'replacements': 'replacement', 'hunks': 'hunk', 'ranges': 'range_edit', 'unit': 'plain', 'binary': 'plain', 'mode': 'plain', 'executable': 'plain', 'recursive': 'plain', 'prune': 'plain', 'overwrite': 'plain', 'optional': 'plain'},
     'changed_file': {'change': 'plain', 'path': 'text', 'from': 'text', 'old_version': 'text', 'version': 'text', 'added_lines': 'plain', 'removed_lines': 'plain', 'match': 'plain', 'binary': 'plain', 'link_split': 'plain', 'owner_lost': 'plain'},
-    'applied': {'files': 'changed_file', 'diff': 'text', 'undo': 'file_change', 'no_undo': 'text', 'version': 'text'},
+    'applied': {'files': 'changed_file', 'diff': 'text', 'undo': 'file_change', 'no_undo_reason': 'text', 'version': 'text'},
     'rlimit': {'resource': 'text', 'value': 'plain'},
     'spawned': {'pid': 'plain'},
     'denial': {'kind': 'plain', 'target': 'text', 'inferred': 'plain'},
@@ -868,7 +868,7 @@ _SIGNATURES: dict[str, Signature] = {
     'fs.copy_tree': ({'no_replace': 'plain', 'from': 'text', 'to': 'text', 'cwd': 'text', 'policy': 'policy', 'no_sync': 'plain'}, 'copied', None, None, None),
     'fs.find': ({'max_entries': 'plain', 'path': 'text', 'cwd': 'text', 'globs': 'text', 'cursor': 'text', 'hidden': 'plain', 'no_ignore': 'plain', 'follow': 'plain', 'max_depth': 'plain', 'sort': 'plain', 'threads': 'plain', 'max_bytes': 'plain', 'type': 'plain', 'paths_only': 'plain'}, 'found', None, None, None),
     'fs.search': ({'max_matches': 'plain', 'pattern': 'text', 'paths': 'text', 'cwd': 'text', 'globs': 'text', 'cursor': 'text', 'hidden': 'plain', 'no_ignore': 'plain', 'follow': 'plain', 'max_depth': 'plain', 'sort': 'plain', 'threads': 'plain', 'max_bytes': 'plain', 'literal': 'plain', 'ignore_case': 'plain', 'word': 'plain', 'multiline': 'plain', 'before': 'plain', 'after': 'plain', 'files_only': 'plain', 'counts': 'plain', 'max_line_bytes': 'plain'}, 'matches', None, None, None),
-    'fs.apply': ({'dry_run': 'plain', 'changes': 'file_change', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain'}, 'applied', None, None, 'diff'),
+    'fs.apply': ({'dry_run': 'plain', 'changes': 'file_change', 'cwd': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo_mode': 'plain', 'no_diff': 'plain', 'no_sync': 'plain'}, 'applied', None, None, 'diff'),
     'process.spawn': ({'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'}, 'spawned', 'process', 'input', None),
     'process.which': ({'env_base': 'plain', 'program': 'text', 'cwd': 'text', 'env': 'text', 'unset': 'text'}, 'path', None, None, None),
     'process.wait': ({'event': 'plain'}, 'status', None, None, None),
@@ -886,11 +886,11 @@ _SIGNATURES: dict[str, Signature] = {
     'terminal.wait_input': ({'no_poll': 'plain'}, 'terminal_state', None, None, None),
     'terminal.signal': ({'signal': 'plain'}, 'signalled', None, None, None),
     'terminal.kill': ({'spare': 'member'}, None, None, None, None),
-    'sandbox.refusals': ({'wait': 'plain', 'after': 'plain'}, 'denials', None, None, None),
+    'sandbox.denied_hosts': ({'wait': 'plain', 'after': 'plain'}, 'denials', None, None, None),
     'sandbox.allow_host': ({'host': 'text', 'policy': 'policy'}, None, None, None, None),
-    'sandbox.infer': ({'output': 'text', 'cwd': 'text', 'policy': 'policy'}, 'denials', None, 'output', None),
+    'sandbox.infer_denials': ({'output': 'text', 'cwd': 'text', 'policy': 'policy'}, 'denials', None, 'output', None),
     'run': ({'pty': 'plain', 'command': 'text', 'argv': 'text', 'cwd': 'text', 'timeout_ms': 'plain', 'spawn': 'spawn_options', 'unattended': 'plain', 'rendered': 'plain'}, 'run_result', None, None, None),
-    'patch': ({'dry_run': 'plain', 'text': 'text', 'data': 'bytes', 'cwd': 'text', 'policy': 'policy', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain', 'reverse': 'plain', 'strip': 'plain', 'binary': 'plain'}, 'applied', None, 'data', 'diff'),
+    'patch': ({'dry_run': 'plain', 'text': 'text', 'data': 'bytes', 'cwd': 'text', 'policy': 'policy', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo_mode': 'plain', 'no_diff': 'plain', 'no_sync': 'plain', 'reverse': 'plain', 'strip': 'plain', 'binary': 'plain'}, 'applied', None, 'data', 'diff'),
     'shell.open': ({'env_base': 'plain', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'program': 'text', 'startup_files': 'text', 'timeout_ms': 'plain', 'head_bytes': 'plain', 'scrollback_bytes': 'plain', 'rows': 'plain', 'columns': 'plain', 'unattended': 'plain', 'rendered': 'plain', 'restart': 'plain', 'spill': 'plain', 'spill_bytes': 'plain'}, None, 'shell', None, None),
     'shell.run': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'command': 'text', 'until': 'text'}, 'shell_reply', None, None, 'output'),
     'shell.send': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'text': 'text', 'keys': 'text', 'paste': 'plain', 'until': 'text'}, 'shell_reply', None, None, 'output'),
@@ -910,7 +910,7 @@ _SIGNATURES: dict[str, Signature] = {
     'lsp.open_document': ({'path': 'text', 'cwd': 'text', 'language': 'text', 'encoding': 'text', 'text': 'text'}, 'lsp_document', None, None, 'text'),
     'lsp.close_document': ({'path': 'text', 'cwd': 'text', 'language': 'text', 'encoding': 'text', 'text': 'text'}, None, None, None, None),
     'lsp.diagnostics': ({'recheck': 'plain', 'path': 'text', 'cwd': 'text', 'language': 'text', 'encoding': 'text', 'quiet_ms': 'plain', 'timeout_ms': 'plain'}, 'lsp_diagnosis', None, None, None),
-    'lsp.apply': ({'dry_run': 'plain', 'edit': 'json', 'path': 'text', 'cwd': 'text', 'id': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo': 'plain', 'no_diff': 'plain', 'no_sync': 'plain', 'unchecked': 'plain'}, 'applied', None, None, 'diff'),
+    'lsp.apply': ({'dry_run': 'plain', 'edit': 'json', 'path': 'text', 'cwd': 'text', 'id': 'text', 'policy': 'policy', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo_mode': 'plain', 'no_diff': 'plain', 'no_sync': 'plain', 'unchecked': 'plain'}, 'applied', None, None, 'diff'),
     'lsp.shutdown': ({}, 'lsp_ending', None, None, None),
     'frames.open': ({'max_queued': 'plain', 'max_bytes': 'plain'}, None, 'frames', None, None),
     'frames.read': ({}, 'frame', None, None, 'data'),

@@ -115,7 +115,7 @@ static ew_code by_ranges(ew_op *op, ewi_document *d, const ew_file_change *chang
     }
     if (ewi_document_decode(d, op, change->encoding, ascii ? EWI_ASCII_EDIT : EWI_STRICT))
         return EW_IO;
-    return ewi_splices_of_ranges(op, d, change->ranges, change->columns, splices);
+    return ewi_splices_of_ranges(op, d, change->ranges, change->unit, splices);
 }
 
 static ew_code by_replacements(const ewi_tree *t, ewi_document *d, const ew_file_change *change,

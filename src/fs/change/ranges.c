@@ -16,7 +16,7 @@ typedef struct numbered {
 /* A position in the text, which only moves on. */
 typedef struct position {
     const ewi_document *document;
-    ew_columns unit;
+    ew_column_unit unit;
     size_t offset;
     uint64_t line;
     uint64_t column;
@@ -51,7 +51,7 @@ static void move_to(position *p, uint64_t line, uint64_t column)
         int taken = ewi_utf8_decode(d->text + p->offset, p->line_end - p->offset, NULL);
         size_t size = taken > 0 ? (size_t)taken : 1;
         size_t width =
-            p->unit == EW_COLUMNS_UTF8 ? size : 1U + (p->unit == EW_COLUMNS_UTF16 && size == 4);
+            p->unit == EW_COLUMN_UTF8 ? size : 1U + (p->unit == EW_COLUMN_UTF16 && size == 4);
         if (p->column + width > column)
             break;
         p->column += width;
@@ -118,7 +118,7 @@ static ew_code add_range(ew_op *op, position *p, const numbered *range, const nu
 }
 
 ew_code ewi_splices_of_ranges(ew_op *op, const ewi_document *document,
-                              const ew_range_edit *const *ranges, ew_columns columns,
+                              const ew_range_edit *const *ranges, ew_column_unit unit,
                               ewi_splices *out)
 {
     size_t count = ewi_list_length(ranges);
@@ -128,7 +128,7 @@ ew_code ewi_splices_of_ranges(ew_op *op, const ewi_document *document,
     for (size_t i = 0; i < count; i++)
         sorted[i] = (numbered){ranges[i], i + 1};
     qsort(sorted, count, sizeof *sorted, by_start);
-    position p = {.document = document, .unit = columns};
+    position p = {.document = document, .unit = unit};
     find_line_end(&p);
     ew_code code = EW_OK;
     for (size_t i = 0; !code && i < count; i++)

@@ -11,7 +11,7 @@
 ew_code ewi_splices_of_hunks(ew_op *op, const ewi_document *document, const ew_hunk *const *hunks,
                              bool binary, ewi_splices *out, ew_looseness *looseness);
 ew_code ewi_splices_of_ranges(ew_op *op, const ewi_document *document,
-                              const ew_range_edit *const *ranges, ew_columns columns,
+                              const ew_range_edit *const *ranges, ew_column_unit unit,
                               ewi_splices *out);
 
 #endif

@@ -148,13 +148,13 @@ ew_code ewi_set_invert(ewi_set *set)
 {
     inverse u = {.op = set->tree.op};
     char reason[REASON_SIZE] = "";
-    if (set->args->undo != EW_UNDO_NONE)
+    if (set->args->undo_mode != EW_UNDO_NONE)
         find_obstacle(set, reason);
-    if (reason[0] && set->args->undo == EW_UNDO_REQUIRED)
+    if (reason[0] && set->args->undo_mode == EW_UNDO_REQUIRED)
         return ew_op_set_error(u.op, EW_TOO_LARGE, 0, "there would be no undo: %s", reason);
-    if (reason[0] || set->args->undo == EW_UNDO_NONE)
-        set->result.no_undo = copy_of(&u, reason[0] ? reason : "none was asked for");
-    if (u.failed || set->result.no_undo || set->args->dry_run)
+    if (reason[0] || set->args->undo_mode == EW_UNDO_NONE)
+        set->result.no_undo_reason = copy_of(&u, reason[0] ? reason : "none was asked for");
+    if (u.failed || set->result.no_undo_reason || set->args->dry_run)
         return u.failed ? EW_NO_MEMORY : EW_OK;
     u.list = ew_op_alloc(u.op, (CHANGES_PER_NODE * set->count + 1) * sizeof *u.list);
     if (!u.list)

@@ -11,7 +11,7 @@
 static bool answer(void *user, ew_op *op)
 {
     const ewi_networks *all = user;
-    const ew_refusals_args *args = ew_op_args(op);
+    const ew_denied_hosts_args *args = ew_op_args(op);
     ew_denials *result = ew_op_result(op);
     if (args->wait && args->after >= all->refusal_count)
         return false;
@@ -27,7 +27,7 @@ static bool answer(void *user, ew_op *op)
     return true;
 }
 
-void ewi_sandbox_refusals(void *local, ew_op *op)
+void ewi_sandbox_denied_hosts(void *local, ew_op *op)
 {
     ewi_networks *all = ewi_networks_of(local, op);
     if (!all || answer(all, op))

@@ -106,7 +106,7 @@ static void change_files(ewi_lsp_call *call)
                 .changes = (const ew_file_change *const *)call->application->edit.changes,
                 .cwd = given->cwd, .policy = given->policy, .if_version = given->if_version,
                 .max_bytes = given->max_bytes, .max_undo_bytes = given->max_undo_bytes,
-                .max_diff_bytes = given->max_diff_bytes, .undo = given->undo,
+                .max_diff_bytes = given->max_diff_bytes, .undo_mode = given->undo_mode,
                 .no_diff = given->no_diff, .no_sync = given->no_sync);
     if (!ewi_lsp_await(&call->inner, ew_fs_apply(call->lsp->world, args, NULL), on_applied, call)) {
         fail(call, EW_NO_MEMORY, NULL, "out of memory");
@@ -209,7 +209,7 @@ static void check_step(ewi_lsp_call *call)
     if (!ewi_lsp_is_current(call))
         return;
     *edit = (ewi_lsp_edit){
-        .allocate = allocate, .user = call->op, .path = call->path, .columns = call->lsp->unit};
+        .allocate = allocate, .user = call->op, .path = call->path, .unit = call->lsp->unit};
     if (!ewi_lsp_edit_read(edit, ewi_jtext_parse(args->edit, strlen(args->edit)))) {
         fail(call, edit->code, NULL, edit->problem);
         return;

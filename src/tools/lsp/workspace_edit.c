@@ -112,7 +112,7 @@ static bool read_text_edits(ewi_lsp_edit *edit, ewi_jtext uri, ewi_jtext list, i
     if (!change || !items || !ranges)
         return false;
     change->ranges = ranges;
-    change->columns = edit->columns;
+    change->unit = edit->unit;
     change->path = edit->path;
     if (uri.data && !read_path(edit, uri, &change->path))
         return false;

@@ -11,7 +11,7 @@ typedef struct ewi_lsp_edit {
     void *(*allocate)(void *user, size_t size);
     void *user;
     const char *path; /* of the file that a bare array of TextEdits is for; may be NULL */
-    uint32_t columns;
+    uint32_t unit;
 
     ew_file_change **changes; /* and then NULL */
     int64_t *versions;        /* for each: of the document that it was made for, or 0 */

@@ -59,7 +59,7 @@ static void start(void *world, ew_op *op)
                                .max_bytes = args->max_bytes,
                                .max_undo_bytes = args->max_undo_bytes,
                                .max_diff_bytes = args->max_diff_bytes,
-                               .undo = args->undo,
+                               .undo_mode = args->undo_mode,
                                .no_diff = args->no_diff,
                                .no_sync = args->no_sync};
     ew_op *apply = set.changes ? ew_fs_apply(world, &set, NULL) : NULL;

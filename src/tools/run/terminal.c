@@ -69,7 +69,7 @@ void ewi_answerer_stop(ewi_answerer *answerer)
 {
     ew_op_abandon(answerer->reading);
     ew_op_abandon(answerer->writing);
-    ew_responder_free(answerer->responder);
+    ew_responder_close(answerer->responder);
     ewi_buffer_free(&answerer->answers);
     *answerer = (ewi_answerer){0};
 }

@@ -55,11 +55,12 @@ static void sweep(ewi_shell *shell)
 {
     ew_op *earlier = shell->aftermath.members;
     if (went_well(shell, earlier) && ew_op_code(earlier) == EW_OK)
-        ewi_shell_disturb(
-            shell, EWI_SIGNALLING,
-            ew_terminal_kill(shell->terminal,
-                             EW_ARGS(ew_kill_args, .spare = ew_op_members(earlier)->members), NULL),
-            on_swept);
+        ewi_shell_disturb(shell, EWI_SIGNALLING,
+                          ew_terminal_kill(shell->terminal,
+                                           EW_ARGS(ew_terminal_kill_args,
+                                                   .spare = ew_op_members(earlier)->members),
+                                           NULL),
+                          on_swept);
 }
 
 static void on_waited(ew_op *op, void *user)

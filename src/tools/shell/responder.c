@@ -24,7 +24,7 @@ ew_code ew_responder_new(uint32_t rows, uint32_t columns, ew_responder **respond
                                           cells(columns, EWI_SCREEN_COLUMNS))
                         : EW_NO_MEMORY;
     if (code != EW_OK)
-        ew_responder_free(made);
+        ew_responder_close(made);
     *responder = code == EW_OK ? made : NULL;
     return code;
 }
@@ -42,7 +42,7 @@ const char *ew_responder_feed(ew_responder *responder, const void *output, size_
     return answers->length ? answers->data : "";
 }
 
-void ew_responder_free(ew_responder *responder)
+void ew_responder_close(ew_responder *responder)
 {
     if (responder)
         ewi_screen_free(&responder->screen);

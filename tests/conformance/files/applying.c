@@ -130,15 +130,15 @@ static void past_its_limit_there_is_no_undo_or_no_change(void **state)
     ewt *t = *state;
     ewt_put(t, "big", "0123456789");
     const ew_file_change *const *changes = CHANGES(CHANGE(REMOVE, "big", .prune = 0));
-    ASSERT_REFUSED(t,
-                   FS_APPLY(t, .changes = changes, .max_undo_bytes = 9, .undo = EW_UNDO_REQUIRED),
-                   EW_TOO_LARGE, "max_undo_bytes");
+    ASSERT_REFUSED(
+        t, FS_APPLY(t, .changes = changes, .max_undo_bytes = 9, .undo_mode = EW_UNDO_REQUIRED),
+        EW_TOO_LARGE, "max_undo_bytes");
     assert_string_equal(ewt_names(t, "."), "big ");
     const ew_applied *applied =
         APPLIED(t, FS_APPLY(t, .changes = changes, .max_undo_bytes = 9, .max_diff_bytes = 9));
     assert_null(applied->undo);
     assert_null(applied->diff);
-    ewt_assert_contains(applied->no_undo, "big");
+    ewt_assert_contains(applied->no_undo_reason, "big");
     assert_string_equal(ewt_names(t, "."), "");
 }
 

@@ -95,11 +95,10 @@ static void a_line_number_an_anchor_or_the_order_chooses_between_equal_places(vo
 static void ranges_count_columns_in_each_unit(void **state)
 {
     ewt *t = *state;
-    const uint64_t starts[] = {
-        [EW_COLUMNS_UTF16] = 3, [EW_COLUMNS_UTF8] = 6, [EW_COLUMNS_CHARACTERS] = 2};
+    const uint64_t starts[] = {[EW_COLUMN_UTF16] = 3, [EW_COLUMN_UTF8] = 6, [EW_COLUMN_UTF32] = 2};
     for (uint32_t unit = 0; unit < 3; unit++) {
         ewt_put(t, "f", "\xef\xbb\xbfz\r\né😀old\r\nend");
-        ewt_ok(t, EDIT_F(t, .columns = unit,
+        ewt_ok(t, EDIT_F(t, .unit = unit,
                          RANGES(RANGE(9, 0, 9, 0, "!"), RANGE(1, starts[unit], 1, 99, "new\nline"),
                                 RANGE(0, 0, 0, 1, NULL), RANGE(0, 0, 0, 0, "1"),
                                 RANGE(0, 0, 0, 0, "2"))));

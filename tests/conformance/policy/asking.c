@@ -62,9 +62,10 @@ static void the_messages_of_common_programs_are_understood(void **state)
         "Error: EROFS: read-only file system, open '../outside/x'",
         "go: open ../outside/x: permission denied"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        const ew_infer_args *args =
-            EW_ARGS(ew_infer_args, .output = lines[i], .length = strlen(lines[i]));
-        const ew_denials *found = ew_op_denials(ewt_ok(t, ew_sandbox_infer(world, args, NULL)));
+        const ew_infer_denials_args *args =
+            EW_ARGS(ew_infer_denials_args, .output = lines[i], .length = strlen(lines[i]));
+        const ew_denials *found =
+            ew_op_denials(ewt_ok(t, ew_sandbox_infer_denials(world, args, NULL)));
         if (found->count != 1)
             fail_msg("%zu denials in: %s", found->count, lines[i]);
         assert_string_equal(found->denials[0]->target, ewt_path(t, "outside/x"));

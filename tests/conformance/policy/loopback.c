@@ -98,8 +98,8 @@ static void the_host_hears_of_a_refusal_and_allows_it_while_the_command_runs(voi
         t,
         EW_ARGS(ew_spawn_args, .argv = EWT_LIST("sh", "-c", line), .stdin_mode = EW_STDIO_STREAM),
         NULL);
-    const ew_denials *refused = ew_op_denials(
-        ewt_ok(t, ew_sandbox_refusals(t->world, EW_ARGS(ew_refusals_args, .wait = 1), NULL)));
+    const ew_denials *refused = ew_op_denials(ewt_ok(
+        t, ew_sandbox_denied_hosts(t->world, EW_ARGS(ew_denied_hosts_args, .wait = 1), NULL)));
     assert_int_equal(refused->count, 1);
     assert_string_equal(refused->denials[0]->target, address);
 
@@ -107,8 +107,9 @@ static void the_host_hears_of_a_refusal_and_allows_it_while_the_command_runs(voi
     ewt_ok(t, ew_stream_end(ewt_stream(t, process, EW_STDIN), NULL));
     assert_string_equal(ewt_output(t, process, EW_STDOUT), "403 000200 000");
     assert_int_equal(ewt_finish(t, process)->denial_count, 1);
-    const ew_refusals_args *more = EW_ARGS(ew_refusals_args, .wait = 1, .after = refused->next);
-    ewt_fails(t, ew_sandbox_refusals(t->world, more, ewt_token(t, 20)), EW_TIMED_OUT);
+    const ew_denied_hosts_args *more =
+        EW_ARGS(ew_denied_hosts_args, .wait = 1, .after = refused->next);
+    ewt_fails(t, ew_sandbox_denied_hosts(t->world, more, ewt_token(t, 20)), EW_TIMED_OUT);
 }
 
 static void a_command_s_status_lists_the_hosts_that_it_alone_was_refused(void **state)

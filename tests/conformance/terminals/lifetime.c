@@ -238,7 +238,8 @@ static void kill_spares_the_root_and_what_was_listed(void **state)
     const ew_members *before = ew_op_members(ewt_ok(t, ew_process_members(tty.process, NULL)));
     ewt_tty_type(tty, "\n");
     int32_t daemon = (int32_t)strtol(ewt_tty_expect(tty, "up"), NULL, 10);
-    ewt_ok(t, ew_terminal_kill(tty.process, EW_ARGS(ew_kill_args, .spare = before->members), NULL));
+    ewt_ok(t, ew_terminal_kill(tty.process,
+                               EW_ARGS(ew_terminal_kill_args, .spare = before->members), NULL));
     assert_int_equal(ew_op_members(ewt_ok(t, ew_process_members(tty.process, NULL)))->count, 2);
     ewt_await_gone(t, daemon);
     assert_false(ewt_gone(t, old));
