@@ -1,8 +1,9 @@
-/* A tool call: its thread, what it collects there, and how its result reaches the main thread. */
+/* A tool call: its thread, what it collects there, and how its result reaches the client. */
 #include "divert.h"
 #include "mcp.h"
 
 #include <errno.h>
+#include <semaphore.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,44 +48,30 @@ static ewi_json result_of(mcp_call *call)
     return message;
 }
 
-/* A message on its way to the main thread. */
-typedef struct posted {
-    ewi_list link;
-    ewi_json message;
-    mcp_call *ended; /* whose result it is; else NULL */
-} posted;
-
-/* A call and its result are one allocation, so that posting the result cannot fail. */
-typedef struct running {
-    mcp_call call;
-    posted result;
-} running;
-
-static void post(mcp_server *server, posted *item)
+/* A cancelled request hears nothing more. For a thread that has entered the transport. */
+static void send_unless_cancelled(mcp_call *call, ewi_json *message)
 {
-    pthread_mutex_lock(&server->lock);
-    bool first = ewi_list_empty(&server->outbox);
-    ewi_list_append(&server->outbox, &item->link);
-    pthread_mutex_unlock(&server->lock);
-    if (first)
-        cli_write(server->wake[1], "", 1, NULL);
+    if (ew_cancel_reason(call->cli.cancel) == EW_OK)
+        cli_message_send(&call->server->transport, message, NULL);
+    else
+        ewi_buffer_free(&message->text);
 }
 
 static void tell_progress(mcp_call *call)
 {
     ewi_jtext token = ewi_jtext_get(ewi_jtext_get(call->params, "_meta"), "progressToken");
-    posted *item =
-        token.data && ew_cancel_reason(call->cli.cancel) == EW_OK ? calloc(1, sizeof *item) : NULL;
-    if (!item)
+    if (!token.data)
         return;
-    item->message = cli_message_begin((ewi_jtext){0});
-    ewi_json_text(&item->message, "method", "notifications/progress");
-    ewi_json_open(&item->message, "params", '{');
-    ewi_json_raw(&item->message, "progressToken", token.data, token.length);
-    ewi_json_number(&item->message, "progress", (int64_t)++call->progress);
-    ewi_json_text(&item->message, "message", "still running");
-    ewi_json_close(&item->message, '}');
-    post(call->server, item);
+    ewi_json message = cli_message_begin((ewi_jtext){0});
+    ewi_json_text(&message, "method", "notifications/progress");
+    ewi_json_open(&message, "params", '{');
+    ewi_json_raw(&message, "progressToken", token.data, token.length);
+    ewi_json_number(&message, "progress", (int64_t)++call->progress);
+    ewi_json_text(&message, "message", "still running");
+    ewi_json_close(&message, '}');
+    cli_transport_enter(&call->server->transport);
+    send_unless_cancelled(call, &message);
+    cli_transport_leave(&call->server->transport);
 }
 
 ew_code mcp_await(mcp_call *call, ew_op *op)
@@ -142,22 +129,6 @@ static void collect_failure(cli_context *cli, ew_code code, const char *message,
 
 static const cli_diversion into_result = {.print = collect_text, .fail = collect_failure};
 
-static void *run_call(void *user)
-{
-    running *self = user;
-    mcp_call *call = &self->call;
-    cli_divert(&into_result);
-    if (mcp_read_arguments(call, ewi_jtext_get(call->params, "arguments")))
-        call->tool->run(call);
-    mcp_leave_queue(call);
-    mcp_free_arguments(call);
-    self->result = (posted){.message = result_of(call), .ended = call};
-    post(call->server, &self->result);
-    return NULL;
-}
-
-/* ---- On the main thread ---- */
-
 static void free_call(mcp_call *call)
 {
     ew_cancel_release(call->cli.cancel);
@@ -168,46 +139,82 @@ static void free_call(mcp_call *call)
     free(call);
 }
 
-/* A cancelled request gets no answer. */
-static void send_posted(mcp_server *server, posted *item)
+/* Starting a thread takes as long as a small read does, so each stays for further calls. */
+typedef struct call_thread {
+    ewi_list link; /* while it is idle */
+    pthread_t thread;
+    sem_t go;
+    mcp_call *call; /* NULL tells it to end */
+} call_thread;
+
+static void run_call(call_thread *self, mcp_call *call)
 {
-    mcp_call *call = item->ended;
-    if (call && ew_cancel_reason(call->cli.cancel) != EW_OK)
-        ewi_buffer_free(&item->message.text);
-    else
-        cli_message_send(&server->transport, &item->message, NULL);
-    if (!call) {
-        free(item);
-        return;
-    }
-    cli_output_flush(&server->transport.output);
-    pthread_join(call->thread, NULL);
+    mcp_server *server = call->server;
+    if (mcp_read_arguments(call, ewi_jtext_get(call->params, "arguments")))
+        call->tool->run(call);
+    mcp_leave_queue(call);
+    mcp_free_arguments(call);
+    ewi_json message = result_of(call);
+    cli_transport_enter(&server->transport);
+    send_unless_cancelled(call, &message);
     ewi_list_remove(&call->link);
     server->call_count--;
+    ewi_list_append(server->idle_threads.next, &self->link);
+    cli_transport_leave(&server->transport);
     free_call(call);
 }
 
-void mcp_deliver(void *user)
+static void *run_calls(void *user)
 {
-    mcp_server *server = user;
-    char byte;
-    cli_read(server->wake[0], &byte, 1, NULL);
+    call_thread *self = user;
+    cli_divert(&into_result);
     for (;;) {
-        pthread_mutex_lock(&server->lock);
-        ewi_list *link = ewi_list_shift(&server->outbox);
-        pthread_mutex_unlock(&server->lock);
-        if (!link)
-            return;
-        send_posted(server, EWI_OWNER(link, posted, link));
+        if (sem_wait(&self->go) != 0)
+            continue;
+        if (!self->call)
+            return NULL;
+        run_call(self, self->call);
+    }
+}
+
+/* ---- On the main thread ---- */
+
+static int add_thread(mcp_server *server)
+{
+    call_thread *made = calloc(1, sizeof *made);
+    if (!made)
+        return ENOMEM;
+    sem_init(&made->go, 0, 0);
+    int error = cli_start_thread(&made->thread, run_calls, made);
+    if (error)
+        free(made);
+    else
+        ewi_list_append(&server->idle_threads, &made->link);
+    return error;
+}
+
+static call_thread *hand_over(mcp_server *server, mcp_call *call)
+{
+    call_thread *idle = EWI_OWNER(ewi_list_shift(&server->idle_threads), call_thread, link);
+    idle->call = call;
+    sem_post(&idle->go);
+    return idle;
+}
+
+void mcp_end_threads(mcp_server *server)
+{
+    while (!ewi_list_empty(&server->idle_threads)) {
+        call_thread *ending = hand_over(server, NULL);
+        pthread_join(ending->thread, NULL);
+        free(ending);
     }
 }
 
 static mcp_call *new_call(mcp_server *server, const cli_request *request, const mcp_tool *tool)
 {
-    running *self = calloc(1, sizeof *self);
-    if (!self)
+    mcp_call *call = calloc(1, sizeof *call);
+    if (!call)
         return NULL;
-    mcp_call *call = &self->call;
     call->cli = (cli_context){.command = server->cli->command,
                               .runtime = server->cli->runtime,
                               .world = server->cli->world,
@@ -226,32 +233,23 @@ static mcp_call *new_call(mcp_server *server, const cli_request *request, const 
     return call;
 }
 
-static int start_call(mcp_server *server, mcp_call *call)
-{
-    ewi_list_init(&call->in_queue);
-    pthread_mutex_lock(&server->lock);
-    if (call->tool->queue)
-        ewi_list_append(&server->queues[call->tool->queue], &call->in_queue);
-    pthread_mutex_unlock(&server->lock);
-    int error = cli_start_thread(&call->thread, run_call, call);
-    if (error) {
-        mcp_leave_queue(call);
-        free_call(call);
-        return error;
-    }
-    ewi_list_append(&server->calls, &call->link);
-    server->call_count++;
-    return 0;
-}
-
 int mcp_start_call(mcp_server *server, const cli_request *request, const mcp_tool *tool,
                    bool modern)
 {
-    mcp_call *call = new_call(server, request, tool);
+    int error = ewi_list_empty(&server->idle_threads) ? add_thread(server) : 0;
+    mcp_call *call = error ? NULL : new_call(server, request, tool);
     if (!call)
-        return ENOMEM;
+        return error ? error : ENOMEM;
     call->modern = modern;
-    return start_call(server, call);
+    ewi_list_init(&call->in_queue);
+    pthread_mutex_lock(&server->lock);
+    if (tool->queue)
+        ewi_list_append(&server->queues[tool->queue], &call->in_queue);
+    pthread_mutex_unlock(&server->lock);
+    ewi_list_append(&server->calls, &call->link);
+    server->call_count++;
+    hand_over(server, call);
+    return 0;
 }
 
 void mcp_cancel_calls(mcp_server *server, const ewi_jtext *id)

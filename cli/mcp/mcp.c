@@ -1,12 +1,7 @@
 /* execworld mcp: its safe defaults, its start and its end. */
 #include "mcp.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 static void choose_defaults(cli_context *cli, bool show_credentials)
 {
@@ -52,7 +47,7 @@ static void prepare(mcp_server *server)
     pthread_mutex_init(&server->lock, NULL);
     pthread_mutex_init(&server->effects_lock, NULL);
     ewi_list_init(&server->calls);
-    ewi_list_init(&server->outbox);
+    ewi_list_init(&server->idle_threads);
     ewi_list_init(&server->seen_files);
     for (size_t i = 0; i < MCP_QUEUE_COUNT; i++)
         ewi_list_init(&server->queues[i]);
@@ -61,6 +56,7 @@ static void prepare(mcp_server *server)
 /* The world's shutdown then waits for all that these were running. */
 static void clean_up(mcp_server *server)
 {
+    mcp_end_threads(server);
     ew_shell_close(server->shell);
     ew_lsp_close(server->lsp);
     ew_watch_close(server->watch);
@@ -69,8 +65,6 @@ static void clean_up(mcp_server *server)
         ew_op_release(server->undo[i]);
     mcp_remove_spills(server);
     mcp_forget_seen(server);
-    close(server->wake[0]);
-    close(server->wake[1]);
 }
 
 static int mcp_main(cli_context *cli)
@@ -85,14 +79,10 @@ static int mcp_main(cli_context *cli)
     if (!cli_parse(cli, options, 0, 0) || !cli_transport_open(&server.transport, cli, 0))
         return cli->status;
     choose_defaults(cli, show_credentials);
-    if (pipe2(server.wake, O_CLOEXEC) != 0) {
-        cli->status = cli_fail_errno(cli, errno, "a pipe");
-    } else {
-        prepare(&server);
-        if (open_world(cli))
-            cli->status = mcp_serve(&server);
-        clean_up(&server);
-    }
+    prepare(&server);
+    if (open_world(cli))
+        cli->status = mcp_serve(&server);
+    clean_up(&server);
     cli_transport_close(&server.transport);
     return cli->status;
 }

@@ -112,13 +112,14 @@ typedef struct mcp_server {
     cli_context *cli;
     cli_transport transport;
     const char *lsp_command;
-    ewi_list calls; /* the main thread's alone */
+
+    /* These are under the transport's lock. */
+    ewi_list calls;
     size_t call_count;
-    int wake[2]; /* a byte says that the outbox has something */
+    ewi_list idle_threads; /* the last to have worked is first */
 
     pthread_mutex_t lock; /* for all from here to the jobs */
     pthread_cond_t turn_changed;
-    ewi_list outbox;
     ewi_list queues[MCP_QUEUE_COUNT];
     ew_shell *shell;               /* opened by the first command, and then constant */
     bool shell_occupied;           /* its last reply was not the end of a command */
@@ -155,7 +156,6 @@ struct mcp_call {
 
     ewi_list link;
     ewi_list in_queue;
-    pthread_t thread;
     bool modern;        /* of the protocol without a handshake */
     ewi_buffer request; /* its id, and then its params */
     ewi_jtext id;
@@ -180,8 +180,8 @@ int mcp_start_call(mcp_server *server, const cli_request *request, const mcp_too
 /* The call with that id, or with NULL all. */
 void mcp_cancel_calls(mcp_server *server, const ewi_jtext *id);
 
-/* Sends what the calls' threads have posted. */
-void mcp_deliver(void *user);
+/* Once no call is left. */
+void mcp_end_threads(mcp_server *server);
 
 /* As ew_op_wait, with progress notifications meanwhile if the client asked for them. */
 ew_code mcp_await(mcp_call *call, ew_op *op);

@@ -215,8 +215,6 @@ int mcp_serve(mcp_server *server)
                                  .request = on_request,
                                  .idle = is_idle,
                                  .full = is_full,
-                                 .cancel_all = cancel_all,
-                                 .wake = mcp_deliver,
-                                 .wake_fd = server->wake[0]};
+                                 .cancel_all = cancel_all};
     return cli_transport_serve(&server->transport, &service);
 }

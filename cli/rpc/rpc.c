@@ -2,6 +2,7 @@
 #include "transport.h"
 
 #include <execworld/call.h>
+#include <execworld/provider.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,8 @@ typedef struct server {
     ewi_list calls; /* until they are answered, in the order received */
     ewi_list lanes;
     size_t waiting_bytes;
+    pthread_mutex_t settled_lock;
+    ewi_list settled; /* calls that the main thread is to answer */
 } server;
 
 /* The fetches of one handle. It lasts while it has any. */
@@ -32,6 +35,7 @@ typedef struct lane {
 typedef struct call {
     ewi_list link;
     ewi_list in_lane; /* while it waits */
+    ewi_list in_settled;
     server *owner;
     lane *lane;
     ew_op *op;
@@ -135,9 +139,9 @@ static void write_failure(ewi_json *message, const ew_op *op, const char *result
     ewi_json_close(message, '}');
 }
 
-static void on_settled(ew_op *op, void *user)
+static void answer(call *self)
 {
-    call *self = user;
+    ew_op *op = self->op;
     server *owner = self->owner;
     ewi_list_remove(&self->link);
     if (!self->id.data) {
@@ -160,12 +164,47 @@ static void on_settled(ew_op *op, void *user)
     cli_message_send(&owner->transport, &message, &trailer);
 }
 
+/* This runs on the runtime's loop, which must not be kept for as long as it takes to turn a large
+ * result into JSON. No answer overtakes one that was left for the main thread. */
+static void on_settled(ew_op *op, void *user)
+{
+    (void)op;
+    call *self = user;
+    server *owner = self->owner;
+    pthread_mutex_lock(&owner->settled_lock);
+    bool here = (self->raw || !fetches(self->method)) && ewi_list_empty(&owner->settled) &&
+                cli_transport_try_enter(&owner->transport);
+    if (!here) {
+        if (ewi_list_empty(&owner->settled))
+            cli_transport_wake(&owner->transport);
+        ewi_list_append(&owner->settled, &self->in_settled);
+    }
+    pthread_mutex_unlock(&owner->settled_lock);
+    if (here) {
+        answer(self);
+        cli_transport_leave(&owner->transport);
+    }
+}
+
+static bool answer_settled(void *user)
+{
+    server *owner = user;
+    for (bool any = false;; any = true) {
+        pthread_mutex_lock(&owner->settled_lock);
+        ewi_list *link = ewi_list_shift(&owner->settled);
+        pthread_mutex_unlock(&owner->settled_lock);
+        if (!link)
+            return any;
+        answer(EWI_OWNER(link, call, in_settled));
+    }
+}
+
 static void start(call *self, const void *content, size_t length)
 {
     self->op = ew_call_raw(self->owner->caller, self->method, self->params, content, length, NULL);
     free(self->params);
     self->params = NULL;
-    if (ew_op_then(ew_op_retain(self->op), on_settled, self) != EW_OK)
+    if (ew_op_continue(ew_op_retain(self->op), on_settled, self) != EW_OK)
         refuse(self, EW_NO_MEMORY, "out of memory");
 }
 
@@ -285,18 +324,20 @@ static int rpc_main(cli_context *cli)
     const cli_option options[] = {{"max-message", &max_message_bytes, CLI_NUMBER, 0, "BYTES",
                                    "the most for one request (default 128 MiB)"},
                                   {0}};
-    server self = {0};
+    server self = {.settled_lock = PTHREAD_MUTEX_INITIALIZER};
     if (!cli_parse(cli, options, 0, 0) ||
         !cli_transport_open(&self.transport, cli, max_message_bytes))
         return cli->status;
     ewi_list_init(&self.calls);
     ewi_list_init(&self.lanes);
+    ewi_list_init(&self.settled);
     const cli_service service = {.self = &self,
                                  .request = on_request,
                                  .idle = is_idle,
                                  .full = is_full,
                                  .cancel_all = cancel_all,
                                  .cancel_waits = cancel_waits,
+                                 .deliver = answer_settled,
                                  .takes_content = true};
     if (cli_world(cli)) {
         self.caller = ew_caller_new(cli->runtime, cli->world);

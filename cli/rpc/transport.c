@@ -1,4 +1,4 @@
-/* The loop that serves one client: its input, the callbacks of ops, and its output. */
+/* The loop that serves one client: its input, its output, and the lock on both. */
 #include "transport.h"
 
 #include <errno.h>
@@ -27,7 +27,9 @@ bool cli_transport_open(cli_transport *transport, cli_context *cli, uint64_t max
 {
     *transport = (cli_transport){.cli = cli,
                                  .max_message_bytes =
-                                     max_message_bytes ? max_message_bytes : CLI_RPC_MAX_MESSAGE};
+                                     max_message_bytes ? max_message_bytes : CLI_RPC_MAX_MESSAGE,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .main_thread = pthread_self()};
     ewi_list_init(&transport->output.queue);
     cli->json = false;
     int *flags = transport->flags;
@@ -35,7 +37,8 @@ bool cli_transport_open(cli_transport *transport, cli_context *cli, uint64_t max
     bool moved = null >= 0 && move_aside(STDIN_FILENO, null, &transport->input.fd, &flags[0]) &&
                  move_aside(STDOUT_FILENO, STDERR_FILENO, &transport->output.fd, &flags[1]) &&
                  fcntl(transport->input.fd, F_SETFL, flags[0] | O_NONBLOCK) == 0 &&
-                 fcntl(transport->output.fd, F_SETFL, flags[1] | O_NONBLOCK) == 0;
+                 fcntl(transport->output.fd, F_SETFL, flags[1] | O_NONBLOCK) == 0 &&
+                 pipe2(transport->wake, O_CLOEXEC | O_NONBLOCK) == 0;
     if (!moved)
         cli->status = cli_fail_errno(cli, errno, "stdin and stdout");
     if (null >= 0)
@@ -51,6 +54,33 @@ void cli_transport_close(cli_transport *transport)
     ewi_buffer_free(&transport->input.bytes);
     fcntl(transport->input.fd, F_SETFL, transport->flags[0]);
     fcntl(transport->output.fd, F_SETFL, transport->flags[1]);
+    close(transport->wake[0]);
+    close(transport->wake[1]);
+}
+
+/* The main thread delivers before it sleeps, and a full pipe has woken it already. */
+void cli_transport_wake(cli_transport *transport)
+{
+    if (!pthread_equal(pthread_self(), transport->main_thread))
+        (void)!write(transport->wake[1], "", 1);
+}
+
+void cli_transport_enter(cli_transport *transport)
+{
+    pthread_mutex_lock(&transport->lock);
+}
+
+bool cli_transport_try_enter(cli_transport *transport)
+{
+    return pthread_mutex_trylock(&transport->lock) == 0;
+}
+
+void cli_transport_leave(cli_transport *transport)
+{
+    cli_output_flush(&transport->output);
+    if (transport->output.bytes || transport->output.error || transport->awaits_answers)
+        cli_transport_wake(transport);
+    pthread_mutex_unlock(&transport->lock);
 }
 
 static int64_t now_ms(void)
@@ -80,19 +110,22 @@ static bool take_messages(cli_transport *transport)
 /* The input is watched for its end even when it is not read. Returns whether that has come. */
 static bool wait_for_events(cli_transport *transport, bool reading, bool watching, int timeout_ms)
 {
-    const cli_service *service = transport->service;
     cli_output *output = &transport->output;
     struct pollfd fds[] = {
         {.fd = reading || watching ? transport->input.fd : -1, .events = reading ? POLLIN : 0},
         {.fd = output->error ? -1 : output->fd, .events = output->bytes ? POLLOUT : 0},
-        {.fd = ew_runtime_fd(transport->cli->runtime), .events = POLLIN},
-        {.fd = service->wake ? service->wake_fd : -1, .events = POLLIN}};
-    if (poll(fds, sizeof fds / sizeof *fds, timeout_ms) <= 0)
+        {.fd = transport->wake[0], .events = POLLIN}};
+    transport->awaits_answers = !reading;
+    pthread_mutex_unlock(&transport->lock);
+    int count = poll(fds, sizeof fds / sizeof *fds, timeout_ms);
+    pthread_mutex_lock(&transport->lock);
+    if (count <= 0)
         return false;
     if (fds[1].revents & (POLLERR | POLLHUP))
         cli_output_drop(output, EPIPE);
-    if (fds[3].revents && service->wake)
-        service->wake(service->self);
+    char wakes[256];
+    if (fds[2].revents)
+        (void)!read(transport->wake[0], wakes, sizeof wakes);
     if (fds[0].revents && reading)
         cli_input_read(transport);
     return transport->input.ended || (fds[0].revents & (POLLERR | POLLHUP));
@@ -105,8 +138,11 @@ static bool must_stop(const cli_transport *transport)
 
 static void deliver_answers(cli_transport *transport)
 {
-    ew_runtime_dispatch(transport->cli->runtime, 0);
-    cli_output_flush(&transport->output);
+    const cli_service *service = transport->service;
+    /* An answer that is written can let a waiting call start, and that may settle at once. */
+    for (bool first = true; (service->deliver && service->deliver(service->self)) || first;
+         first = false)
+        cli_output_flush(&transport->output);
 }
 
 /* The time for the last requests is for a script that pipes them in, and so closes its end at once.
@@ -141,17 +177,19 @@ static void serve_requests(cli_transport *transport)
 int cli_transport_serve(cli_transport *transport, const cli_service *service)
 {
     cli_output *output = &transport->output;
+    pthread_mutex_lock(&transport->lock);
     transport->service = service;
     serve_requests(transport);
     service->cancel_all(service->self);
     for (;;) {
-        deliver_answers(transport);
         if (cli_interrupted())
             cli_output_drop(output, EPIPE);
+        deliver_answers(transport);
         if (service->idle(service->self) && !output->bytes)
             break;
         wait_for_events(transport, false, false, -1);
     }
+    pthread_mutex_unlock(&transport->lock);
     if (output->error && output->error != EPIPE && output->error != ECONNRESET)
         return cli_fail_errno(transport->cli, output->error, "answering the client");
     return cli_interrupted() ? CLI_FAILED : CLI_OK;

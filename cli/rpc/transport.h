@@ -1,7 +1,9 @@
 /* JSON-RPC 2.0 on stdin and stdout, a message a line, for the commands that serve a client.
  *
- * Everything runs on the main thread, as do the callbacks of ops. Neither direction ever blocks.
- * While answers wait for a slow client, no further request is taken, so memory stays bounded. */
+ * Requests are taken on the main thread, which holds the transport's lock except while it sleeps.
+ * A thread that has an answer can enter and send it, which spares waking the main one only for it
+ * to wake the client. Neither direction ever blocks. While answers wait for a slow client, no
+ * further request is taken, so memory stays bounded. */
 #ifndef CLI_RPC_TRANSPORT_H
 #define CLI_RPC_TRANSPORT_H
 
@@ -35,8 +37,8 @@ typedef struct cli_service {
     bool (*full)(void *self); /* it can take no more requests for now; may be NULL */
     void (*cancel_all)(void *self);
     void (*cancel_waits)(void *self); /* the input has ended; may be NULL */
-    void (*wake)(void *self);         /* runs when `wake_fd` is readable; may be NULL */
-    int wake_fd;
+    /* Sends what was left for the main thread, and returns whether there was any; may be NULL. */
+    bool (*deliver)(void *self);
     bool takes_content; /* a request's "content" announces raw bytes */
 } cli_service;
 
@@ -68,6 +70,10 @@ typedef struct cli_transport {
     cli_input input;
     cli_output output;
     int flags[2]; /* of the two descriptors, as they were */
+    pthread_mutex_t lock;
+    pthread_t main_thread;
+    int wake[2];
+    bool awaits_answers; /* the main thread sleeps until there is room, or all is answered */
 } cli_transport;
 
 /* Moves stdin and stdout out of the reach of children, so call it before the world opens. From then
@@ -79,6 +85,15 @@ void cli_transport_close(cli_transport *transport);
  * have until a second after the last of them to finish, and are then cancelled. Returns the exit
  * status once all have settled. */
 int cli_transport_serve(cli_transport *transport, const cli_service *service);
+
+/* Another thread brackets its sending, and its use of the service's state, with these. One that
+ * holds a runtime's lock may only try, since the main thread takes that lock inside this one. */
+void cli_transport_enter(cli_transport *transport);
+bool cli_transport_try_enter(cli_transport *transport);
+void cli_transport_leave(cli_transport *transport);
+
+/* Has the main thread call the service's `deliver`. Any thread. */
+void cli_transport_wake(cli_transport *transport);
 
 /* ---- Sending (output.c) ---- */
 
