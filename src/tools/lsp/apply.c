@@ -26,17 +26,16 @@ static void answer_server(ewi_lsp_call *call)
 {
     const ew_lsp_apply_args *args = ew_op_args(call->op);
     ewi_lsp *lsp = call->lsp;
-    const char *why = ew_op_message(call->op);
-    ewi_buffer answer = {0};
-    bool ok = ew_op_code(call->op) == EW_OK
-                  ? ewi_buffer_append_text(&answer, "{\"applied\":true}")
-                  : ewi_buffer_append_text(&answer, "{\"applied\":false,\"failureReason\":") &&
-                        ewi_jtext_quote(&answer, why, strlen(why)) &&
-                        ewi_buffer_append_text(&answer, "}");
-    if (!ok ||
-        !ewi_lsp_send_response(lsp, (ewi_jtext){args->id, strlen(args->id)}, answer.data, NULL))
+    bool applied = ew_op_code(call->op) == EW_OK;
+    ewi_json answer = EWI_LSP_JSON;
+    ewi_json_flag(&answer, "applied", applied);
+    if (!applied)
+        ewi_json_text(&answer, "failureReason", ew_op_message(call->op));
+    if (!ewi_lsp_json_end(&answer) ||
+        !ewi_lsp_send_response(lsp, (ewi_jtext){args->id, strlen(args->id)}, answer.text.data,
+                               NULL))
         ewi_lsp_fail_memory(lsp);
-    ewi_buffer_free(&answer);
+    ewi_buffer_free(&answer.text);
 }
 
 static void fail(ewi_lsp_call *call, ew_code code, const char *path, const char *why)

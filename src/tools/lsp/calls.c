@@ -42,9 +42,9 @@ static void on_stop(ew_op *op, void *user)
     if (call->sent && call->answered) {
         /* Sending can end the server, which settles every call that is still listed. */
         ewi_list_remove(&call->link);
-        char params[40];
-        snprintf(params, sizeof params, "{\"id\":%" PRIu64 "}", call->number);
-        ewi_lsp_send(lsp, 0, "$/cancelRequest", params);
+        ewi_json params = EWI_LSP_JSON;
+        ewi_json_number(&params, "id", (int64_t)call->number);
+        ewi_lsp_send_json(lsp, 0, "$/cancelRequest", &params);
     }
     ewi_lsp_settle(call);
     ewi_lsp_advance(lsp);

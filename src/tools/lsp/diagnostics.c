@@ -109,17 +109,19 @@ static void pulled_whole(ewi_lsp_call *call, const char *set, size_t length)
 static void pulled_part(ewi_lsp_call *call, ewi_jtext items)
 {
     inquiry *self = call->inquiry;
-    ewi_buffer set = {0};
-    if (!ewi_buffer_append_text(&set, self->part ? self->items : "[") ||
-        !ewi_lsp_typescript_convert(items, &set) ||
-        !(self->items = ew_op_copy(call->op, set.data, set.length)) ||
-        !ewi_buffer_append_text(&set, "]"))
+    ewi_json set = EWI_LSP_JSON;
+    const char *so_far = self->part ? self->items : "[";
+    ewi_json_raw(&set, NULL, so_far, strlen(so_far));
+    ewi_lsp_typescript_convert(items, &set);
+    self->items = set.failed ? NULL : ew_op_copy(call->op, set.text.data, set.text.length);
+    ewi_json_close(&set, ']');
+    if (set.failed || !self->items)
         fail(call, EW_NO_MEMORY, "out of memory");
     else if (++self->part < EWI_LSP_TYPESCRIPT_PARTS)
         review_after(call, 0);
     else
-        pulled_whole(call, set.data, set.length);
-    ewi_buffer_free(&set);
+        pulled_whole(call, set.text.data, set.text.length);
+    ewi_buffer_free(&set.text);
 }
 
 static void pull_answered(ewi_lsp_call *call, ewi_jtext result, ewi_jtext error)
@@ -142,17 +144,18 @@ static void pull(ewi_lsp_call *call, const ewi_lsp_document *doc)
 {
     inquiry *self = call->inquiry;
     bool standard = call->lsp->pull == EWI_LSP_PULL_STANDARD;
-    ewi_buffer params = {0};
+    ewi_json params = standard ? ewi_lsp_document_params(doc->uri)
+                               : ewi_lsp_typescript_request(doc->uri, self->part);
+    if (standard)
+        ewi_json_close(&params, '}');
     if (self->part == 0)
         self->text_version = doc->text_version;
     call->answered = pull_answered;
     call->number = ++call->lsp->issued;
-    bool ok = standard ? ewi_buffer_printf(&params, "{\"textDocument\":{\"uri\":\"%s\"}}", doc->uri)
-                       : ewi_lsp_typescript_request(doc->uri, self->part, &params);
-    if (!ok || !ewi_lsp_ask(call, standard ? "textDocument/diagnostic" : "workspace/executeCommand",
-                            params.data))
+    const char *method = standard ? "textDocument/diagnostic" : "workspace/executeCommand";
+    if (!ewi_lsp_json_end(&params) || !ewi_lsp_ask(call, method, params.text.data))
         fail(call, EW_NO_MEMORY, "out of memory");
-    ewi_buffer_free(&params);
+    ewi_buffer_free(&params.text);
 }
 
 /* ---- Waiting for a publish ---- */

@@ -114,10 +114,15 @@ static bool name_folder(ewi_buffer *folders, const ew_path *root)
 {
     const char *slash = strrchr(root->path, '/');
     const char *name = slash && slash[1] ? slash + 1 : root->path;
-    return ewi_buffer_append_text(folders, "[{\"uri\":") &&
-           ewi_jtext_quote(folders, root->uri, strlen(root->uri)) &&
-           ewi_buffer_append_text(folders, ",\"name\":") &&
-           ewi_jtext_quote(folders, name, strlen(name)) && ewi_buffer_append_text(folders, "}]");
+    ewi_json list = EWI_LSP_JSON;
+    ewi_json_open(&list, NULL, '[');
+    ewi_json_open(&list, NULL, '{');
+    ewi_json_text(&list, "uri", root->uri);
+    ewi_json_text(&list, "name", name);
+    ewi_json_close(&list, '}');
+    ewi_json_close(&list, ']');
+    *folders = list.text;
+    return !list.failed;
 }
 
 /* No processId: the host's means nothing in another world's process table, and a server that
@@ -127,22 +132,20 @@ static bool initialise(ewi_lsp_call *call)
     ewi_lsp *lsp = call->lsp;
     const ew_lsp_args *args = ew_op_args(call->op);
     const ew_lsp_server *server = ew_op_result(call->op);
-    ewi_buffer params = {0};
-    ewi_buffer options = {0};
+    ewi_json params = EWI_LSP_JSON;
+    ewi_json_text(&params, "processId", NULL);
+    ewi_json_text(&params, "rootUri", server->root_uri);
+    ewi_json_raw(&params, "workspaceFolders", lsp->folders.data, lsp->folders.length);
+    ewi_json_begin(&params, "capabilities", "");
+    params.failed |= !ewi_lsp_write_capabilities(lsp, args, &params.text);
+    ewi_lsp_typescript_options(args, &params);
+    ewi_json_open(&params, "clientInfo", '{');
+    ewi_json_text(&params, "name", "libexecworld");
+    ewi_json_text(&params, "version", ew_version());
+    ewi_json_close(&params, '}');
     call->answered = initialised;
-    bool ok = ewi_lsp_typescript_options(args, &options) &&
-              ewi_buffer_append_text(&params, "{\"processId\":null,\"rootUri\":") &&
-              ewi_jtext_quote(&params, server->root_uri, strlen(server->root_uri)) &&
-              ewi_buffer_printf(&params,
-                                ",\"workspaceFolders\":%s,\"capabilities\":", lsp->folders.data) &&
-              ewi_lsp_write_capabilities(lsp, args, &params) &&
-              ewi_buffer_printf(
-                  &params, "%s%s,\"clientInfo\":{\"name\":\"libexecworld\",\"version\":\"%s\"}}",
-                  options.data ? ",\"initializationOptions\":" : "",
-                  options.data ? options.data : "", ew_version()) &&
-              ewi_lsp_ask(call, "initialize", params.data);
-    ewi_buffer_free(&params);
-    ewi_buffer_free(&options);
+    bool ok = ewi_lsp_json_end(&params) && ewi_lsp_ask(call, "initialize", params.text.data);
+    ewi_buffer_free(&params.text);
     return ok;
 }
 

@@ -114,12 +114,10 @@ bool ewi_lsp_relay_diagnostics(ewi_lsp_document *doc)
     ewi_lsp *lsp = doc->lsp;
     if (!lsp->relays_pulls || lsp->publishes || lsp->phase != EWI_LSP_SERVING)
         return true;
-    ewi_buffer params = {0};
+    ewi_json params = ewi_lsp_document_params(doc->uri);
+    ewi_json_close(&params, '}');
     doc->relay_id = ++lsp->issued;
-    bool ok = ewi_buffer_printf(&params, "{\"textDocument\":{\"uri\":\"%s\"}}", doc->uri) &&
-              ewi_lsp_send(lsp, doc->relay_id, "textDocument/diagnostic", params.data);
-    ewi_buffer_free(&params);
-    return ok;
+    return ewi_lsp_send_json(lsp, doc->relay_id, "textDocument/diagnostic", &params);
 }
 
 void ewi_lsp_on_relayed(ewi_lsp *lsp, uint64_t id, ewi_jtext result)
@@ -129,17 +127,17 @@ void ewi_lsp_on_relayed(ewi_lsp *lsp, uint64_t id, ewi_jtext result)
         if (!id || doc->relay_id != id || !doc->on_server)
             continue;
         ewi_jtext items = ewi_jtext_get(result, "items");
-        ewi_buffer params = {0};
         if (ewi_jtext_kind(items) != '[' || lsp->publishes)
             return;
-        if (ewi_buffer_printf(&params, "{\"uri\":\"%s\",\"version\":%" PRId32 ",\"diagnostics\":",
-                              doc->uri, doc->version) &&
-            ewi_buffer_append(&params, items.data, items.length) &&
-            ewi_buffer_append_text(&params, "}"))
-            ewi_lsp_report_notification(lsp, publish_method, params.data);
+        ewi_json params = EWI_LSP_JSON;
+        ewi_json_text(&params, "uri", doc->uri);
+        ewi_json_number(&params, "version", doc->version);
+        ewi_json_raw(&params, "diagnostics", items.data, items.length);
+        if (ewi_lsp_json_end(&params))
+            ewi_lsp_report_notification(lsp, publish_method, params.text.data);
         else
             ewi_lsp_fail_memory(lsp);
-        ewi_buffer_free(&params);
+        ewi_buffer_free(&params.text);
         return;
     }
 }

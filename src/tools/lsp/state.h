@@ -4,6 +4,7 @@
 
 #include "framing.h"
 #include "util/json_text.h"
+#include "util/json_writer.h"
 #include "util/list.h"
 
 #include <execworld/execworld.h>
@@ -204,6 +205,18 @@ void ewi_lsp_listen(ewi_lsp *lsp);
 bool ewi_lsp_send(ewi_lsp *lsp, uint64_t id, const char *method, const char *params);
 bool ewi_lsp_send_response(ewi_lsp *lsp, ewi_jtext id, const char *result, const char *error);
 
+/* A writer for a message's params, or the like. */
+#define EWI_LSP_JSON ((ewi_json){.form = EWI_JSON_LOSSY})
+
+/* Closes its outermost object, and gives the text; or NULL if memory ran out. */
+const char *ewi_lsp_json_end(ewi_json *json);
+
+/* Ends `params`, sends them and frees them. */
+bool ewi_lsp_send_json(ewi_lsp *lsp, uint64_t id, const char *method, ewi_json *params);
+
+/* Params with "textDocument" open, and its "uri" written. */
+ewi_json ewi_lsp_document_params(const char *uri);
+
 /* Closes its stdin after what has been sent. */
 void ewi_lsp_hang_up(ewi_lsp *lsp);
 
@@ -334,12 +347,12 @@ enum {
 };
 
 /* The initializationOptions for any server: the host's, with what that one needs. Perhaps none. */
-bool ewi_lsp_typescript_options(const ew_lsp_args *args, ewi_buffer *options);
+void ewi_lsp_typescript_options(const ew_lsp_args *args, ewi_json *params);
 bool ewi_lsp_typescript_can_pull(ewi_jtext capabilities);
 
 /* The parameters of a workspace/executeCommand, and its `body` added to an array that is open. */
-bool ewi_lsp_typescript_request(const char *uri, unsigned part, ewi_buffer *params);
-bool ewi_lsp_typescript_convert(ewi_jtext items, ewi_buffer *set);
+ewi_json ewi_lsp_typescript_request(const char *uri, unsigned part);
+void ewi_lsp_typescript_convert(ewi_jtext items, ewi_json *set);
 
 /* ---- languages.c ---- */
 

@@ -1,52 +1,60 @@
 /* The notifications that give the server a document's text, and take it away. */
 #include "document.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* A CR by itself goes as LF. To the protocol they are the same, and no position moves, but clangd
  * would count the lines differently. */
-static bool quote_text(ewi_buffer *out, const ewi_buffer *text)
+static void write_text(ewi_json *params, const ewi_buffer *text)
 {
-    size_t start = out->length;
-    if (!ewi_jtext_quote(out, text->data, text->length))
-        return false;
-    for (char *at = out->data + start; (at = strchr(at, '\\')); at += 2)
+    size_t start = params->text.length;
+    ewi_json_begin(params, "text", "");
+    params->failed |= !ewi_jtext_quote(&params->text, text->data, text->length);
+    if (params->failed)
+        return;
+    for (char *at = params->text.data + start; (at = strchr(at, '\\')); at += 2)
         if (at[1] == 'r' && strncmp(at + 2, "\\n", 2) != 0)
             at[1] = 'n';
-    return true;
 }
 
-/* Sends `before`, the text if there is one, and `after`, following the document's URI. */
-static bool tell(ewi_lsp_document *doc, const char *method, const char *before,
-                 const ewi_buffer *text, const char *after)
+static bool tell_opened(ewi_lsp_document *doc, int32_t version, const ewi_buffer *text)
 {
-    ewi_buffer params = {0};
-    bool ok = ewi_buffer_append_text(&params, "{\"textDocument\":{\"uri\":") &&
-              ewi_jtext_quote(&params, doc->uri, strlen(doc->uri)) &&
-              ewi_buffer_append_text(&params, before) && (!text || quote_text(&params, text)) &&
-              ewi_buffer_append_text(&params, after) &&
-              ewi_lsp_send(doc->lsp, 0, method, params.data);
-    ewi_buffer_free(&params);
-    return ok;
+    ewi_json params = ewi_lsp_document_params(doc->uri);
+    ewi_json_number(&params, "version", version);
+    ewi_json_text(&params, "languageId", doc->language);
+    write_text(&params, text);
+    ewi_json_close(&params, '}');
+    return ewi_lsp_send_json(doc->lsp, 0, "textDocument/didOpen", &params);
+}
+
+static bool tell_changed(ewi_lsp_document *doc, int32_t version, const ewi_buffer *text)
+{
+    ewi_json params = ewi_lsp_document_params(doc->uri);
+    ewi_json_number(&params, "version", version);
+    ewi_json_close(&params, '}');
+    ewi_json_open(&params, "contentChanges", '[');
+    ewi_json_open(&params, NULL, '{');
+    write_text(&params, text);
+    ewi_json_close(&params, '}');
+    ewi_json_close(&params, ']');
+    return ewi_lsp_send_json(doc->lsp, 0, "textDocument/didChange", &params);
+}
+
+/* `text` may be NULL. */
+static bool tell(ewi_lsp_document *doc, const char *method, const ewi_buffer *text)
+{
+    ewi_json params = ewi_lsp_document_params(doc->uri);
+    ewi_json_close(&params, '}');
+    if (text)
+        write_text(&params, text);
+    return ewi_lsp_send_json(doc->lsp, 0, method, &params);
 }
 
 static bool tell_text(ewi_lsp_document *doc, const ewi_buffer *text)
 {
     /* One count for all documents, so that a reopened one never repeats a version. */
     int32_t version = doc->lsp->last_version = doc->lsp->last_version % INT32_MAX + 1;
-    ewi_buffer head = {0};
-    bool ok = ewi_buffer_printf(&head, ",\"version\":%" PRId32, version);
-    if (doc->on_server)
-        ok = ok && ewi_buffer_append_text(&head, "},\"contentChanges\":[{\"text\":") &&
-             tell(doc, "textDocument/didChange", head.data, text, "}]}");
-    else
-        ok = ok && ewi_buffer_append_text(&head, ",\"languageId\":") &&
-             ewi_jtext_quote(&head, doc->language, strlen(doc->language)) &&
-             ewi_buffer_append_text(&head, ",\"text\":") &&
-             tell(doc, "textDocument/didOpen", head.data, text, "}}");
-    ewi_buffer_free(&head);
-    if (!ok)
+    if (!(doc->on_server ? tell_changed : tell_opened)(doc, version, text))
         return false;
     if (!doc->on_server)
         doc->doubt = EWI_LSP_NO_DOUBT;
@@ -59,10 +67,8 @@ static bool tell_text(ewi_lsp_document *doc, const ewi_buffer *text)
 /* The change is already on disk, and many servers check dependent files only when told so. */
 static bool tell_saved(ewi_lsp_document *doc)
 {
-    bool with_text = doc->lsp->wants_saved_text;
     return !doc->lsp->wants_saves ||
-           tell(doc, "textDocument/didSave", with_text ? "},\"text\":" : "}",
-                with_text ? &doc->text : NULL, "}");
+           tell(doc, "textDocument/didSave", doc->lsp->wants_saved_text ? &doc->text : NULL);
 }
 
 static bool replace_text(ewi_lsp_document *doc, const char *text, size_t length)
@@ -98,7 +104,7 @@ bool ewi_lsp_send_text(ewi_lsp_document *doc, const char *text, size_t length, b
 
 static bool tell_closed(ewi_lsp_document *doc)
 {
-    if (doc->on_server && !tell(doc, "textDocument/didClose", "}", NULL, "}"))
+    if (doc->on_server && !tell(doc, "textDocument/didClose", NULL))
         return false;
     doc->on_server = false;
     return true;

@@ -3,7 +3,6 @@
  * file while the project loads. Both have a remedy that is particular to it. */
 #include "state.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static const char pass_through[] = "typescript.tsserverRequest";
@@ -16,16 +15,24 @@ static bool is_its_command_line(const char *const *argv)
     return false;
 }
 
-bool ewi_lsp_typescript_options(const ew_lsp_args *args, ewi_buffer *options)
+void ewi_lsp_typescript_options(const ew_lsp_args *args, ewi_json *params)
 {
+    static const char key[] = "initializationOptions";
     const char *text = args->options ? args->options : "{}";
     ewi_jtext given = ewi_jtext_parse(text, strlen(text));
     if (!is_its_command_line(args->argv) || ewi_jtext_kind(given) != '{' ||
-        ewi_jtext_get(given, "tsserver").data)
-        return !args->options || ewi_buffer_append_text(options, args->options);
-    return ewi_buffer_printf(options, "{\"tsserver\":{\"useSyntaxServer\":\"never\"}%s%s",
-                             ewi_jtext_next(given, NULL, &(ewi_jtext){0}) ? "," : "",
-                             given.data + 1);
+        ewi_jtext_get(given, "tsserver").data) {
+        if (args->options)
+            ewi_json_raw(params, key, text, strlen(text));
+        return;
+    }
+    ewi_json_open(params, key, '{');
+    ewi_json_open(params, "tsserver", '{');
+    ewi_json_text(params, "useSyntaxServer", "never");
+    ewi_json_close(params, '}');
+    if (ewi_jtext_next(given, NULL, &(ewi_jtext){0}))
+        ewi_json_raw(params, NULL, given.data + 1, given.length - 2);
+    ewi_json_close(params, '}');
 }
 
 bool ewi_lsp_typescript_can_pull(ewi_jtext capabilities)
@@ -38,30 +45,39 @@ bool ewi_lsp_typescript_can_pull(ewi_jtext capabilities)
     return false;
 }
 
-bool ewi_lsp_typescript_request(const char *uri, unsigned part, ewi_buffer *params)
+ewi_json ewi_lsp_typescript_request(const char *uri, unsigned part)
 {
-    static const char *const parts[EWI_LSP_TYPESCRIPT_PARTS] = {"syntactic", "semantic",
-                                                                "suggestion"};
-    return ewi_buffer_printf(
-        params, "{\"command\":\"%s\",\"arguments\":[\"%sDiagnosticsSync\",{\"file\":\"%s\"}]}",
-        pass_through, parts[part], uri);
+    static const char *const parts[EWI_LSP_TYPESCRIPT_PARTS] = {
+        "syntacticDiagnosticsSync", "semanticDiagnosticsSync", "suggestionDiagnosticsSync"};
+    ewi_json params = EWI_LSP_JSON;
+    ewi_json_text(&params, "command", pass_through);
+    ewi_json_open(&params, "arguments", '[');
+    ewi_json_text(&params, NULL, parts[part]);
+    ewi_json_open(&params, NULL, '{');
+    ewi_json_text(&params, "file", uri);
+    ewi_json_close(&params, '}');
+    ewi_json_close(&params, ']');
+    return params;
 }
 
 /* tsserver counts from 1. */
-static bool add_position(ewi_buffer *set, const char *before, ewi_jtext place)
+static void add_position(ewi_json *set, const char *key, ewi_jtext item)
 {
     int64_t line = 1;
     int64_t offset = 1;
+    ewi_jtext place = ewi_jtext_get(item, key);
     ewi_jtext_integer(ewi_jtext_get(place, "line"), &line);
     ewi_jtext_integer(ewi_jtext_get(place, "offset"), &offset);
-    return ewi_buffer_printf(set, "%s{\"line\":%" PRId64 ",\"character\":%" PRId64 "}", before,
-                             line - 1, offset - 1);
+    ewi_json_open(set, key, '{');
+    ewi_json_number(set, "line", line - 1);
+    ewi_json_number(set, "character", offset - 1);
+    ewi_json_close(set, '}');
 }
 
-static bool add_member(ewi_buffer *set, const char *name, ewi_jtext value)
+static void add_member(ewi_json *set, const char *key, ewi_jtext value)
 {
-    return !value.data || (ewi_buffer_printf(set, ",\"%s\":", name) &&
-                           ewi_buffer_append(set, value.data, value.length));
+    if (value.data)
+        ewi_json_raw(set, key, value.data, value.length);
 }
 
 static int severity_of(ewi_jtext category)
@@ -71,18 +87,18 @@ static int severity_of(ewi_jtext category)
     return ewi_jtext_is(category, "suggestion") ? 4 : 1;
 }
 
-bool ewi_lsp_typescript_convert(ewi_jtext items, ewi_buffer *set)
+void ewi_lsp_typescript_convert(ewi_jtext items, ewi_json *set)
 {
-    bool ok = true;
-    for (ewi_jtext item = {0}; ok && ewi_jtext_next(items, NULL, &item);) {
-        ok = ewi_buffer_append_text(set, set->length > 1 ? "," : "") &&
-             add_position(set, "{\"range\":{\"start\":", ewi_jtext_get(item, "start")) &&
-             add_position(set, ",\"end\":", ewi_jtext_get(item, "end")) &&
-             ewi_buffer_printf(set, "},\"severity\":%d,\"source\":\"typescript\"",
-                               severity_of(ewi_jtext_get(item, "category"))) &&
-             add_member(set, "code", ewi_jtext_get(item, "code")) &&
-             add_member(set, "message", ewi_jtext_get(item, "text")) &&
-             ewi_buffer_append_text(set, "}");
+    for (ewi_jtext item = {0}; ewi_jtext_next(items, NULL, &item);) {
+        ewi_json_open(set, NULL, '{');
+        ewi_json_open(set, "range", '{');
+        add_position(set, "start", item);
+        add_position(set, "end", item);
+        ewi_json_close(set, '}');
+        ewi_json_number(set, "severity", severity_of(ewi_jtext_get(item, "category")));
+        ewi_json_text(set, "source", "typescript");
+        add_member(set, "code", ewi_jtext_get(item, "code"));
+        add_member(set, "message", ewi_jtext_get(item, "text"));
+        ewi_json_close(set, '}');
     }
-    return ok;
 }

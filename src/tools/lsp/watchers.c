@@ -142,29 +142,35 @@ static bool is_wanted(const ewi_lsp *lsp, const ew_watch_change *change)
     return false;
 }
 
-static bool add_change(ewi_buffer *params, const char *path, ew_watch_kind kind)
+static void add_change(ewi_json *params, const char *path, ew_watch_kind kind)
 {
     static const int types[] = {
         [EW_WATCH_CREATED] = 1, [EW_WATCH_CHANGED] = 2, [EW_WATCH_REMOVED] = 3};
-    size_t length = ew_path_to_uri(path, NULL, 0);
-    if (!ewi_buffer_printf(params, "%s{\"type\":%d,\"uri\":\"",
-                           params->length ? "," : "{\"changes\":[", types[kind]) ||
-        !ewi_buffer_reserve(params, length))
-        return false;
-    params->length += ew_path_to_uri(path, params->data + params->length, length + 1);
-    return ewi_buffer_append_text(params, "\"}");
+    size_t size = ew_path_to_uri(path, NULL, 0) + 1;
+    char *uri = malloc(size);
+    if (!params->text.length)
+        ewi_json_open(params, "changes", '[');
+    if (uri)
+        ew_path_to_uri(path, uri, size);
+    params->failed |= !uri;
+    ewi_json_open(params, NULL, '{');
+    ewi_json_number(params, "type", types[kind]);
+    ewi_json_text(params, "uri", uri);
+    ewi_json_close(params, '}');
+    free(uri);
 }
 
 bool ewi_lsp_tell_watchers(ewi_lsp *lsp, const ew_watch_events *events)
 {
-    ewi_buffer params = {0};
-    bool ok = !events->rescan || ewi_list_empty(&lsp->watchers) ||
-              add_change(&params, lsp->root.data, EW_WATCH_CHANGED);
-    for (const ew_watch_change *const *change = events->changes; ok && change && *change; change++)
-        ok = !is_wanted(lsp, *change) ||
-             add_change(&params, (*change)->path, (ew_watch_kind)(*change)->kind);
-    if (ok && params.length)
-        ok = ewi_buffer_append_text(&params, "]}") && ewi_lsp_send(lsp, 0, method, params.data);
-    ewi_buffer_free(&params);
-    return ok;
+    ewi_json params = EWI_LSP_JSON;
+    if (events->rescan && !ewi_list_empty(&lsp->watchers))
+        add_change(&params, lsp->root.data, EW_WATCH_CHANGED);
+    for (const ew_watch_change *const *change = events->changes; change && *change; change++) {
+        if (is_wanted(lsp, *change))
+            add_change(&params, (*change)->path, (ew_watch_kind)(*change)->kind);
+    }
+    if (!params.text.length && !params.failed)
+        return true;
+    ewi_json_close(&params, ']');
+    return ewi_lsp_send_json(lsp, 0, method, &params);
 }

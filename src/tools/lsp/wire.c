@@ -143,14 +143,17 @@ void ewi_lsp_hang_up(ewi_lsp *lsp)
     flush(lsp);
 }
 
-/* `head` has the members so far, and is freed. What a deaf server is sent is never written. */
-static bool finish(ewi_lsp *lsp, ewi_buffer *head, bool ok, const char *key, const char *payload)
+/* `members` are those so far, and are freed. What a deaf server is sent is never written. */
+static bool finish(ewi_lsp *lsp, ewi_json *members, const char *key, const char *payload)
 {
     enum {
         HEADER_ROOM = 64
     };
     ewi_buffer *outbox = &lsp->outbox;
-    ok = ok && (!payload || ewi_buffer_printf(head, ",\"%s\":", key));
+    ewi_buffer *head = &members->text;
+    if (payload)
+        ewi_json_begin(members, key, "");
+    bool ok = !members->failed;
     size_t length = head->length + (payload ? strlen(payload) : 0) + 1;
     size_t before = outbox->length;
     if (ok && (lsp->deaf || lsp->phase >= EWI_LSP_ENDING)) {
@@ -171,18 +174,39 @@ static bool finish(ewi_lsp *lsp, ewi_buffer *head, bool ok, const char *key, con
 
 bool ewi_lsp_send(ewi_lsp *lsp, uint64_t id, const char *method, const char *params)
 {
-    ewi_buffer head = {0};
-    bool ok = ewi_buffer_append_text(&head, "{\"jsonrpc\":\"2.0\",") &&
-              (!id || ewi_buffer_printf(&head, "\"id\":%" PRIu64 ",", id)) &&
-              ewi_buffer_append_text(&head, "\"method\":") &&
-              ewi_jtext_quote(&head, method, strlen(method));
-    return finish(lsp, &head, ok, "params", params);
+    ewi_json head = EWI_LSP_JSON;
+    ewi_json_text(&head, "jsonrpc", "2.0");
+    if (id)
+        ewi_json_number(&head, "id", (int64_t)id);
+    ewi_json_text(&head, "method", method);
+    return finish(lsp, &head, "params", params);
+}
+
+const char *ewi_lsp_json_end(ewi_json *json)
+{
+    ewi_json_close(json, '}');
+    return json->failed ? NULL : json->text.data;
+}
+
+bool ewi_lsp_send_json(ewi_lsp *lsp, uint64_t id, const char *method, ewi_json *params)
+{
+    bool ok = ewi_lsp_json_end(params) && ewi_lsp_send(lsp, id, method, params->text.data);
+    ewi_buffer_free(&params->text);
+    return ok;
+}
+
+ewi_json ewi_lsp_document_params(const char *uri)
+{
+    ewi_json params = EWI_LSP_JSON;
+    ewi_json_open(&params, "textDocument", '{');
+    ewi_json_text(&params, "uri", uri);
+    return params;
 }
 
 bool ewi_lsp_send_response(ewi_lsp *lsp, ewi_jtext id, const char *result, const char *error)
 {
-    ewi_buffer head = {0};
-    bool ok = ewi_buffer_append_text(&head, "{\"jsonrpc\":\"2.0\",\"id\":") &&
-              ewi_buffer_append(&head, id.data, id.length);
-    return finish(lsp, &head, ok, error ? "error" : "result", error ? error : result);
+    ewi_json head = EWI_LSP_JSON;
+    ewi_json_text(&head, "jsonrpc", "2.0");
+    ewi_json_raw(&head, "id", id.data, id.length);
+    return finish(lsp, &head, error ? "error" : "result", error ? error : result);
 }
