@@ -4,7 +4,6 @@
 #include "fs/file.h"
 #include "fs/metadata.h"
 #include "machine/system.h"
-#include "machine/walk/walk.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,34 +73,4 @@ int ewi_copy_directory_metadata(ewi_name_at from, int to)
     int error = fstat(fd, &status) == 0 ? ewi_metadata_copy(fd, &status, to) : errno;
     close(fd);
     return error;
-}
-
-static int remove_contents(int top, bool ours)
-{
-    ewi_walk walk;
-    ewi_walk_open(&walk, &(ewi_walk_args){.dir = top, .path = "/"});
-    int error = 0;
-    for (const ewi_walk_entry *at; (at = ewi_walk_next(&walk));) {
-        bool directory = at->type == EW_FILE_DIRECTORY;
-        if (at->step == EWI_WALK_ENTRY && directory && ours)
-            fchmodat(at->dir, at->name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-        if (at->step == (directory ? EWI_WALK_LEFT : EWI_WALK_ENTRY) && at->dir >= 0 &&
-            unlinkat(at->dir, at->name, directory ? AT_REMOVEDIR : 0) != 0 && errno != ENOENT &&
-            !error)
-            error = errno;
-    }
-    int ended = ewi_walk_close(&walk);
-    return error ? error : ended;
-}
-
-int ewi_remove_entry(ewi_name_at entry, bool ours)
-{
-    int top = ewi_open_reference(entry.dir, entry.name, O_DIRECTORY | O_NOFOLLOW);
-    if (top >= 0 && ours)
-        fchmodat(entry.dir, entry.name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-    int error = top < 0 ? 0 : remove_contents(top, ours);
-    ewi_fd_close(top);
-    return unlinkat(entry.dir, entry.name, top < 0 ? 0 : AT_REMOVEDIR) == 0 ? 0
-           : error                                                          ? error
-                                                                            : errno;
 }

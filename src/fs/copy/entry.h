@@ -22,10 +22,6 @@ int ewi_copy_entry(const ew_op *op, ewi_name_at from, const struct stat *status,
 /* Gives the open directory `to` the same of the directory `from`. Call it once it is filled. */
 int ewi_copy_directory_metadata(ewi_name_at from, int to);
 
-/* Removes it with all that it holds, and cannot be stopped. With `ours` it is a draft, whose
- * directories are made writable first. */
-int ewi_remove_entry(ewi_name_at entry, bool ours);
-
 /* ---- content_linux.c ---- */
 
 /* Fills the empty file `to`: by sharing the blocks where the filesystem can, and keeping holes. */

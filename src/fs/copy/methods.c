@@ -1,6 +1,7 @@
 /* copy_tree, and rename between mounts. */
 #include "fs/copy/tree.h"
 #include "fs/file.h"
+#include "fs/removal.h"
 #include "machine/system.h"
 #include "machine/walk/walk.h"
 
@@ -83,7 +84,7 @@ void ewi_move_across(ewi_job *job, const ewi_place *from, const ewi_place *to, b
         ewi_copy_tree(&copy))
         return;
     /* The move has committed, so a cancel no longer stops it. */
-    int error = ewi_remove_entry(copy.from, false);
+    int error = ewi_remove(&(ewi_removal){.recursive = true}, from->dir, from->name);
     if (error)
         ew_op_set_error(job->op, EW_OK, error, "%s is whole, but %s could not be removed",
                         to->label, from->label);

@@ -2,6 +2,7 @@
 
 #include "fs/draft.h"
 #include "fs/file.h"
+#include "fs/removal.h"
 #include "machine/system.h"
 #include "machine/walk/walk.h"
 
@@ -116,12 +117,13 @@ static ew_code install(copier *c, const char *name)
 
 static void discard_drafts(copier *c)
 {
+    ewi_removal removal = {.recursive = true, .unlock = true};
     while (c->draft[0] && c->trail.depth > c->draft_depth)
         ewi_trail_pop(&c->trail);
     if (c->draft[0])
-        ewi_remove_entry((ewi_name_at){ewi_trail_dir(&c->trail), c->draft}, true);
+        ewi_remove(&removal, ewi_trail_dir(&c->trail), c->draft);
     if (c->links_name[0])
-        ewi_remove_entry((ewi_name_at){c->links_parent, c->links_name}, true);
+        ewi_remove(&removal, c->links_parent, c->links_name);
 }
 
 /* ---- Entries ---- */
