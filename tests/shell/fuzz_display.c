@@ -41,16 +41,18 @@ static void check_screen(ewi_screen *screen)
     ewi_buffer_free(&rows);
 }
 
-/* The first four bytes choose the size, the chunks, the kind of text and the limit. A 0xFF at a
- * chunk's start, which is never part of a character, also resizes. */
+/* The first four bytes choose the size, the chunks, the kind of text and the limit. A 0xFF, which
+ * is never part of a character, starts a chunk and resizes. */
 static void play(ewi_display *display, const uint8_t *data, size_t size, size_t chunk, size_t limit)
 {
     display->transcript =
         (ewi_transcript){.head_limit = 7, .limit = limit, .rendered = data[2] >= 0x80};
     display->marker = "314159265358979";
     require(ewi_screen_open(&display->screen, 2 + data[0] % 30U, 2 + data[1] % 90U) == EW_OK);
-    for (size_t at = 4; at < size; at += chunk) {
-        size_t length = size - at < chunk ? size - at : chunk;
+    for (size_t at = 4, length; at < size; at += length) {
+        length = size - at < chunk ? size - at : chunk;
+        const uint8_t *resize = memchr(data + at + 1, 0xFF, length - 1);
+        length = resize ? (size_t)(resize - data) - at : length;
         if (data[at] == 0xFF)
             require(
                 ewi_screen_resize(&display->screen, 2 + (uint32_t)at % 29, 2 + (uint32_t)at % 97));
@@ -78,9 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     play(&bounded, data, size, 1 + data[2] % 16U, 1 + (size_t)data[3]);
     ewi_transcript_span one = ewi_transcript_unread(&whole.transcript).tail;
     ewi_transcript_span other = ewi_transcript_unread(&cut.transcript).tail;
-    /* Moves depend on the size, and the three were resized at different times. */
-    if (!memchr(data, 0xFF, size) && !whole.transcript.rendered)
-        require(one.length == other.length && memcmp(one.data, other.data, one.length) == 0);
+    require(one.length == other.length && memcmp(one.data, other.data, one.length) == 0);
     ewi_display_free(&whole);
     ewi_display_free(&cut);
     ewi_display_free(&bounded);
