@@ -3,7 +3,6 @@ cli_sources = files(
   'help.c',
   'io.c',
   'json.c',
-  'main.c',
   'options.c',
   'report.c',
   'sandbox.c',
@@ -16,7 +15,8 @@ subdir('rpc')
 subdir('mcp')
 
 # Static, so that the one file can be copied to a far machine.
-execworld_cli = executable('execworld', cli_sources,
+execworld_cli = executable('execworld', 'main.c', cli_sources,
+  c_args: fuzz_coverage,
   include_directories: private_includes,
   dependencies: [execworld_static_dep, musl_speedups],
   install: true)

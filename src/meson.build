@@ -5,12 +5,13 @@ foreach part : ['util', 'cancel', 'core', 'catalog', 'machine', 'keeper', 'sandb
 endforeach
 
 library_dependencies = [threads, libuv, xxhash, libtsm, jansson, pcre2, have_remote ? nghttp2 : []]
+fuzz_coverage = get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []
 version_script = files('execworld.map')
 
 libraries = both_libraries('execworld', library_sources,
   c_args: ['-DEWI_VERSION="@0@"'.format(meson.project_version()),
            get_option('assertions') ? ['-DEWI_ASSERTIONS'] : [],
-           get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : []],
+           fuzz_coverage],
   include_directories: private_includes,
   dependencies: library_dependencies,
   gnu_symbol_visibility: 'hidden',

@@ -37,7 +37,7 @@ static bool open_world(cli_context *cli)
     return cli->status == CLI_OK;
 }
 
-static void prepare(mcp_server *server)
+void mcp_prepare(mcp_server *server)
 {
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
@@ -54,7 +54,7 @@ static void prepare(mcp_server *server)
 }
 
 /* The world's shutdown then waits for all that these were running. */
-static void clean_up(mcp_server *server)
+void mcp_clean_up(mcp_server *server)
 {
     mcp_end_threads(server);
     ew_shell_close(server->shell);
@@ -79,10 +79,10 @@ static int mcp_main(cli_context *cli)
     if (!cli_parse(cli, options, 0, 0) || !cli_transport_open(&server.transport, cli, 0))
         return cli->status;
     choose_defaults(cli, show_credentials);
-    prepare(&server);
+    mcp_prepare(&server);
     if (open_world(cli))
         cli->status = mcp_serve(&server);
-    clean_up(&server);
+    mcp_clean_up(&server);
     cli_transport_close(&server.transport);
     return cli->status;
 }

@@ -163,6 +163,11 @@ struct mcp_call {
     uint64_t progress;
 };
 
+/* ---- mcp.c: before and after serving ---- */
+
+void mcp_prepare(mcp_server *server);
+void mcp_clean_up(mcp_server *server);
+
 /* ---- protocol.c ---- */
 
 /* Serves the client, and returns the exit status once every call has ended. */

@@ -15,5 +15,10 @@ foreach module : ['test_methods', 'test_transport']
     timeout: 300)
 endforeach
 
-fuzz_targets += {'rpc': files('fuzz_rpc.c', '../../cli/rpc/input.c', '../../cli/rpc/output.c',
-  '../../cli/rpc/pipe_linux.c')}
+command_parts = static_library('command', objects: execworld_cli.extract_objects(cli_sources))
+fuzz_targets += {'rpc': files('fuzz_rpc.c'), 'mcp': files('fuzz_mcp.c')}
+fuzz_needs += {
+  'rpc': declare_dependency(link_with: command_parts),
+  'mcp': declare_dependency(link_with: command_parts,
+    link_args: '-Wl,--wrap=cli_transport_serve,--wrap=cli_message_send,--wrap=mcp_start_call'),
+}
