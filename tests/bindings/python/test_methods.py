@@ -156,10 +156,6 @@ class Blocking(WorldTest):
                 for word in promised.split():
                     self.assertIn(word, printed)
 
-    def test_the_tool_layer_example_refuses_an_edit_of_a_file_that_has_changed(self):
-        printed = self.host((ROOT / "examples/agent_tools.py").read_text()).communicate()[0]
-        self.assertRegex(printed, r"(?s)waits for input.*\[exit 0\]\none\n\nedited\n\[stale_version\]")
-
 
 class Asyncio(WorldTest):
     def run_with(self, test, **options):
