@@ -5,6 +5,7 @@ A name that is not UTF-8 has lone surrogates for its stray bytes, as in `os.list
 from __future__ import annotations
 
 import binascii
+import functools
 import json
 import os
 from collections.abc import Mapping
@@ -89,14 +90,21 @@ def _decode_value(kind: str, value: Any) -> Any:
     return json.loads(text) if kind == "json" else text
 
 
-def class_name(name: str) -> str:
-    return name.title().replace("_", "")
+@functools.cache
+def _layout(struct: str) -> tuple[type, list[str], list[tuple[str, str]]]:
+    """Its class, the fields that are taken as they come, and the others with their kinds."""
+    table = STRUCTS[struct]
+    plain = [name for name, kind in table.items() if kind == "plain" and name != "from" and not name.endswith("_ms")]
+    others = [(name, kind) for name, kind in table.items() if name not in plain]
+    return getattr(types, struct.title().replace("_", "")), plain, others
 
 
 def decode(struct: str, sent: dict[str, Any]) -> Any:
-    result = object.__new__(getattr(types, class_name(struct)))
+    record, plain, others = _layout(struct)
+    result: Any = object.__new__(record)
     fields = vars(result)
-    for name, kind in STRUCTS[struct].items():
+    fields.update(zip(plain, map(sent.get, plain)))
+    for name, kind in others:
         if name.endswith("_ms"):
             fields[name[:-3]] = sent.get(name, 0) / 1000
         else:

@@ -1,14 +1,17 @@
 """One `execworld rpc` child, and the calls that are pending on it.
 
 One thread writes and another reads. A caller only puts its request in a queue, which never blocks
-an event loop, is safe in a finalizer, and cannot be cut in half by KeyboardInterrupt.
+an event loop, is safe in a finalizer or a signal handler, and cannot be cut in half by
+KeyboardInterrupt. An event loop writes a small request itself if it can, which spares waking a thread.
 """
 from __future__ import annotations
 
+import collections
 import itertools
 import json
 import os
 import queue
+import select
 import sys
 import threading
 
@@ -17,13 +20,16 @@ from ._errors import error
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, Union
 
     Answer = dict[str, Any]
+    # A request, its cancel, a notification, or the end.
+    Outgoing = Union["Call", tuple["Call"], bytes, None]
 
 _LAST_WORDS = 4000
 _MOST_MIB = 128  # What `execworld rpc` takes in one request.
 
+_to_json = json.JSONEncoder(allow_nan=False).encode
 _connections: set[Connection] = set()
 # Held while a child starts, so that a fork never sees descriptors that it cannot find and close.
 _starting = threading.RLock()
@@ -53,8 +59,8 @@ class Connection:
     def __init__(self) -> None:
         self._numbers = itertools.count(1)
         self._pending: dict[int, Call] = {}
-        # A request, its cancel, a notification, or the end.
-        self._outgoing: queue.SimpleQueue[Call | tuple[Call] | bytes | None] = queue.SimpleQueue()
+        self._outgoing: collections.deque[Outgoing] = collections.deque()  # Each stays until it is written.
+        self._bell: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._refusal: Answer | None = None
         self._words = b""
@@ -73,6 +79,7 @@ class Connection:
         path = executable()
         (its_in, self._in), (self._out, its_out), (self._err, its_err) = os.pipe(), os.pipe(), os.pipe()
         self._descriptors = {self._in, self._out, self._err}
+        os.set_blocking(self._in, False)
         its_own = [its_in, its_out, its_err]
         try:
             actions = [(os.POSIX_SPAWN_DUP2, source, target) for target, source in enumerate(its_own)]
@@ -92,7 +99,7 @@ class Connection:
         number = next(self._numbers)
         head = {"jsonrpc": "2.0", "id": number, **request, **({} if content is None else {"content": len(content)})}
         try:
-            line = json.dumps(head, allow_nan=False).encode() + b"\n"
+            line = _to_json(head).encode() + b"\n"
         except (TypeError, ValueError) as cause:
             raise error(f"{request['method']}: {cause}", "invalid", "none") from None
         if (size := len(line) + len(content or b"")) > _MOST_MIB << 20:
@@ -101,23 +108,36 @@ class Connection:
         return Call(number, line + (content or b""), settle)
 
     def send(self, call: Call) -> None:
-        self._outgoing.put(call)
+        self._queue(call)
         if self._refusal:
             self._refuse(call, self._refusal)
 
+    def send_from_loop(self, call: Call) -> None:
+        """A pipe takes so little whole or not at all. The lock keeps the writer from starting on more."""
+        with self._lock:
+            if not self._outgoing and not self._refusal and len(call.message) <= select.PIPE_BUF:
+                self._pending[call.number] = call
+                try:
+                    os.write(self._in, call.message)
+                    call.taken = True
+                    return
+                except OSError:
+                    del self._pending[call.number]
+        self.send(call)
+
     def cancel(self, call: Call) -> None:
         """The call still settles, also if it was never sent."""
-        self._outgoing.put((call,))
+        self._queue((call,))
         if self._refusal:
             self._refuse(call, self._refusal)
 
     def notify(self, method: str, params: dict[str, Any]) -> None:
-        self._outgoing.put(_notification(method, params))
+        self._queue(_notification(method, params))
 
     def end(self) -> None:
         """Has the child end everything. It takes no lock, so a finalizer may call it."""
         self._refusal = self._refusal or _failure("the world is closed", "closed", "none")
-        self._outgoing.put(None)
+        self._queue(None)
 
     def on_exit(self, settle: Callable[[Answer], object]) -> None:
         with self._lock:
@@ -125,6 +145,10 @@ class Connection:
                 self._on_exit.append(settle)
                 return
         settle({})
+
+    def _queue(self, item: Outgoing) -> None:
+        self._outgoing.append(item)
+        self._bell.put(None)
 
     def _refuse(self, call: Call, answer: Answer) -> None:
         with self._lock:
@@ -151,15 +175,29 @@ class Connection:
         return _notification("$/cancelRequest", {"id": item[0].number})
 
     def _write(self) -> None:
-        while (item := self._outgoing.get()) is not None:
-            rest = memoryview(self._bytes_for(item))
-            try:
-                while rest:
-                    rest = rest[os.write(self._in, rest):]
-            except OSError:
-                pass  # The child has gone, and the reader will say why.
-            del item, rest
+        while True:
+            while not self._outgoing:
+                self._bell.get()
+            if (item := self._outgoing[0]) is None:
+                break
+            self._write_whole(self._bytes_for(item))
+            del item
+            self._outgoing.popleft()
+        with self._lock:
+            pass  # An event loop that was writing has finished.
         self._close(self._in)
+
+    def _write_whole(self, message: bytes) -> None:
+        rest = memoryview(message)
+        while rest:
+            try:
+                rest = rest[os.write(self._in, rest):]
+            except BlockingIOError:
+                room = select.poll()
+                room.register(self._in, select.POLLOUT)
+                room.poll()
+            except OSError:
+                return  # The child has gone, and the reader will say why.
 
     def _listen(self) -> None:
         while words := os.read(self._err, _LAST_WORDS):
@@ -192,7 +230,7 @@ class Connection:
             self._refusal = self._refusal or _failure(message, "disconnected", "none")
             pending, waiting = list(self._pending.values()), self._on_exit or []
             self._pending, self._on_exit = {}, None
-        self._outgoing.put(None)
+        self._queue(None)
         for call in pending:
             call.settle(_failure(message, "outcome_unknown", "unknown"))
         for settle in waiting:

@@ -50,12 +50,12 @@ class Exchange:
                    "params": {"handle": handle._number, **_codec.encode(table, params)}}
         self.call: Call = handle._connection.prepare(request, content, settle)
 
-    def start(self) -> None:
+    def start(self, send: Callable[[Call], None]) -> None:
         try:
             self.call.settle(self.handle._unclaimed[self.method].pop(0))
             self.call.taken = True
         except (KeyError, IndexError):
-            self.handle._connection.send(self.call)
+            send(self.call)
 
     def cancel(self) -> None:
         self.handle._connection.cancel(self.call)
@@ -148,7 +148,7 @@ class Handle(BaseHandle):
         waiter = _Waiter()
         exchange = Exchange(self, method, params, waiter.settle)
         try:
-            exchange.start()
+            exchange.start(self._connection.send)
             if not waiter.wait(exchange.timeout):
                 exchange.time_out()
                 waiter.wait(None)
@@ -179,17 +179,26 @@ class _Waiter:
         return bool(self.answers) or self._unanswered.acquire(timeout=seconds)
 
 
-def _future() -> tuple[asyncio.Future[Answer], Callable[[Answer], object]]:
-    import asyncio
-    future: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
+class _AsyncWaiter:
+    """A task awaits `first`, which is cancelled with it. `last` gets the answer all the same.
+    That is what asyncio.shield does, but it takes another turn of the loop."""
 
-    def settle(answer: Answer) -> None:
+    def __init__(self) -> None:
+        import asyncio
+        self.loop = asyncio.get_running_loop()
+        self.first: asyncio.Future[Answer] = self.loop.create_future()
+        self.last: asyncio.Future[Answer] = self.loop.create_future()
+
+    def settle(self, answer: Answer) -> None:
         try:
-            future.get_loop().call_soon_threadsafe(future.set_result, answer)
+            self.loop.call_soon_threadsafe(self._deliver, answer)
         except RuntimeError:
             pass  # The loop has closed, so nobody waits.
 
-    return future, settle
+    def _deliver(self, answer: Answer) -> None:
+        self.last.set_result(answer)
+        if not self.first.cancelled():
+            self.first.set_result(answer)
 
 
 def _abandon(exchange: Exchange, interruption: BaseException, future: asyncio.Future[Answer]) -> None:
@@ -204,27 +213,26 @@ class AsyncHandle(BaseHandle):
     async def call(self, method: str, /, **params: Any) -> Any:
         """Calls any method on this handle by its name, such as "fs.read"."""
         import asyncio
-        future, settle = _future()
-        exchange = Exchange(self, method, params, settle)
-        exchange.start()
-        timer = None if exchange.timeout is None else future.get_loop().call_later(exchange.timeout, exchange.time_out)
+        waiter = _AsyncWaiter()
+        exchange = Exchange(self, method, params, waiter.settle)
+        exchange.start(self._connection.send_from_loop)
+        timer = None if exchange.timeout is None else waiter.loop.call_later(exchange.timeout, exchange.time_out)
         try:
-            return exchange.outcome(await asyncio.shield(future))
+            return exchange.outcome(await waiter.first)
         except asyncio.CancelledError as interruption:
             exchange.cancel()
             # A second cancel stops the waiting. The answer is dealt with all the same.
-            future.add_done_callback(functools.partial(_abandon, exchange, interruption))
-            await asyncio.wait([future])
+            waiter.last.add_done_callback(functools.partial(_abandon, exchange, interruption))
+            await asyncio.wait([waiter.last])
             raise
         finally:
             if timer:
                 timer.cancel()
 
     async def _wait_for_exit(self) -> None:
-        import asyncio
-        future, settle = _future()
-        self._connection.on_exit(settle)
-        await asyncio.shield(future)
+        waiter = _AsyncWaiter()
+        self._connection.on_exit(waiter.settle)
+        await waiter.first
 
 
 class Namespace:
