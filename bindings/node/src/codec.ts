@@ -11,12 +11,18 @@ type Table = Record<string, string>
 export type Signature = [params: Table, result: string | null, opens: string | null, sends: string | null, gets: string | null]
 
 const signalNumbers: Record<string, number | undefined> = constants.signals
-const camels = new Map<string, string>()
+const layouts = new Map<string, [property: string, name: string, kind: string][]>()
+
+function layoutOf(struct: string): [property: string, name: string, kind: string][] {
+  let known = layouts.get(struct)
+  if (known) return known
+  known = Object.entries(structs[struct] ?? {}).map(([name, kind]) => [camel(name), name, kind])
+  layouts.set(struct, known)
+  return known
+}
 
 function camel(name: string): string {
-  let known = camels.get(name)
-  if (known === undefined) camels.set(name, known = name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()))
-  return known
+  return name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase())
 }
 
 export function snake(name: string): string {
@@ -98,8 +104,7 @@ function lazyText(this: { data: Buffer | null }): string {
 
 export function decode(struct: string, sent: Fields): Fields {
   const result: Fields = {}
-  const table = structs[struct] ?? {}
-  for (const name in table) result[camel(name)] = decodeValue(table[name] ?? 'plain', sent[name])
+  for (const [property, name, kind] of layoutOf(struct)) result[property] = decodeValue(kind, sent[name])
   if (derivesText.has(struct)) Object.defineProperty(result, 'text', { get: lazyText, enumerable: true, configurable: true })
   return result
 }

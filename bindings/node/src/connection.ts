@@ -9,12 +9,13 @@ const MOST_MIB = 128 // What `execworld rpc` takes in one request.
 
 type Fields = Record<string, unknown>
 
-/** An answer as it comes, but with `content` as the bytes that followed the line. */
+/** An answer as it comes, and the bytes that followed its line in the pieces in which they were read. */
 export interface Answer {
   id: number
   result?: Fields
   error?: { message: string, data: { code: ErrorCode, effect: Effect, errno?: string, denial?: Fields, result?: Fields } }
-  content?: Buffer
+  content?: number
+  pieces?: Buffer[]
 }
 
 export interface Request {
@@ -34,11 +35,13 @@ export class Connection {
   private readonly child: ChildProcessWithoutNullStreams
   private readonly pending = new Map<number, (answer: Answer | ExecworldError) => void>()
   private readonly exited: Promise<void>
+  private readonly holds: { ref(): void, unref(): void }[]
   private lastId = 0
   private words = ''
   private ending: ExecworldError | undefined
-  private partialLine: Buffer[] = []
-  private filling: { answer: Answer, content: Buffer, filled: number } | undefined
+  private readonly partialLine: Buffer[] = []
+  private filling: Answer | undefined
+  private missing = 0
 
   constructor(executable: string) {
     // In a session of its own, Ctrl-C at the host's terminal does not reach it. It ends everything
@@ -59,6 +62,7 @@ export class Connection {
     this.child.stdin.on('error', () => undefined) // The child has gone, and `close` will say why.
     this.child.stdout.on('data', (chunk: Buffer) => { this.receive(chunk) })
     this.child.stderr.setEncoding('utf8').on('data', (text: string) => { this.words = (this.words + text).slice(-LAST_WORDS) })
+    this.holds = [this.child, ...[this.child.stdout, this.child.stderr].filter((pipe) => pipe instanceof Socket)]
     this.keepHostAlive(false)
   }
 
@@ -67,12 +71,12 @@ export class Connection {
   }
 
   /** Settles with the call's true outcome, also after its signal has fired. */
-  request({ signal, content, ...request }: Request): Promise<Answer> {
+  request({ method, params, raw, content, signal }: Request): Promise<Answer> {
     if (this.ending) return Promise.reject(new ExecworldError(this.ending.message, this.ending.code, 'none'))
     const id = ++this.lastId
-    const line = JSON.stringify({ jsonrpc: '2.0', id, ...request, content: content?.length })
+    const line = JSON.stringify({ jsonrpc: '2.0', id, method, params, raw, content: content?.length })
     const size = Buffer.byteLength(line) + 1 + (content?.length ?? 0)
-    if (size > MOST_MIB << 20) return Promise.reject(tooLarge(request.method, size))
+    if (size > MOST_MIB << 20) return Promise.reject(tooLarge(method, size))
     const cancel = (): void => { this.notify('$/cancelRequest', { id }) }
     signal?.addEventListener('abort', cancel, { once: true })
     if (!this.pending.size) this.keepHostAlive(true)
@@ -100,8 +104,7 @@ export class Connection {
   }
 
   private keepHostAlive(wanted: boolean): void {
-    const pipes = [this.child.stdout, this.child.stderr].filter((pipe) => pipe instanceof Socket)
-    for (const each of [this.child, ...pipes]) {
+    for (const each of this.holds) {
       if (wanted) each.ref()
       else each.unref()
     }
@@ -123,28 +126,31 @@ export class Connection {
   private receive(chunk: Buffer): void {
     for (let at = 0; at < chunk.length;) {
       if (this.filling) {
-        const copied = chunk.copy(this.filling.content, this.filling.filled, at)
-        this.filling.filled += copied
-        at += copied
+        const piece = chunk.subarray(at, at + this.missing)
+        this.filling.pieces?.push(piece)
+        this.missing -= piece.length
+        at += piece.length
       } else {
         const end = chunk.indexOf(NEWLINE, at)
-        this.partialLine.push(chunk.subarray(at, end < 0 ? undefined : end))
-        if (end < 0) return
+        if (end < 0) {
+          this.partialLine.push(chunk.subarray(at))
+          return
+        }
+        this.filling = JSON.parse(this.takeLine(chunk, at, end)) as Answer
+        this.missing = this.filling.content ?? 0
+        if (this.filling.content !== undefined) this.filling.pieces = []
         at = end + 1
-        this.receiveLine()
       }
-      if (this.filling && this.filling.filled === this.filling.content.length) {
-        const { answer, content } = this.filling
+      if (!this.missing) {
+        const answer = this.filling
         this.filling = undefined
-        this.deliver({ ...answer, content })
+        this.deliver(answer)
       }
     }
   }
 
-  private receiveLine(): void {
-    const { content, ...answer } = JSON.parse(Buffer.concat(this.partialLine).toString()) as Omit<Answer, 'content'> & { content?: number }
-    this.partialLine = []
-    if (content === undefined) this.deliver(answer)
-    else this.filling = { answer, content: Buffer.allocUnsafe(content), filled: 0 }
+  private takeLine(chunk: Buffer, start: number, end: number): string {
+    if (!this.partialLine.length) return chunk.toString('utf8', start, end)
+    return Buffer.concat([...this.partialLine.splice(0), chunk.subarray(start, end)]).toString()
   }
 }

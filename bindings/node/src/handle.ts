@@ -10,6 +10,8 @@ export interface CallOptions {
 /** @internal How a handle reaches the library. session.ts has the one implementation. */
 export interface Link {
   call(handle: Handle, method: string, given: Fields, signal: AbortSignal | undefined): Promise<unknown>
+  /** The next bytes of a stream, in pieces that are not copied together. None at its end. */
+  readPieces(stream: Handle, maxBytes: number): Promise<Buffer[]>
   close(handle: Handle): Promise<void>
 }
 

@@ -72,13 +72,19 @@ export class Session implements Link {
     const answer = await this.connection.request({ method, params: { handle: handle?.number, ...encoded }, raw: gets !== null, content, signal })
     if (answer.error) throw failure(answer.error, struct, signal)
     const sent = answer.result ?? {}
-    if (answer.content && gets) sent[gets] = answer.content
+    if (answer.pieces && gets) sent[gets] = Buffer.concat(answer.pieces)
     const result = struct ? present(struct, sent) : undefined
     // Using `handle` here also keeps it from being collected while its call is pending.
     if (opens) return this.opened(method, opens, sent.handles as Record<string, number>, result, handle)
     if (method === 'run' && given.check && (result?.exitCode !== 0 || result.timedOut))
       throw commandFailed(given.command, result as unknown as RunResult)
     return handle && result
+  }
+
+  async readPieces(stream: Handle, maxBytes: number): Promise<Buffer[]> {
+    const { error, pieces } = await this.connection.request({ method: 'stream.read', params: { handle: stream.number, max_bytes: maxBytes }, raw: true })
+    if (error) throw failure(error, null)
+    return pieces ?? []
   }
 
   async close(handle: Handle): Promise<void> {

@@ -1,7 +1,7 @@
 // A stream of a world as a Node stream. Nothing is read until it is asked for, so a slow consumer
 // holds the writer back.
 import { Duplex, type DuplexOptions } from 'node:stream'
-import type { Change, Chunk, Stream } from './generated.js'
+import type { Change, Stream } from './generated.js'
 
 const CHUNK_BYTES = 1 << 20
 
@@ -9,7 +9,8 @@ const CHUNK_BYTES = 1 << 20
 export class WorldStream extends Duplex {
   /** For a streamed file, once it has finished: what the write changed. */
   change: Change | undefined
-  readonly #reads: Promise<Chunk>[] = []
+  readonly #reads: Promise<Buffer[]>[] = []
+  #pieces: Buffer[] = []
   #bulky = false
 
   /** @internal */
@@ -21,15 +22,21 @@ export class WorldStream extends Duplex {
   }
 
   override _read(): void {
+    const piece = this.#pieces.shift()
+    if (piece) {
+      this.push(piece)
+      return
+    }
     // A second read keeps bulk data flowing while the first is on its way.
     while (this.#reads.length < (this.#bulky ? 2 : 1)) {
-      const read = this.handle.read({ maxBytes: CHUNK_BYTES })
+      const read = this.handle.link.readPieces(this.handle, CHUNK_BYTES)
       read.catch(() => undefined) // Only the first failure is reported.
       this.#reads.push(read)
     }
-    this.#reads.shift()?.then(({ eof, data }) => {
-      this.#bulky = data.length >= this.readableHighWaterMark
-      this.push(eof ? null : data)
+    this.#reads.shift()?.then((pieces) => {
+      this.#bulky = pieces.reduce((bytes, { length }) => bytes + length, 0) >= this.readableHighWaterMark
+      this.#pieces = pieces
+      this.push(pieces.shift() ?? null)
     }, (error: unknown) => { this.#fail(error) })
   }
 
