@@ -325,6 +325,9 @@ ew_op *cli_await_process(cli_context *cli, ew_process *process);
 /* The status for run to exit with after such an op. If the op failed, that is reported. */
 int cli_exit_status(cli_context *cli, const ew_op *op);
 
+/* All of run without --pty or --json. With STDERR_FILENO for `out`, stdout is left alone. */
+int cli_run_streamed(cli_context *cli, ew_spawn_args *args, int out);
+
 /* All of run --pty without --json, whether or not stdin is a terminal (terminal.c). `args` has the
  * argv, cwd, environment, limits, timeout and grace. Returns the status to exit with. */
 int cli_run_on_terminal(cli_context *cli, ew_spawn_args *args);

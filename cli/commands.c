@@ -4,6 +4,7 @@
 extern const cli_command cli_run_command;
 extern const cli_command cli_which_command;
 extern const cli_command cli_shell_command;
+extern const cli_command cli_forward_command;
 extern const cli_command cli_read_command;
 extern const cli_command cli_stat_command;
 extern const cli_command cli_ls_command;
@@ -35,6 +36,7 @@ const cli_command *const cli_commands[] = {
     &cli_run_command,
     &cli_which_command,
     &cli_shell_command,
+    &cli_forward_command,
     &cli_read_command,
     &cli_write_command,
     &cli_edit_command,

@@ -5,14 +5,14 @@ import re
 from model import Catalogue, Field, Method, Struct, class_name
 
 # These classes have a hand-written subclass, and a stream is handed out as a Node stream.
-NATIVE = {"world", "process", "terminal", "watch", "shell", "lsp", "frames"}
+NATIVE = {"world", "process", "terminal", "watch", "shell", "lsp", "frames", "forward"}
 SCALARS = {"text": "string", "boolean": "boolean", "integer": "number", "json": "unknown",
            "command": "string | readonly string[]"}
 
 HEADER = """// Generated from `execworld schema` by scripts/generate. Do not edit.
 import { type CallOptions, Handle, Namespace, bind } from './handle.js'
 import type { Signature } from './codec.js'
-import type { Frames, Lsp, Process, Shell, Terminal, Watch } from './handles.js'
+import type { Forward, Frames, Lsp, Process, Shell, Terminal, Watch } from './handles.js'
 import type { WorldStream } from './stream.js'
 """
 

@@ -3,6 +3,7 @@ cli_sources += files(
   'completions.c',
   'doctor.c',
   'find.c',
+  'forward.c',
   'inspect.c',
   'lsp.c',
   'lsp_ask.c',

@@ -226,11 +226,12 @@ static ew_stdio choose_stderr(const ew_world *world)
 }
 
 /* The channels are numbered as the descriptors are. */
-static bool start_pumps(cli_pump pumps[3], ew_process *process)
+static bool start_pumps(cli_pump pumps[3], ew_process *process, int out)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         ew_stream *stream = ew_process_take_stream(process, (ew_channel)fd);
-        if (stream && !(fd ? cli_pump_out : cli_pump_in)(&pumps[fd], stream, fd))
+        if (stream &&
+            !(fd ? cli_pump_out : cli_pump_in)(&pumps[fd], stream, fd == STDOUT_FILENO ? out : fd))
             return false;
     }
     return true;
@@ -252,11 +253,12 @@ static int follow(cli_context *cli, ew_process *process, cli_pump pumps[3])
     return status;
 }
 
-static int run_streamed(cli_context *cli, ew_spawn_args *args)
+int cli_run_streamed(cli_context *cli, ew_spawn_args *args, int out)
 {
+    bool apart = out == STDOUT_FILENO;
     args->stdin_mode = choose_stdin(cli->world);
-    args->stdout_mode = choose_output(cli->world, STDOUT_FILENO);
-    args->stderr_mode = choose_stderr(cli->world);
+    args->stdout_mode = apart ? choose_output(cli->world, out) : EW_STDIO_STREAM;
+    args->stderr_mode = apart ? choose_stderr(cli->world) : EW_STDIO_MERGE;
     ew_op *op = ew_spawn(cli->world, args, cli->cancel);
     int status = ew_op_wait(op) == EW_OK ? CLI_OK : cli_fail_spawn(cli, op);
     ew_process *process = ew_op_take_process(op);
@@ -264,8 +266,8 @@ static int run_streamed(cli_context *cli, ew_spawn_args *args)
     if (status != CLI_OK)
         return status;
     cli_pump pumps[3] = {0};
-    status = start_pumps(pumps, process) ? follow(cli, process, pumps)
-                                         : cli_fail_errno(cli, errno, "cannot start a thread");
+    status = start_pumps(pumps, process, out) ? follow(cli, process, pumps)
+                                              : cli_fail_errno(cli, errno, "cannot start a thread");
     for (size_t i = 0; i < 3; i++)
         cli_pump_stop(&pumps[i]);
     ew_process_close(process);
@@ -281,7 +283,8 @@ static int start(cli_context *cli, launch *l)
         return cli->status;
     if (cli->json)
         return run_collected(cli, l);
-    return l->pty ? cli_run_on_terminal(cli, &l->args) : run_streamed(cli, &l->args);
+    return l->pty ? cli_run_on_terminal(cli, &l->args)
+                  : cli_run_streamed(cli, &l->args, STDOUT_FILENO);
 }
 
 static int run_main(cli_context *cli)

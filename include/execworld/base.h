@@ -69,7 +69,8 @@ typedef enum ew_code {
     EW_PROTOCOL = 25,
     EW_DISCONNECTED = 26,    /* the request was never sent */
     EW_OUTCOME_UNKNOWN = 27, /* it may have happened */
-    EW_IO = 28
+    EW_IO = 28,
+    EW_REFUSED = 29 /* nothing listens on that port or socket */
 } ew_code;
 
 /* The code in lower case without its prefix, such as "not_found". Static; never NULL. */

@@ -17,6 +17,7 @@
 #include <execworld/op.h>
 #include <execworld/patch.h>
 #include <execworld/policy.h>
+#include <execworld/port.h>
 #include <execworld/process.h>
 #include <execworld/remote.h>
 #include <execworld/run.h>

@@ -62,6 +62,8 @@ typedef struct ew_subprocess_vtable {
     ew_method denied_hosts;  /* ew_denied_hosts_args, ew_denials */
     ew_method allow_host;    /* ew_allow_host_args */
     ew_method infer_denials; /* ew_infer_denials_args, ew_denials */
+    ew_method port_connect;  /* ew_connect_args, EW_SLOT_STREAM */
+    ew_method port_check;    /* ew_connect_args */
 } ew_subprocess_vtable;
 
 /* The arguments of the calls that take plain parameters. Each sets only the fields it has. */
@@ -100,6 +102,7 @@ typedef struct ew_handle_vtable {
     ew_method pass_on;             /* as in ew_provider, with ew_handle_forward */
     ew_method terminal_kill;       /* ew_terminal_kill_args */
     ew_method poll;                /* none, ew_watch_events */
+    ew_method ports;               /* ew_ports_args, ew_ports */
 } ew_handle_vtable;
 
 typedef struct ew_provider {

@@ -13,6 +13,7 @@
 #ifndef EXECWORLD_SHELL_H
 #define EXECWORLD_SHELL_H
 
+#include <execworld/port.h>
 #include <execworld/process.h>
 
 typedef struct ew_shell ew_shell;
@@ -137,6 +138,9 @@ EW_API ew_op *ew_shell_kill(ew_shell *shell, const ew_shell_wait_args *args, ew_
  * A shell without `restart` first asks bash for the variables. That is EW_BUSY while a command
  * runs, or another spawn is asking. */
 EW_API ew_op *ew_shell_spawn(ew_shell *shell, const ew_spawn_args *args, ew_cancel *cancel);
+
+/* As ew_process_ports, for all that runs in the shell. Result: ew_op_ports. */
+EW_API ew_op *ew_shell_ports(ew_shell *shell, const ew_ports_args *args, ew_cancel *cancel);
 
 typedef struct ew_screen {
     uint32_t size;

@@ -5,11 +5,17 @@
 
 /* With the providers' methods, these are all. */
 static const ewi_method *const *const groups[] = {
-    ewi_run_methods,     ewi_patch_methods,
-    ewi_shell_methods,   ewi_lsp_methods,
-    ewi_frames_methods,  ewi_local_methods,
-    ewi_remote_methods,  ewi_delayed_methods,
-    ewi_builtin_methods, NULL,
+    ewi_run_methods,
+    ewi_patch_methods,
+    ewi_shell_methods,
+    ewi_lsp_methods,
+    ewi_frames_methods,
+    ewi_forward_methods,
+    ewi_local_methods,
+    ewi_remote_methods,
+    ewi_delayed_methods,
+    ewi_builtin_methods,
+    NULL,
 };
 
 const ewi_method *ewi_any_method_find(const char *name)

@@ -5,9 +5,11 @@
 #include <string.h>
 
 static const ewi_method *const *const provider_groups[] = {
-    ewi_fs_methods,         ewi_fs_change_methods, ewi_fs_search_methods,
-    ewi_change_set_methods, ewi_process_methods,   ewi_stream_methods,
-    ewi_terminal_methods,   ewi_sandbox_methods,   NULL,
+    ewi_fs_methods,        ewi_fs_change_methods,
+    ewi_fs_search_methods, ewi_change_set_methods,
+    ewi_process_methods,   ewi_stream_methods,
+    ewi_terminal_methods,  ewi_sandbox_methods,
+    ewi_port_methods,      NULL,
 };
 
 const ewi_method *ewi_groups_at(const ewi_method *const *const *groups, size_t index)

@@ -8,6 +8,7 @@ extern const ewi_method *const ewi_fs_methods[];
 extern const ewi_method *const ewi_fs_change_methods[];
 extern const ewi_method *const ewi_fs_search_methods[];
 extern const ewi_method *const ewi_change_set_methods[];
+extern const ewi_method *const ewi_port_methods[];
 extern const ewi_method *const ewi_process_methods[];
 extern const ewi_method *const ewi_sandbox_methods[];
 extern const ewi_method *const ewi_stream_methods[];

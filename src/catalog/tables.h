@@ -10,6 +10,8 @@ extern const ew_type ewi_denial_type;
 extern const ew_type ewi_member_type;
 extern const ew_type ewi_output_type;
 extern const ew_type ewi_path_type;
+extern const ew_type ewi_ports_args_type;
+extern const ew_type ewi_ports_type;
 extern const ew_type ewi_spawn_args_type;
 extern const ew_type ewi_spawn_options_type; /* the same, for a tool that adds the argv itself */
 extern const ew_type ewi_spawned_type;
@@ -28,6 +30,10 @@ bool ewi_check_written(void *result, const void *args);
     EWI_STRING(owner, cwd, "Where relative paths start. By default the world's cwd.")
 #define EWI_POLICY(owner)                                                                          \
     EWI_STRUCT(owner, policy, &ewi_policy_type, "The policy for this call, within the world's.")
+#define EWI_CONNECT_FIELDS(owner)                                                                  \
+    EWI_NUMBER(owner, port, "A TCP port on the world's 127.0.0.1, or failing that on its ::1."),   \
+        EWI_STRING(owner, path, "A Unix socket, in place of a port."), EWI_CWD(owner),             \
+        EWI_POLICY(owner)
 #define EWI_ENV(owner) EWI_STRINGS(owner, env, "Variables to set, each as NAME=value.")
 #define EWI_UNSET(owner) EWI_STRINGS(owner, unset, "Names to take out of the base environment.")
 #define EWI_ENV_BASE(owner)                                                                        \

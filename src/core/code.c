@@ -34,12 +34,13 @@ const char *const ewi_code_names[] = {
     [EW_DISCONNECTED] = "disconnected",
     [EW_OUTCOME_UNKNOWN] = "outcome_unknown",
     [EW_IO] = "io",
+    [EW_REFUSED] = "refused",
     NULL,
 };
 
 const char *ew_code_name(ew_code code)
 {
-    return (size_t)code <= EW_IO ? ewi_code_names[code] : "unknown";
+    return (size_t)code <= EW_REFUSED ? ewi_code_names[code] : "unknown";
 }
 
 bool ewi_code_from_name(const char *name, ew_code *code)
@@ -92,6 +93,7 @@ ew_code ewi_code_from_errno(int errnum)
         {EPERM, EW_PERMISSION_DENIED},
         {EROFS, EW_PERMISSION_DENIED},
         {ENOEXEC, EW_EXEC_FAILED},
+        {ECONNREFUSED, EW_REFUSED},
         {EPROTO, EW_PROTOCOL},
     };
     for (size_t i = 0; i < sizeof map / sizeof *map; i++) {

@@ -39,7 +39,7 @@ const char *ewi_kind_name(ewi_kind kind)
         [EWI_KIND_WORLD] = "world",   [EWI_KIND_PROCESS] = "process",
         [EWI_KIND_STREAM] = "stream", [EWI_KIND_WATCH] = "watch",
         [EWI_KIND_SHELL] = "shell",   [EWI_KIND_LSP] = "lsp",
-        [EWI_KIND_FRAMES] = "frames"};
+        [EWI_KIND_FRAMES] = "frames", [EWI_KIND_FORWARD] = "forward"};
     return names[kind];
 }
 

@@ -18,6 +18,7 @@ typedef enum ewi_kind {
     EWI_KIND_SHELL,
     EWI_KIND_LSP,
     EWI_KIND_FRAMES,
+    EWI_KIND_FORWARD,
     EWI_KIND_COUNT
 } ewi_kind;
 

@@ -13,7 +13,8 @@
 
 typedef enum ewi_setup_kind {
     EWI_SETUP_KEEPER = 1, /* in the network that comes with the request, if any */
-    EWI_SETUP_NETWORK     /* the reply brings it */
+    EWI_SETUP_NETWORK,    /* the reply brings it */
+    EWI_SETUP_SOCKETS     /* the reply brings them, from the network that comes with the request */
 } ewi_setup_kind;
 
 /* A private network travels as these descriptors, in this order. */

@@ -4,6 +4,7 @@
 #include "keeper/mount_calls_linux.h"
 #include "keeper/protocol.h"
 #include "keeper/rights.h"
+#include "keeper/sockets.h"
 
 #include <errno.h>
 #include <net/if.h>
@@ -86,12 +87,25 @@ static _Noreturn void make_network(void)
     finish((ewi_setup_reply){0}, fds);
 }
 
-/* The filter is set once here, and not for each command, since the keeper needs no new socket. */
-static void join_network(const int *fds, bool unix_sockets)
+static void enter_network(const int *fds)
 {
     require((fds[EWI_NETWORK_OWNER] < 0 || setns(fds[EWI_NETWORK_OWNER], CLONE_NEWUSER) == 0) &&
                 setns(fds[EWI_NETWORK_NAMESPACE], CLONE_NEWNET) == 0,
             EWI_STEP_NETWORK);
+}
+
+static _Noreturn void make_sockets(const int *network)
+{
+    int fds[EWI_NETWORK_FD_COUNT];
+    enter_network(network);
+    require(ewi_sockets_make(fds), EWI_STEP_NETWORK);
+    finish((ewi_setup_reply){0}, fds);
+}
+
+/* The filter is set once here, and not for each command, since the keeper needs no new socket. */
+static void join_network(const int *fds, bool unix_sockets)
+{
+    enter_network(fds);
     require(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 &&
                 ewi_filter_foreign_sockets(unix_sockets) == 0,
             EWI_STEP_FILTER);
@@ -156,6 +170,8 @@ void ewi_isolate(int socket)
         _exit(EXIT_FAILURE);
     if (setup.kind == EWI_SETUP_NETWORK)
         make_network();
+    if (setup.kind == EWI_SETUP_SOCKETS)
+        make_sockets(fds);
     bool in_user_namespace = fds[EWI_NETWORK_OWNER] >= 0;
     if (fds[EWI_NETWORK_NAMESPACE] >= 0)
         join_network(fds, setup.unix_sockets);

@@ -1,4 +1,4 @@
-library_sources += files('path.c', 'port.c', 'quiet.c', 'sampler.c', 'stream.c', 'unshared.c',
-  'waiter.c')
+library_sources += files('listener.c', 'path.c', 'port.c', 'quiet.c', 'sampler.c', 'stream.c',
+  'tcp.c', 'unshared.c', 'waiter.c')
 subdir('linux')
 subdir('walk')

@@ -27,6 +27,7 @@ struct ewi_port {
     int events; /* that libuv watches for */
     bool poll_closed;
     bool finished;
+    bool reset;
     size_t remaining; /* once finished */
     uint64_t bytes_read;
     struct {
@@ -96,6 +97,16 @@ int ewi_port_fd(const ewi_port *port)
 ewi_port_kind ewi_port_kind_of(const ewi_port *port)
 {
     return port->kind;
+}
+
+bool ewi_port_is_socket(const ewi_port *port)
+{
+    return port->kind == EWI_PORT_SOCKET || port->kind == EWI_PORT_TCP;
+}
+
+void ewi_port_note_error(ewi_port *port, int error)
+{
+    port->reset |= port->kind == EWI_PORT_TCP && error == ECONNRESET;
 }
 
 const uint64_t *ewi_port_bytes_read(const ewi_port *port)
@@ -185,8 +196,11 @@ ssize_t ewi_port_read(ewi_port *port, void *buffer, size_t capacity)
         port->remaining -= port->finished ? (size_t)count : 0;
         return count;
     }
-    /* ECONNRESET comes after all the data, and means only that the peer left some of ours unread.
-     */
+    ewi_port_note_error(port, count < 0 ? errno : 0);
+    if (port->reset)
+        return -ECONNRESET;
+    /* On a Unix socket, ECONNRESET comes after all the data, and means only that the peer left some
+     * of ours unread. */
     if (count < 0 && errno != EIO && errno != ECONNRESET && !(errno == EAGAIN && port->finished))
         return -errno;
     port->remaining = 0;
@@ -197,11 +211,12 @@ ssize_t ewi_port_write(ewi_port *port, const void *data, size_t length)
 {
     if (port->fd < 0 || port->finished)
         return -EPIPE;
-    if (port->kind != EWI_PORT_SOCKET)
+    if (!ewi_port_is_socket(port))
         return ewi_write_quietly(port->fd, data, length);
     ssize_t count = send(port->fd, data, length, MSG_NOSIGNAL);
     if (count >= 0)
         return count;
+    ewi_port_note_error(port, errno);
     return errno == ECONNRESET ? -EPIPE : -errno;
 }
 

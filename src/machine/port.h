@@ -14,6 +14,7 @@ typedef struct ewi_port ewi_port;
 typedef enum ewi_port_kind {
     EWI_PORT_PIPE,
     EWI_PORT_SOCKET,
+    EWI_PORT_TCP, /* a socket on which a reset may have cost data, and so is no clean end */
     EWI_PORT_TERMINAL,
     EWI_PORT_PROCESS /* a pidfd */
 } ewi_port_kind;
@@ -37,6 +38,7 @@ void ewi_port_release(ewi_port *port);
 void ewi_port_shut(ewi_port *port);
 
 int ewi_port_fd(const ewi_port *port);
+bool ewi_port_is_socket(const ewi_port *port);
 ewi_port_kind ewi_port_kind_of(const ewi_port *port);
 
 /* The count of bytes read so far, which lasts as long as the port. */
@@ -51,6 +53,9 @@ ssize_t ewi_port_read(ewi_port *port, void *buffer, size_t capacity);
 
 /* As write(2), without SIGPIPE, and with -errno for a failure. */
 ssize_t ewi_port_write(ewi_port *port, const void *data, size_t length);
+
+/* For an error that the caller has taken from a socket: the kernel tells each only once. */
+void ewi_port_note_error(ewi_port *port, int error);
 
 /* More than can be waiting to be read now: a bound for draining beside a writer that goes on. */
 size_t ewi_port_backlog(const ewi_port *port);

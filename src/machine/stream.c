@@ -15,7 +15,7 @@ enum {
 
 typedef struct stream {
     ewi_port *port;
-    ew_channel channel;
+    ew_slot slot;
     ewi_list reads;  /* `data` is each one's buffer */
     ewi_list writes; /* and ends; `data` is the stream */
     bool ended;
@@ -24,7 +24,7 @@ typedef struct stream {
 static const char *name_of(const stream *self)
 {
     static const char *const names[] = {"stdin", "stdout", "stderr", "the control channel"};
-    return names[self->channel];
+    return self->slot == EW_SLOT_STREAM ? "the connection" : names[self->slot];
 }
 
 static size_t capacity_of(const ew_op *op)
@@ -42,7 +42,8 @@ static bool try_read(stream *self, ew_op *op, char *buffer)
     if (count == -EAGAIN)
         return false;
     if (count < 0) {
-        ew_op_set_error(op, EW_OK, (int)-count, "cannot read %s", name_of(self));
+        ew_op_set_error(op, count == -ECONNRESET ? EW_IO : EW_OK, (int)-count, "cannot read %s",
+                        name_of(self));
         return true;
     }
     ew_chunk *chunk = ew_op_result(op);
@@ -66,7 +67,7 @@ static void serve_reads(void *user)
 static void stream_read(void *user, ew_op *op)
 {
     stream *self = user;
-    if (self->channel == EW_STDIN) {
+    if (self->slot == EW_SLOT_STDIN) {
         ew_op_fail(op, EW_INVALID, 0, "a process's stdin can only be written");
         return;
     }
@@ -107,7 +108,7 @@ static bool try_write(stream *self, ew_op *op)
 static void end_writing(stream *self)
 {
     self->ended = true;
-    if (ewi_port_kind_of(self->port) == EWI_PORT_SOCKET)
+    if (ewi_port_is_socket(self->port))
         shutdown(ewi_port_fd(self->port), SHUT_WR);
     else
         ewi_port_shut(self->port);
@@ -141,7 +142,7 @@ static void on_write_stopped(ew_op *op, void *user)
 static void stream_write_or_end(void *user, ew_op *op)
 {
     stream *self = user;
-    if (self->channel != EW_STDIN && self->channel != EW_CONTROL) {
+    if (self->slot == EW_SLOT_STDOUT || self->slot == EW_SLOT_STDERR) {
         ew_op_fail(op, EW_INVALID, 0, "a process's %s can only be read", name_of(self));
         return;
     }
@@ -170,16 +171,16 @@ static const ew_handle_vtable stream_vtable = {
     .end = stream_write_or_end,
 };
 
-ew_code ewi_stream_publish(ew_op *op, ew_channel channel, ewi_port *port)
+ew_code ewi_stream_publish(ew_op *op, ew_slot slot, ewi_port *port)
 {
     stream *self = calloc(1, sizeof *self);
     if (!self)
         return ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
     self->port = ewi_port_retain(port);
-    self->channel = channel;
+    self->slot = slot;
     ewi_list_init(&self->reads);
     ewi_list_init(&self->writes);
-    return ew_op_publish(op, (ew_slot)channel, &stream_vtable, self);
+    return ew_op_publish(op, slot, &stream_vtable, self);
 }
 
 int ewi_stream_descriptor(ew_stream *handle)

@@ -15,6 +15,9 @@ int ewi_open_reference(int dir, const char *path, int flags);
 /* The flag that makes another function that takes open flags give such a descriptor. */
 extern const int ewi_reference_flag;
 
+/* Connects a Unix socket to the one that such a descriptor stands for. */
+int ewi_connect_reference(int socket, int reference);
+
 /* A new file in `dir` that has no name. EOPNOTSUPP where there can be no such file. */
 int ewi_open_nameless(int dir, mode_t mode);
 

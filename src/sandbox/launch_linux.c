@@ -7,6 +7,8 @@
 #include "keeper/names.h"
 #include "sandbox/internal.h"
 
+#include <execworld/fs.h>
+
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -20,6 +22,11 @@ static bool has_landlock(const ewi_kernel *kernel)
 {
     return kernel->landlock_abi >= EWI_LANDLOCK_ABI_TRUNCATE ||
            (kernel->landlock_abi > 0 && !kernel->seccomp_errno);
+}
+
+static bool shares_sockets(const ewi_kernel *kernel, const ewi_rules *rules)
+{
+    return rules->loopback && kernel->landlock_abi >= EWI_LANDLOCK_ABI_RESOLVE_UNIX;
 }
 
 void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local)
@@ -88,6 +95,29 @@ static ew_code check_without_mounts(const ewi_kernel *kernel, const ewi_rules *r
                                "(Linux 6.2), seccomp filters or namespaces",
                                kernel->landlock_abi);
     return EW_OK;
+}
+
+ew_code ewi_sandbox_check_network(const ewi_local *local, const ewi_rules *rules, ew_op *op)
+{
+    const ewi_kernel *kernel = &local->sandbox->kernel;
+    if (rules->no_network)
+        return ew_op_set_error(op, EW_POLICY_DENIED, 0,
+                               "cannot connect: the policy allows no network");
+    return rules->loopback && !has_mounts(kernel) ? check_without_mounts(kernel, rules, op) : EW_OK;
+}
+
+/* This must say what a launch's ruleset and filter do. */
+ew_code ewi_sandbox_check_socket(const ewi_local *local, const ewi_rules *rules, const char *path,
+                                 ew_op *op)
+{
+    bool shared = rules->confined && shares_sockets(&local->sandbox->kernel, rules);
+    if (!rules->loopback || (shared && ew_path_contains(rules->temp, path)))
+        return EW_OK;
+    return ewi_deny(op, EWI_ACCESS_READ, path,
+                    shared
+                        ? "on a private loopback, only the sockets in TMPDIR can be reached"
+                        : "on a private loopback, a Unix socket can be reached only in a confined "
+                          "mode's TMPDIR, with Landlock ABI 9");
 }
 
 static uint32_t choose_flags(const ewi_kernel *kernel, const ewi_rules *rules, bool mounts)
@@ -163,7 +193,7 @@ ew_code ewi_sandbox_prepare(const ewi_local *local, const ew_policy *policy, ew_
     if (!mounts && (code = check_without_mounts(kernel, rules, op)))
         return code;
     confinement->flags = choose_flags(kernel, rules, mounts);
-    confinement->unix_sockets = rules->loopback && abi >= EWI_LANDLOCK_ABI_RESOLVE_UNIX;
+    confinement->unix_sockets = shares_sockets(kernel, rules);
     if (confinement->flags & EWI_CONFINE_READ_ONLY && (code = list_writable(confinement, op)))
         return code;
     if (confinement->flags & EWI_CONFINE_MOUNTS_ALONE)

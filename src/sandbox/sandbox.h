@@ -85,6 +85,14 @@ bool ewi_rules_is_root(const ewi_rules *rules, const char *path);
  * without following a symlink. Otherwise -1, with EW_POLICY_DENIED or the like recorded. */
 int ewi_rules_enter(const ewi_rules *rules, const char *path, ew_op *op, const char **rest);
 
+/* ---- For connections: each records and returns what would stop a program under `rules` ---- */
+
+ew_code ewi_sandbox_check_network(const ewi_local *local, const ewi_rules *rules, ew_op *op);
+
+/* For the Unix socket at canonical `path`, once that and the check for reading have passed. */
+ew_code ewi_sandbox_check_socket(const ewi_local *local, const ewi_rules *rules, const char *path,
+                                 ew_op *op);
+
 /* ---- For launches ---- */
 
 /* What a launch takes to its keeper. */

@@ -137,7 +137,7 @@ ew_code ewi_channels_publish(ewi_channels *self, ew_op *op)
     ew_code code = EW_OK;
     for (int channel = 0; channel < EWI_CHANNELS && code == EW_OK; channel++) {
         if (self->modes[channel] == EW_STDIO_STREAM)
-            code = ewi_stream_publish(op, (ew_channel)channel, self->ports[channel]);
+            code = ewi_stream_publish(op, (ew_slot)channel, self->ports[channel]);
     }
     return code;
 }

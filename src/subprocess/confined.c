@@ -1,8 +1,10 @@
 #include "subprocess/confined.h"
 
 #include "keeper/confine.h"
+#include "keeper/sockets.h"
 #include "subprocess/subprocess.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum {
@@ -31,6 +33,22 @@ ew_code ewi_confined_open(ewi_confined *self, const ewi_local *local,
     self->placement.network = ewi_network_serial(self->user.network);
     self->placement.network_fds = ewi_network_fds(self->user.network);
     return EW_OK;
+}
+
+bool ewi_confined_sockets(const ewi_local *local, const ewi_rules *rules, ew_op *op,
+                          int fds[EWI_NETWORK_FD_COUNT])
+{
+    if (!rules->loopback) {
+        if (!ewi_sockets_make(fds))
+            ew_op_set_error(op, EW_OK, errno, "cannot make a socket");
+        return fds[0] >= 0;
+    }
+    ewi_program *program = &local->subprocess->pool.program;
+    ewi_network_user user = {0};
+    bool made = ewi_network_join(local, rules, make_network, program, op, &user) &&
+                ewi_namespaces_make_sockets(program, ewi_network_fds(user.network), op, fds);
+    ewi_network_leave(&user);
+    return made;
 }
 
 static void infer_from(ewi_confined *self, const ewi_retained *kept, uint64_t start, uint64_t end)

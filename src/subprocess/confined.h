@@ -18,6 +18,11 @@ typedef struct ewi_confined {
 ew_code ewi_confined_open(ewi_confined *self, const ewi_local *local,
                           const ewi_confinement *confinement, const char *cwd, ew_op *op);
 
+/* Makes TCP sockets in the network that the rules give a program, as ewi_sockets_make does. False
+ * with the failure recorded. */
+bool ewi_confined_sockets(const ewi_local *local, const ewi_rules *rules, ew_op *op,
+                          int fds[EWI_NETWORK_FD_COUNT]);
+
 /* For when the range has ended and its output is in: leaves the network, and completes `denials`.
  */
 void ewi_confined_finish(ewi_confined *self, const ewi_channels *channels);

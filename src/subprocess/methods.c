@@ -162,4 +162,5 @@ const ew_handle_vtable ewi_process_vtable = {
     .terminal_wait_input = terminal_wait_input,
     .terminal_signal = terminal_signal,
     .terminal_kill = terminal_kill,
+    .ports = ewi_process_ports,
 };

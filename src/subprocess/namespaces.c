@@ -75,7 +75,8 @@ bool ewi_namespaces_start_keeper(ewi_program *program, const ewi_placement *plac
     return ewi_instance_watch(instance, op);
 }
 
-bool ewi_namespaces_make_network(ewi_program *program, ew_op *op, int fds[EWI_NETWORK_FD_COUNT])
+static bool fetch(ewi_program *program, ewi_setup_kind kind, const int *network, ew_op *op,
+                  int *fds)
 {
     int ends[2];
     ewi_setup_reply reply;
@@ -83,9 +84,19 @@ bool ewi_namespaces_make_network(ewi_program *program, ew_op *op, int fds[EWI_NE
         ew_op_set_error(op, EW_OK, errno, "cannot make a socket for the keeper");
         return false;
     }
-    bool made =
-        ask(program, ends, (ewi_setup){.kind = EWI_SETUP_NETWORK}, no_network, op, &reply, fds);
+    bool made = ask(program, ends, (ewi_setup){.kind = kind}, network, op, &reply, fds);
     close(ends[0]);
     close(ends[1]);
     return made;
+}
+
+bool ewi_namespaces_make_network(ewi_program *program, ew_op *op, int fds[EWI_NETWORK_FD_COUNT])
+{
+    return fetch(program, EWI_SETUP_NETWORK, no_network, op, fds);
+}
+
+bool ewi_namespaces_make_sockets(ewi_program *program, const int *network, ew_op *op,
+                                 int fds[EWI_NETWORK_FD_COUNT])
+{
+    return fetch(program, EWI_SETUP_SOCKETS, network, op, fds);
 }

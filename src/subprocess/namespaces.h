@@ -22,4 +22,8 @@ bool ewi_namespaces_start_keeper(ewi_program *program, const ewi_placement *plac
 /* The caller closes the descriptors. */
 bool ewi_namespaces_make_network(ewi_program *program, ew_op *op, int fds[EWI_NETWORK_FD_COUNT]);
 
+/* ewi_sockets_make, inside a private network. */
+bool ewi_namespaces_make_sockets(ewi_program *program, const int *network, ew_op *op,
+                                 int fds[EWI_NETWORK_FD_COUNT]);
+
 #endif

@@ -55,4 +55,8 @@ void ewi_process_review(void *process);
 /* Settles the signal that was sent with the keeper's answer, and goes on to the next. */
 void ewi_process_signalled(ewi_process *process, int error);
 
+/* ---- ports.c ---- */
+
+void ewi_process_ports(void *process, ew_op *op);
+
 #endif

@@ -22,6 +22,8 @@ const ew_subprocess_vtable ewi_subprocess_vtable = {
     .denied_hosts = ewi_sandbox_denied_hosts,
     .allow_host = ewi_sandbox_allow_host,
     .infer_denials = ewi_sandbox_infer_denials,
+    .port_connect = ewi_connect,
+    .port_check = ewi_check_connect,
 };
 
 /* A range has a keeper until it ends, so no keeper left means no range left. */

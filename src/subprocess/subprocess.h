@@ -21,5 +21,7 @@ typedef struct ewi_subprocess {
 void ewi_which(void *self, ew_op *op);
 void ewi_spawn(void *self, ew_op *op);
 void ewi_spawn_terminal(void *self, ew_op *op);
+void ewi_connect(void *self, ew_op *op);
+void ewi_check_connect(void *self, ew_op *op);
 
 #endif

@@ -2,10 +2,15 @@
 #ifndef EWI_SUBPROCESS_SURVEY_H
 #define EWI_SUBPROCESS_SURVEY_H
 
+#include "keeper/tree.h"
+
 #include <execworld/process.h>
 #include <execworld/provider.h>
 
 #include <sys/types.h>
+
+/* ewi_tree_walk, with room for a whole range. */
+int ewi_survey_walk(pid_t top, ewi_tree_visit visit, void *user);
 
 /* Fills in the ew_members of `op`, or records a failure. With 0 for `keeper` there are none. */
 void ewi_survey_list(ew_op *op, pid_t keeper);

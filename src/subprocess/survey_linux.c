@@ -1,6 +1,5 @@
 #include "subprocess/survey.h"
 
-#include "keeper/tree.h"
 #include "util/buffer.h"
 
 #include <errno.h>
@@ -15,7 +14,7 @@ enum {
     SALVAGE_PASSES = 3
 };
 
-static int walk(pid_t top, ewi_tree_visit visit, void *user)
+int ewi_survey_walk(pid_t top, ewi_tree_visit visit, void *user)
 {
     ewi_tree_slot *slots = malloc(EWI_TREE_MAX * sizeof *slots);
     int error = slots ? ewi_tree_walk(top, slots, EWI_TREE_MAX, visit, user) : ENOMEM;
@@ -45,7 +44,7 @@ void ewi_survey_list(ew_op *op, pid_t keeper)
 {
     listing self = {.op = op};
     const ew_member *end = NULL;
-    int error = keeper ? walk(keeper, list_member, &self) : 0;
+    int error = keeper ? ewi_survey_walk(keeper, list_member, &self) : 0;
     if (self.failed || !ewi_buffer_append(&self.pointers, &end, sizeof end))
         error = ENOMEM;
     if (error) {
@@ -78,7 +77,7 @@ static ewi_tree_step blame_member(const ewi_tree_member *member, void *user)
 void ewi_survey_blame(ew_op *op, pid_t keeper, int error)
 {
     blame self = {0};
-    walk(keeper, blame_member, &self);
+    ewi_survey_walk(keeper, blame_member, &self);
     ew_op_set_error(op, error ? EW_OK : EW_IO, error, "cannot kill %s",
                     self.text.length ? self.text.data : "members that /proc does not show");
     ewi_buffer_free(&self.text);
@@ -118,7 +117,7 @@ static ewi_tree_step kill_if_in_session(const ewi_tree_member *member, void *use
     salvage *self = user;
     if (member->session == self->root && ewi_tree_signal(member, SIGSTOP) == 0) {
         self->found = true;
-        walk(member->pid, kill_member, NULL);
+        ewi_survey_walk(member->pid, kill_member, NULL);
         ewi_tree_signal(member, SIGKILL);
     }
     return EWI_TREE_DESCEND;

@@ -4,6 +4,7 @@
 
 #include "catalog/tables.h"
 
+extern const ewi_method *const ewi_forward_methods[];
 extern const ewi_method *const ewi_frames_methods[];
 extern const ewi_method *const ewi_lsp_methods[];
 extern const ewi_method *const ewi_patch_methods[];

@@ -3,7 +3,7 @@
 conformance_groups = {}
 conformance_sources = []
 conformance_children = {}
-foreach part : ['world', 'files', 'processes', 'terminals', 'policy']
+foreach part : ['world', 'files', 'processes', 'terminals', 'policy', 'ports']
   subdir(part)
 endforeach
 

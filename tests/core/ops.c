@@ -13,7 +13,7 @@ static void the_codes_keep_their_numbers_and_names(void **state)
         "ok invalid no_memory unsupported cancelled timed_out closed busy limit not_found exists "
         "not_directory not_regular not_empty not_text too_large no_space permission_denied "
         "policy_denied sandbox_unavailable stale_version no_match ambiguous exec_not_found "
-        "exec_failed protocol disconnected outcome_unknown io ";
+        "exec_failed protocol disconnected outcome_unknown io refused ";
     for (unsigned code = EW_OK; *names; code++) {
         size_t length = strcspn(names, " ");
         assert_int_equal(strlen(ew_code_name((ew_code)code)), length);

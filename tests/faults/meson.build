@@ -1,5 +1,6 @@
-replay_sources = files('call.c', 'confined.c', 'lsp.c', 'patch.c', 'remote.c', 'replay.c', 'scenarios.c', 'search.c')
+replay_sources = files('call.c', 'confined.c', 'lsp.c', 'patch.c', 'ports.c', 'remote.c', 'replay.c', 'scenarios.c', 'search.c')
 replayed = ['run', 'terminal', 'edit', 'patch', 'streams', 'confined', 'isolated', 'delayed', 'pipelined', 'lsp']
+replayed += ['ports', 'forward']
 replayed += pcre2.found() ? ['find', 'search'] : ['find']
 replayed += libtsm.found() ? ['shell', 'bash_tool'] : []
 replayed += jansson.found() ? ['call'] : []
@@ -17,7 +18,7 @@ exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
 foreach name : replayed
   test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
     suite: 'faults', timeout: 300)
-  if name not in ['bash_tool', 'call', 'delayed', 'pipelined', 'lsp', 'upload']
+  if name not in ['bash_tool', 'call', 'delayed', 'forward', 'pipelined', 'lsp', 'upload']
     test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)
   endif

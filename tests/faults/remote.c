@@ -66,8 +66,9 @@ static ew_op *connect_by_upload(play *p)
     return ew_remote_open(p->t->runtime, args, NULL);
 }
 
-static void make_pipes(void)
+static void make_pipes(play *p)
 {
+    (void)p;
     assert_int_equal(pipe2(server.requests, O_CLOEXEC), 0);
     assert_int_equal(pipe2(server.replies, O_CLOEXEC), 0);
 }

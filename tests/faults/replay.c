@@ -29,7 +29,7 @@ static void prepare(play *p)
 {
     ewt_put(p->t, "file", "one\r\ntwo\r\n");
     if (!p->world && current.played->prepare)
-        current.played->prepare();
+        current.played->prepare(p);
 }
 
 static void perform(play *p)

@@ -20,7 +20,7 @@ typedef struct play {
 } play;
 
 typedef struct scenario {
-    void (*prepare)(void);      /* before each open, and before anything is short; may be NULL */
+    void (*prepare)(play *p);   /* before each open, and before anything is short; may be NULL */
     ew_world *(*open)(play *p); /* NULL if a step failed */
     void (*act)(play *p);       /* asserts its results, and returns when a step fails */
     void (*check)(play *p);     /* what must hold even after a failure; may be NULL */
@@ -30,7 +30,7 @@ typedef struct scenario {
 extern const scenario run_scenario, call_scenario, terminal_scenario, edit_scenario, patch_scenario,
     streams_scenario, confined_scenario, isolated_scenario, delayed_scenario, pipelined_scenario,
     shell_scenario, bash_tool_scenario, lsp_scenario, find_scenario, search_scenario,
-    remote_scenario, upload_scenario;
+    ports_scenario, forward_scenario, remote_scenario, upload_scenario;
 
 /* Waits for an op. Returns it if it succeeded; otherwise records the failure and returns NULL. */
 ew_op *step(play *p, ew_op *op);

@@ -124,7 +124,22 @@ static void top_shows_its_table_and_quits(void **state)
     assert_int_equal(send_until(t, shell, "q", EW_SHELL_DONE)->exit_code, 0);
 }
 
-EWT_GROUP(programs, EWT_TEST(each_line_in_the_python_repl_settles_as_waiting),
+static void a_server_in_the_background_is_waited_for(void **state)
+{
+    ewt *t = *state;
+    ew_shell *shell = open_shell(t, NULL);
+    assert_int_equal(ew_op_ports(ewt_ok(t, ew_shell_ports(shell, NULL, NULL)))->count, 0);
+    const ew_ports_args *wait = EW_ARGS(ew_ports_args, .wait = 1);
+    ew_op *up = ewt_keep(t, ew_shell_ports(shell, wait, NULL));
+    ewt_fails(t, ew_shell_ports(shell, wait, ewt_token(t, 10)), EW_TIMED_OUT);
+    const char *line =
+        ewt_format(t, "sleep 60 | %s ipv4 >/dev/null &", ewt_child(t, "socket_server"));
+    run_until(t, shell, line, EW_SHELL_DONE);
+    assert_string_equal(ew_op_ports(ewt_ok(t, up))->ports[0]->address, "127.0.0.1");
+}
+
+EWT_GROUP(programs, EWT_TEST(a_server_in_the_background_is_waited_for),
+          EWT_TEST(each_line_in_the_python_repl_settles_as_waiting),
           EWT_TEST(each_line_in_gdb_settles_as_waiting),
           EWT_TEST(a_file_is_edited_and_saved_in_vim), EWT_TEST(pages_are_read_in_less),
           EWT_TEST(top_shows_its_table_and_quits));

@@ -1,11 +1,11 @@
 // Generated from `execworld schema` by scripts/generate. Do not edit.
 import { type CallOptions, Handle, Namespace, bind } from './handle.js'
 import type { Signature } from './codec.js'
-import type { Frames, Lsp, Process, Shell, Terminal, Watch } from './handles.js'
+import type { Forward, Frames, Lsp, Process, Shell, Terminal, Watch } from './handles.js'
 import type { WorldStream } from './stream.js'
 
 /** Why a call failed. */
-export type LibraryCode = 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io'
+export type LibraryCode = 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | 'refused'
 
 export interface Path {
   /** An absolute path that a process in this world can open. */
@@ -214,7 +214,7 @@ export interface FoundEntry {
 
 export interface Problem {
   /** The kind of failure. */
-  code: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io'
+  code: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | 'refused'
   /** What could not be read. */
   path: string
   /** The cause. */
@@ -511,6 +511,20 @@ export interface Denials {
   next: number
 }
 
+export interface Listening {
+  /** The port's number. */
+  port: number
+  /** The address that it is bound to. */
+  address: string
+  /** The first process that holds it. */
+  pid: number
+}
+
+export interface Ports {
+  /** The ports, lowest first. */
+  ports: Listening[]
+}
+
 export interface SpawnOptions {
   /** Whether leftovers end with the root process, or live until terminate or close. */
   lifetime?: 'root' | 'handle' | undefined
@@ -705,6 +719,20 @@ export interface Frame {
   data: Buffer
   /** The data as text. What is not UTF-8 shows as U+FFFD. */
   readonly text: string
+}
+
+export interface Forwarding {
+  /** The port on the host's 127.0.0.1. */
+  port: number
+}
+
+export interface ForwardFailure {
+  /** Why, such as refused. */
+  code: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | 'refused'
+  /** The same in words. */
+  message: string
+  /** How many clients were failed since the last result. This is the latest. */
+  count: number
 }
 
 export interface Held {
@@ -1267,6 +1295,35 @@ export interface SandboxInferDenialsOptions extends CallOptions {
   policy?: Policy | null | undefined
 }
 
+export interface PortConnectOptions extends CallOptions {
+  /** A TCP port on the world's 127.0.0.1, or failing that on its ::1. */
+  port?: number | undefined
+  /** A Unix socket, in place of a port. */
+  path?: string | null | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+}
+
+export interface PortCheckOptions extends CallOptions {
+  /** A TCP port on the world's 127.0.0.1, or failing that on its ::1. */
+  port?: number | undefined
+  /** A Unix socket, in place of a port. */
+  path?: string | null | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+}
+
+export interface ProcessPortsOptions extends CallOptions {
+  /** Wait until there is one to list. */
+  wait?: boolean | undefined
+  /** List only this one. By default any. */
+  port?: number | undefined
+}
+
 export interface RunOptions extends CallOptions {
   /** Run it on a terminal. All output is then in out. */
   pty?: boolean | undefined
@@ -1523,6 +1580,13 @@ export interface ShellSpawnOptions extends CallOptions {
   stderrSpillBytes?: number | undefined
 }
 
+export interface ShellPortsOptions extends CallOptions {
+  /** Wait until there is one to list. */
+  wait?: boolean | undefined
+  /** List only this one. By default any. */
+  port?: number | undefined
+}
+
 export interface LspOpenOptions extends CallOptions {
   /** The most calls on the handle at once. By default 1,024. */
   maxPending?: number | undefined
@@ -1682,6 +1746,19 @@ export interface FramesOpenOptions extends CallOptions {
   maxBytes?: number | undefined
 }
 
+export interface PortForwardOptions extends CallOptions {
+  /** A TCP port on the world's 127.0.0.1, or failing that on its ::1. */
+  port?: number | undefined
+  /** A Unix socket, in place of a port. */
+  path?: string | null | undefined
+  /** Where relative paths start. By default the world's cwd. */
+  cwd?: string | null | undefined
+  /** The policy for this call, within the world's. */
+  policy?: Policy | null | undefined
+  /** The host's port to listen on. By default any that is free. */
+  localPort?: number | undefined
+}
+
 export interface LocalOpenOptions extends CallOptions {
   /** How many idle keepers to hold for reuse, or -1 for none. By default 4. */
   keeperPool?: number | undefined
@@ -1786,7 +1863,7 @@ export interface DelayedReleaseOptions extends CallOptions {
 
 export interface DelayedFailOptions extends CallOptions {
   /** The failure to report. */
-  code?: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | undefined
+  code?: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | 'refused' | undefined
 }
 
 export interface DelayedInjectOptions extends CallOptions {
@@ -1795,7 +1872,7 @@ export interface DelayedInjectOptions extends CallOptions {
   /** A method, or a prefix such as fs.*. By default all. */
   name?: string | null | undefined
   /** The failure to report. */
-  code?: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | undefined
+  code?: 'ok' | 'invalid' | 'no_memory' | 'unsupported' | 'cancelled' | 'timed_out' | 'closed' | 'busy' | 'limit' | 'not_found' | 'exists' | 'not_directory' | 'not_regular' | 'not_empty' | 'not_text' | 'too_large' | 'no_space' | 'permission_denied' | 'policy_denied' | 'sandbox_unavailable' | 'stale_version' | 'no_match' | 'ambiguous' | 'exec_not_found' | 'exec_failed' | 'protocol' | 'disconnected' | 'outcome_unknown' | 'io' | 'refused' | undefined
   /** Which of the coming ops with that name. By default 1. */
   nth?: number | undefined
 }
@@ -1940,6 +2017,32 @@ export class Fs extends Namespace {
   }
 }
 
+export class Port extends Namespace {
+  /** Connects to a TCP port or a Unix socket in the world, as a program there would. */
+  connect(port: number, options?: PortConnectOptions): Promise<WorldStream>
+  /** Connects to a TCP port or a Unix socket in the world, as a program there would. */
+  connect(options?: PortConnectOptions): Promise<WorldStream>
+  connect(...args: unknown[]): Promise<WorldStream> {
+    return this.call('port.connect', ...bind(["port"], args))
+  }
+
+  /** Fails if the policy would refuse such a connection, but connects to nothing. */
+  check(port: number, options?: PortCheckOptions): Promise<void>
+  /** Fails if the policy would refuse such a connection, but connects to nothing. */
+  check(options?: PortCheckOptions): Promise<void>
+  check(...args: unknown[]): Promise<void> {
+    return this.call('port.check', ...bind(["port"], args))
+  }
+
+  /** Listens on the host's loopback, and joins each client to a server in the world. */
+  forward(port: number, options?: PortForwardOptions): Promise<Forward>
+  /** Listens on the host's loopback, and joins each client to a server in the world. */
+  forward(options?: PortForwardOptions): Promise<Forward>
+  forward(...args: unknown[]): Promise<Forward> {
+    return this.call('port.forward', ...bind(["port"], args))
+  }
+}
+
 export class Sandbox extends Namespace {
   /** Lists the hosts that the proxy has refused, also while the commands still run. */
   deniedHosts(options?: SandboxDeniedHostsOptions): Promise<Denials> {
@@ -1954,6 +2057,21 @@ export class Sandbox extends Namespace {
   /** Finds the denials that a program's error messages point to. */
   inferDenials(options?: SandboxInferDenialsOptions): Promise<Denials> {
     return this.call('sandbox.infer_denials', {}, options)
+  }
+}
+
+export class ForwardMethods extends Handle {
+  /** What opening it gave. */
+  declare readonly info: Forwarding
+
+  /** Waits until a client's connection in the world is refused, or breaks. */
+  next(options?: CallOptions): Promise<ForwardFailure> {
+    return this.call('forward.next', {}, options)
+  }
+
+  /** Frees the port, and waits for the replies that are still on their way. */
+  drain(options?: CallOptions): Promise<void> {
+    return this.call('forward.drain', {}, options)
   }
 }
 
@@ -2053,6 +2171,11 @@ export class ProcessMethods extends Handle {
     return this.call('process.output', {}, options)
   }
 
+  /** Lists the TCP ports on which its processes listen, or waits for one. */
+  ports(options?: ProcessPortsOptions): Promise<Ports> {
+    return this.call('process.ports', {}, options)
+  }
+
   /** Takes over a process's control channel, for messages that start with their length. */
   frames(options?: FramesOpenOptions): Promise<Frames> {
     return this.call('frames.open', {}, options)
@@ -2112,6 +2235,11 @@ export class ShellMethods extends Handle {
   spawn(argv: readonly string[], options?: ShellSpawnOptions): Promise<Process> {
     return this.call('shell.spawn', { argv }, options)
   }
+
+  /** Lists the TCP ports on which its commands and jobs listen, or waits for one. */
+  ports(options?: ShellPortsOptions): Promise<Ports> {
+    return this.call('shell.ports', {}, options)
+  }
 }
 
 export class Stream extends Handle {
@@ -2161,6 +2289,11 @@ export class TerminalMethods extends Handle {
   /** Reads collected output, consuming nothing. */
   output(options?: ProcessOutputOptions): Promise<Output> {
     return this.call('process.output', {}, options)
+  }
+
+  /** Lists the TCP ports on which its processes listen, or waits for one. */
+  ports(options?: ProcessPortsOptions): Promise<Ports> {
+    return this.call('process.ports', {}, options)
   }
 
   /** Takes over a process's control channel, for messages that start with their length. */
@@ -2215,6 +2348,8 @@ export class WorldMethods extends Handle {
   readonly delayed = new Delayed(this)
 
   readonly fs = new Fs(this)
+
+  readonly port = new Port(this)
 
   readonly sandbox = new Sandbox(this)
 
@@ -2309,6 +2444,8 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "terminal_state": {"group": "plain", "program": "text", "echo": "plain", "canonical": "plain", "input_wait": "plain", "evidence": "plain", "rows": "plain", "columns": "plain", "output_bytes": "plain", "output_behind": "plain", "waiter": "text"},
   "signalled": {"group": "plain"},
   "denials": {"denials": "denial", "next": "plain"},
+  "listening": {"port": "plain", "address": "text", "pid": "plain"},
+  "ports": {"ports": "listening"},
   "spawn_options": {"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"},
   "run_result": {"cause": "plain", "status": "status", "out": "output", "err": "output"},
   "shell_reply": {"state": "plain", "exit_code": "plain", "echo": "plain", "evidence": "plain", "program": "text", "cwd": "text", "output": "text", "dropped": "plain", "gap": "plain", "spill_path": "text", "restarted": "plain", "matched": "plain", "full_screen": "plain"},
@@ -2321,6 +2458,8 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "lsp_diagnosis": {"basis": "plain", "diagnostics": "json", "document": "lsp_document"},
   "lsp_ending": {"orderly": "plain", "exit_code": "plain", "signal": "plain"},
   "frame": {"eof": "plain", "data": "bytes"},
+  "forwarding": {"port": "plain"},
+  "forward_failure": {"code": "plain", "message": "text", "count": "plain"},
   "held": {"point": "plain", "id": "plain", "name": "text"},
   "held_list": {"held": "held"},
   "info": {"label": "text", "os": "text", "arch": "text", "cwd": "text", "home": "text", "temp": "text", "sandbox_temp": "text", "shell": "text", "capabilities": "text", "dropped_env": "text", "policy": "policy", "default_policy": "policy"},
@@ -2371,6 +2510,9 @@ export const signatures: Record<string, Signature | undefined> = {
   "sandbox.denied_hosts": [{"wait": "plain", "after": "plain"}, "denials", null, null, null],
   "sandbox.allow_host": [{"host": "text", "policy": "policy"}, null, null, null, null],
   "sandbox.infer_denials": [{"output": "text", "cwd": "text", "policy": "policy"}, "denials", null, "output", null],
+  "port.connect": [{"port": "plain", "path": "text", "cwd": "text", "policy": "policy"}, null, "stream", null, null],
+  "port.check": [{"port": "plain", "path": "text", "cwd": "text", "policy": "policy"}, null, null, null, null],
+  "process.ports": [{"wait": "plain", "port": "plain"}, "ports", null, null, null],
   "run": [{"pty": "plain", "command": "text", "argv": "text", "cwd": "text", "timeout_ms": "plain", "spawn": "spawn_options", "unattended": "plain", "rendered": "plain"}, "run_result", null, null, null],
   "patch": [{"dry_run": "plain", "text": "text", "data": "bytes", "cwd": "text", "policy": "policy", "encoding": "text", "if_version": "text", "max_bytes": "plain", "max_undo_bytes": "plain", "max_diff_bytes": "plain", "undo_mode": "plain", "no_diff": "plain", "no_sync": "plain", "reverse": "plain", "strip": "plain", "binary": "plain"}, "applied", null, "data", "diff"],
   "shell.open": [{"env_base": "plain", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "program": "text", "startup_files": "text", "timeout_ms": "plain", "head_bytes": "plain", "scrollback_bytes": "plain", "rows": "plain", "columns": "plain", "unattended": "plain", "rendered": "plain", "restart": "plain", "spill": "plain", "spill_bytes": "plain"}, null, "shell", null, null],
@@ -2384,6 +2526,7 @@ export const signatures: Record<string, Signature | undefined> = {
   "shell.terminate": [{}, null, null, null, null],
   "shell.kill": [{"no_poll": "plain", "timeout_ms": "plain", "until": "text", "until_output": "plain", "preempt": "plain"}, "shell_reply", null, null, "output"],
   "shell.spawn": [{"lifetime": "plain", "argv": "text", "cwd": "text", "policy": "policy", "env": "text", "unset": "text", "env_base": "plain", "control": "plain", "stdin_mode": "plain", "stdout_mode": "plain", "stderr_mode": "plain", "spill": "plain", "input": "bytes", "head_bytes": "plain", "tail_bytes": "plain", "spill_bytes": "plain", "timeout_ms": "plain", "grace_ms": "plain", "rlimits": "rlimit", "keep_spill": "plain", "rows": "plain", "columns": "plain", "term": "text", "spill_overflow": "plain", "stderr_head_bytes": "plain", "stderr_tail_bytes": "plain", "stderr_spill_bytes": "plain"}, "spawned", "process", "input", null],
+  "shell.ports": [{"wait": "plain", "port": "plain"}, "ports", null, null, null],
   "lsp.open": [{"max_pending": "plain", "argv": "text", "root": "text", "spawn": "spawn_options", "capabilities": "json", "options": "json", "handled": "text", "start_ms": "plain", "shutdown_ms": "plain", "max_message_bytes": "plain", "max_queued_bytes": "plain", "max_documents": "plain", "edits": "plain", "no_watch": "plain"}, "lsp_server", "lsp", null, null],
   "lsp.request": [{"method": "text", "params": "json"}, "lsp_reply", null, null, null],
   "lsp.notify": [{"method": "text", "params": "json"}, null, null, null, null],
@@ -2398,6 +2541,9 @@ export const signatures: Record<string, Signature | undefined> = {
   "frames.read": [{}, "frame", null, null, "data"],
   "frames.write": [{"data": "bytes"}, null, null, "data", null],
   "frames.end": [{}, null, null, null, null],
+  "port.forward": [{"port": "plain", "path": "text", "cwd": "text", "policy": "policy", "local_port": "plain"}, "forwarding", "forward", null, null],
+  "forward.next": [{}, "forward_failure", null, null, null],
+  "forward.drain": [{}, null, null, null, null],
   "local.open": [{"keeper_pool": "plain", "cwd": "text", "policy": "policy", "env": "text", "env_drop": "text", "env_keep": "text", "proxy": "text", "keeper_path": "text", "spill_bytes": "plain", "default_policy": "policy"}, null, "world", null, null],
   "remote.open": [{"max_ops": "plain", "host": "text", "carrier": "text", "ssh_config": "text", "ssh_options": "text", "remote_command": "text", "cwd": "text", "policy": "policy", "env_drop": "text", "env_keep": "text", "proxy": "text", "spill_bytes": "plain", "connect_ms": "plain", "lease_ms": "plain", "max_message_bytes": "plain", "window_bytes": "plain", "upload": "plain", "upload_from": "text", "default_policy": "policy"}, null, "world", null, null],
   "delayed.open": [{"before_ms": "plain", "after_ms": "plain", "jitter_ms": "plain", "seed": "wide", "max_read": "plain", "max_write": "plain"}, null, "world", null, null],

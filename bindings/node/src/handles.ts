@@ -1,8 +1,8 @@
 // What makes the handles feel native. All their other methods are generated.
 import { ExecworldError } from './errors.js'
 import {
-  FramesMethods, type LspEvent, LspMethods, ProcessMethods, ShellMethods, TerminalMethods, type WatchEvents, WatchMethods,
-  WorldMethods,
+  type ForwardFailure, ForwardMethods, FramesMethods, type LspEvent, LspMethods, ProcessMethods, ShellMethods,
+  TerminalMethods, type WatchEvents, WatchMethods, WorldMethods,
 } from './generated.js'
 import type { WorldStream } from './stream.js'
 
@@ -66,5 +66,17 @@ export class Frames extends FramesMethods {
       if (eof) return
       yield data
     }
+  }
+}
+
+/** A port of this machine that leads into the world. Iterate over it for the clients that it failed. */
+export class Forward extends ForwardMethods {
+  /** The port on this machine's 127.0.0.1. */
+  get port(): number {
+    return this.info.port
+  }
+
+  [Symbol.asyncIterator](): AsyncGenerator<ForwardFailure, void> {
+    return repeat(() => this.next())
   }
 }

@@ -4,11 +4,12 @@ import type { Answer, Connection } from './connection.js'
 import { ExecworldError, commandFailed } from './errors.js'
 import { type Denial, type Output, type RunResult, type Status, Stream, signatures } from './generated.js'
 import { Handle, type Link } from './handle.js'
-import { Frames, Lsp, Process, Shell, Terminal, Watch, World } from './handles.js'
+import { Forward, Frames, Lsp, Process, Shell, Terminal, Watch, World } from './handles.js'
 import { WorldStream } from './stream.js'
 
 const classes: Record<string, typeof Handle | undefined> = {
   world: World, process: Process, terminal: Terminal, stream: Stream, watch: Watch, shell: Shell, lsp: Lsp, frames: Frames,
+  forward: Forward,
 }
 
 /** What to wait for before a handle is given up, so that its close means that it is gone. */

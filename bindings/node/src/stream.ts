@@ -5,7 +5,7 @@ import type { Change, Stream } from './generated.js'
 
 const CHUNK_BYTES = 1 << 20
 
-/** A pipe, a terminal's output or a file. It closes its handle when it ends or is destroyed. */
+/** A pipe, a terminal's output, a file or a connection. It closes its handle when it ends or is destroyed. */
 export class WorldStream extends Duplex {
   /** For a streamed file, once it has finished: what the write changed. */
   change: Change | undefined

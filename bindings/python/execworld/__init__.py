@@ -11,12 +11,12 @@ from . import types
 from ._connection import executable
 from ._errors import CommandError, ExecworldError
 from ._open import open, open_async
-from ._sync import Frames, Lsp, Process, Shell, Stream, Terminal, Watch, World
+from ._sync import Forward, Frames, Lsp, Process, Shell, Stream, Terminal, Watch, World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._async import (AsyncFrames, AsyncLsp, AsyncProcess, AsyncShell, AsyncStream, AsyncTerminal,
-                         AsyncWatch, AsyncWorld)
+    from ._async import (AsyncForward, AsyncFrames, AsyncLsp, AsyncProcess, AsyncShell, AsyncStream,
+                         AsyncTerminal, AsyncWatch, AsyncWorld)
 else:
     def __getattr__(name):
         """A blocking script does not pay for importing the asyncio half."""
@@ -27,7 +27,7 @@ else:
 
 __all__ = [
     "open", "open_async", "executable", "types", "ExecworldError", "CommandError",
-    "Frames", "Lsp", "Process", "Shell", "Stream", "Terminal", "Watch", "World",
-    "AsyncFrames", "AsyncLsp", "AsyncProcess", "AsyncShell", "AsyncStream", "AsyncTerminal",
-    "AsyncWatch", "AsyncWorld",
+    "Forward", "Frames", "Lsp", "Process", "Shell", "Stream", "Terminal", "Watch", "World",
+    "AsyncForward", "AsyncFrames", "AsyncLsp", "AsyncProcess", "AsyncShell", "AsyncStream",
+    "AsyncTerminal", "AsyncWatch", "AsyncWorld",
 ]

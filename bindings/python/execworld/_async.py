@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from ._connection import Connection
-    from .types import LspEvent, WatchEvents
+    from .types import ForwardFailure, LspEvent, WatchEvents
 
     Self = TypeVar("Self", bound="AsyncClosable")
 
@@ -60,7 +60,7 @@ class AsyncWorld(methods.AsyncWorldMethods, AsyncClosable):
 
 
 class AsyncStream(methods.AsyncStreamMethods, AsyncClosable):
-    """A pipe, a terminal's output or a file. Iterate over it for its lines.
+    """A pipe, a terminal's output, a file or a connection. Iterate over it for its lines.
 
     A streamed file is published by `end`, or by leaving its `with` block without an exception.
     """
@@ -176,9 +176,23 @@ class AsyncFrames(methods.AsyncFramesMethods, AsyncClosable):
             yield frame.data
 
 
+class AsyncForward(methods.AsyncForwardMethods, AsyncClosable):
+    """A port of this machine that leads into the world. Iterate over it for the clients that it failed."""
+
+    @property
+    def port(self) -> int:
+        """The port on this machine's 127.0.0.1."""
+        return self.info.port
+
+    async def __aiter__(self) -> AsyncIterator[ForwardFailure]:
+        while failure := await self._unless_closed("forward.next"):
+            yield failure
+
+
 CLASSES: dict[str, type[BaseHandle]] = {
     "world": AsyncWorld, "stream": AsyncStream, "process": AsyncProcess, "terminal": AsyncTerminal,
     "shell": AsyncShell, "watch": AsyncWatch, "lsp": AsyncLsp, "frames": AsyncFrames,
+    "forward": AsyncForward,
 }
 
 

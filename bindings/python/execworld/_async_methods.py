@@ -70,7 +70,7 @@ class AsyncDelayed(AsyncNamespace):
         self,
         id: int,
         *,
-        code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io'] | None = None,
+        code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io', 'refused'] | None = None,
         timeout: float | None = None,
     ) -> None:
         """Fails a held op.
@@ -87,7 +87,7 @@ class AsyncDelayed(AsyncNamespace):
         *,
         points: Literal['none', 'before', 'after', 'both'] | None = None,
         name: Text | None = None,
-        code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io'] | None = None,
+        code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io', 'refused'] | None = None,
         nth: int | None = None,
         timeout: float | None = None,
     ) -> None:
@@ -696,6 +696,72 @@ class AsyncFs(AsyncNamespace):
         return answer
 
 
+class AsyncPort(AsyncNamespace):
+    async def connect(
+        self,
+        port: int | None = None,
+        *,
+        path: Text | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        timeout: float | None = None,
+    ) -> native.AsyncStream:
+        """Connects to a TCP port or a Unix socket in the world, as a program there would.
+
+        Args:
+            port: A TCP port on the world's 127.0.0.1, or failing that on its ::1.
+            path: A Unix socket, in place of a port.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: native.AsyncStream = await self.call('port.connect', port=port, path=path, cwd=cwd, policy=policy, timeout=timeout)
+        return answer
+
+    async def check(
+        self,
+        port: int | None = None,
+        *,
+        path: Text | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        """Fails if the policy would refuse such a connection, but connects to nothing.
+
+        Args:
+            port: A TCP port on the world's 127.0.0.1, or failing that on its ::1.
+            path: A Unix socket, in place of a port.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        await self.call('port.check', port=port, path=path, cwd=cwd, policy=policy, timeout=timeout)
+
+    async def forward(
+        self,
+        port: int | None = None,
+        *,
+        path: Text | None = None,
+        cwd: Text | None = None,
+        policy: types.Policy | Mapping[str, Any] | None = None,
+        local_port: int | None = None,
+        timeout: float | None = None,
+    ) -> native.AsyncForward:
+        """Listens on the host's loopback, and joins each client to a server in the world.
+
+        Args:
+            port: A TCP port on the world's 127.0.0.1, or failing that on its ::1.
+            path: A Unix socket, in place of a port.
+            cwd: Where relative paths start. By default the world's cwd.
+            policy: The policy for this call, within the world's.
+            local_port: The host's port to listen on. By default any that is free.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: native.AsyncForward = await self.call('port.forward', port=port, path=path, cwd=cwd, policy=policy, local_port=local_port, timeout=timeout)
+        return answer
+
+
 class AsyncSandbox(AsyncNamespace):
     async def denied_hosts(
         self,
@@ -748,6 +814,36 @@ class AsyncSandbox(AsyncNamespace):
         """
         answer: types.Denials = await self.call('sandbox.infer_denials', output=output, cwd=cwd, policy=policy, timeout=timeout)
         return answer
+
+
+class AsyncForwardMethods(AsyncHandle):
+    info: types.Forwarding
+    """What opening it gave."""
+
+    async def next(
+        self,
+        *,
+        timeout: float | None = None,
+    ) -> types.ForwardFailure:
+        """Waits until a client's connection in the world is refused, or breaks.
+
+        Args:
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.ForwardFailure = await self.call('forward.next', timeout=timeout)
+        return answer
+
+    async def drain(
+        self,
+        *,
+        timeout: float | None = None,
+    ) -> None:
+        """Frees the port, and waits for the replies that are still on their way.
+
+        Args:
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        await self.call('forward.drain', timeout=timeout)
 
 
 class AsyncFramesMethods(AsyncHandle):
@@ -1068,6 +1164,23 @@ class AsyncProcessMethods(AsyncHandle):
         answer: types.Output = await self.call('process.output', channel=channel, offset=offset, max_bytes=max_bytes, wait=wait, text=text, timeout=timeout)
         return answer
 
+    async def ports(
+        self,
+        *,
+        wait: bool | None = None,
+        port: int | None = None,
+        timeout: float | None = None,
+    ) -> types.Ports:
+        """Lists the TCP ports on which its processes listen, or waits for one.
+
+        Args:
+            wait: Wait until there is one to list.
+            port: List only this one. By default any.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Ports = await self.call('process.ports', wait=wait, port=port, timeout=timeout)
+        return answer
+
     async def frames(
         self,
         *,
@@ -1315,6 +1428,23 @@ class AsyncShellMethods(AsyncHandle):
         answer: native.AsyncProcess = await self.call('shell.spawn', argv=argv, lifetime=lifetime, cwd=cwd, policy=policy, env=env, unset=unset, env_base=env_base, control=control, stdin_mode=stdin_mode, stdout_mode=stdout_mode, stderr_mode=stderr_mode, spill=spill, input=input, head_bytes=head_bytes, tail_bytes=tail_bytes, spill_bytes=spill_bytes, timeout=timeout, grace=grace, rlimits=rlimits, keep_spill=keep_spill, rows=rows, columns=columns, term=term, spill_overflow=spill_overflow, stderr_head_bytes=stderr_head_bytes, stderr_tail_bytes=stderr_tail_bytes, stderr_spill_bytes=stderr_spill_bytes)
         return answer
 
+    async def ports(
+        self,
+        *,
+        wait: bool | None = None,
+        port: int | None = None,
+        timeout: float | None = None,
+    ) -> types.Ports:
+        """Lists the TCP ports on which its commands and jobs listen, or waits for one.
+
+        Args:
+            wait: Wait until there is one to list.
+            port: List only this one. By default any.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Ports = await self.call('shell.ports', wait=wait, port=port, timeout=timeout)
+        return answer
+
 
 class AsyncStreamMethods(AsyncHandle):
     info: types.Content | None
@@ -1493,6 +1623,10 @@ class AsyncWorldMethods(AsyncHandle):
     @property
     def fs(self) -> AsyncFs:
         return AsyncFs(self)
+
+    @property
+    def port(self) -> AsyncPort:
+        return AsyncPort(self)
 
     @property
     def sandbox(self) -> AsyncSandbox:

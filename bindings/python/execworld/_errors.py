@@ -71,6 +71,10 @@ class LostError(ExecworldError, ConnectionError):
     pass
 
 
+class RefusedError(ExecworldError, ConnectionRefusedError):
+    pass
+
+
 class SystemFailure(ExecworldError, OSError):
     pass
 
@@ -78,7 +82,7 @@ class SystemFailure(ExecworldError, OSError):
 _BY_CODE: dict[str, type[ExecworldError]] = {
     "invalid": InvalidError, "not_text": InvalidError,
     "not_found": NotFoundError, "exec_not_found": NotFoundError,
-    "exists": ExistsError, "not_directory": NotDirectoryError,
+    "exists": ExistsError, "not_directory": NotDirectoryError, "refused": RefusedError,
     "permission_denied": DeniedError, "policy_denied": DeniedError,
     "timed_out": TimedOutError, "disconnected": LostError, "outcome_unknown": LostError,
     "io": SystemFailure, "no_space": SystemFailure, "not_empty": SystemFailure,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from ._connection import Connection
-    from .types import LspEvent, WatchEvents
+    from .types import ForwardFailure, LspEvent, WatchEvents
 
     Self = TypeVar("Self", bound="Closable")
 
@@ -61,7 +61,7 @@ class World(methods.WorldMethods, Closable):
 
 
 class Stream(methods.StreamMethods, Closable):
-    """A pipe, a terminal's output or a file. Iterate over it for its lines.
+    """A pipe, a terminal's output, a file or a connection. Iterate over it for its lines.
 
     A streamed file is published by `end`, or by leaving its `with` block without an exception.
     """
@@ -177,9 +177,23 @@ class Frames(methods.FramesMethods, Closable):
             yield frame.data
 
 
+class Forward(methods.ForwardMethods, Closable):
+    """A port of this machine that leads into the world. Iterate over it for the clients that it failed."""
+
+    @property
+    def port(self) -> int:
+        """The port on this machine's 127.0.0.1."""
+        return self.info.port
+
+    def __iter__(self) -> Iterator[ForwardFailure]:
+        while failure := self._unless_closed("forward.next"):
+            yield failure
+
+
 CLASSES: dict[str, type[BaseHandle]] = {
     "world": World, "stream": Stream, "process": Process, "terminal": Terminal,
     "shell": Shell, "watch": Watch, "lsp": Lsp, "frames": Frames,
+    "forward": Forward,
 }
 
 

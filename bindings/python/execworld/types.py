@@ -215,7 +215,7 @@ class FoundEntry(Record):
 
 
 class Problem(Record):
-    code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io']
+    code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io', 'refused']
     """The kind of failure."""
     path: str
     """What could not be read."""
@@ -509,6 +509,20 @@ class Denials(Record):
     """From sandbox.denied_hosts: the after that goes on from here."""
 
 
+class Listening(Record):
+    port: int
+    """The port's number."""
+    address: str
+    """The address that it is bound to."""
+    pid: int
+    """The first process that holds it."""
+
+
+class Ports(Record):
+    ports: list[Listening]
+    """The ports, lowest first."""
+
+
 class SpawnOptions(Record):
     lifetime: Literal['root', 'handle'] | None = None
     """Whether leftovers end with the root process, or live until terminate or close."""
@@ -742,6 +756,20 @@ class Frame(HasText):
     """The payload."""
 
 
+class Forwarding(Record):
+    port: int
+    """The port on the host's 127.0.0.1."""
+
+
+class ForwardFailure(Record):
+    code: Literal['ok', 'invalid', 'no_memory', 'unsupported', 'cancelled', 'timed_out', 'closed', 'busy', 'limit', 'not_found', 'exists', 'not_directory', 'not_regular', 'not_empty', 'not_text', 'too_large', 'no_space', 'permission_denied', 'policy_denied', 'sandbox_unavailable', 'stale_version', 'no_match', 'ambiguous', 'exec_not_found', 'exec_failed', 'protocol', 'disconnected', 'outcome_unknown', 'io', 'refused']
+    """Why, such as refused."""
+    message: str
+    """The same in words."""
+    count: int
+    """How many clients were failed since the last result. This is the latest."""
+
+
 class Held(Record):
     point: Literal['either', 'before', 'after']
     """Where it is held."""
@@ -827,6 +855,8 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'terminal_state': {'group': 'plain', 'program': 'text', 'echo': 'plain', 'canonical': 'plain', 'input_wait': 'plain', 'evidence': 'plain', 'rows': 'plain', 'columns': 'plain', 'output_bytes': 'plain', 'output_behind': 'plain', 'waiter': 'text'},
     'signalled': {'group': 'plain'},
     'denials': {'denials': 'denial', 'next': 'plain'},
+    'listening': {'port': 'plain', 'address': 'text', 'pid': 'plain'},
+    'ports': {'ports': 'listening'},
     'spawn_options': {'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'},
     'run_result': {'cause': 'plain', 'status': 'status', 'out': 'output', 'err': 'output'},
     'shell_reply': {'state': 'plain', 'exit_code': 'plain', 'echo': 'plain', 'evidence': 'plain', 'program': 'text', 'cwd': 'text', 'output': 'text', 'dropped': 'plain', 'gap': 'plain', 'spill_path': 'text', 'restarted': 'plain', 'matched': 'plain', 'full_screen': 'plain'},
@@ -839,6 +869,8 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'lsp_diagnosis': {'basis': 'plain', 'diagnostics': 'json', 'document': 'lsp_document'},
     'lsp_ending': {'orderly': 'plain', 'exit_code': 'plain', 'signal': 'plain'},
     'frame': {'eof': 'plain', 'data': 'bytes'},
+    'forwarding': {'port': 'plain'},
+    'forward_failure': {'code': 'plain', 'message': 'text', 'count': 'plain'},
     'held': {'point': 'plain', 'id': 'plain', 'name': 'text'},
     'held_list': {'held': 'held'},
     'info': {'label': 'text', 'os': 'text', 'arch': 'text', 'cwd': 'text', 'home': 'text', 'temp': 'text', 'sandbox_temp': 'text', 'shell': 'text', 'capabilities': 'text', 'dropped_env': 'text', 'policy': 'policy', 'default_policy': 'policy'},
@@ -889,6 +921,9 @@ _SIGNATURES: dict[str, Signature] = {
     'sandbox.denied_hosts': ({'wait': 'plain', 'after': 'plain'}, 'denials', None, None, None),
     'sandbox.allow_host': ({'host': 'text', 'policy': 'policy'}, None, None, None, None),
     'sandbox.infer_denials': ({'output': 'text', 'cwd': 'text', 'policy': 'policy'}, 'denials', None, 'output', None),
+    'port.connect': ({'port': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy'}, None, 'stream', None, None),
+    'port.check': ({'port': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy'}, None, None, None, None),
+    'process.ports': ({'wait': 'plain', 'port': 'plain'}, 'ports', None, None, None),
     'run': ({'pty': 'plain', 'command': 'text', 'argv': 'text', 'cwd': 'text', 'timeout_ms': 'plain', 'spawn': 'spawn_options', 'unattended': 'plain', 'rendered': 'plain'}, 'run_result', None, None, None),
     'patch': ({'dry_run': 'plain', 'text': 'text', 'data': 'bytes', 'cwd': 'text', 'policy': 'policy', 'encoding': 'text', 'if_version': 'text', 'max_bytes': 'plain', 'max_undo_bytes': 'plain', 'max_diff_bytes': 'plain', 'undo_mode': 'plain', 'no_diff': 'plain', 'no_sync': 'plain', 'reverse': 'plain', 'strip': 'plain', 'binary': 'plain'}, 'applied', None, 'data', 'diff'),
     'shell.open': ({'env_base': 'plain', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'program': 'text', 'startup_files': 'text', 'timeout_ms': 'plain', 'head_bytes': 'plain', 'scrollback_bytes': 'plain', 'rows': 'plain', 'columns': 'plain', 'unattended': 'plain', 'rendered': 'plain', 'restart': 'plain', 'spill': 'plain', 'spill_bytes': 'plain'}, None, 'shell', None, None),
@@ -902,6 +937,7 @@ _SIGNATURES: dict[str, Signature] = {
     'shell.terminate': ({}, None, None, None, None),
     'shell.kill': ({'no_poll': 'plain', 'timeout_ms': 'plain', 'until': 'text', 'until_output': 'plain', 'preempt': 'plain'}, 'shell_reply', None, None, 'output'),
     'shell.spawn': ({'lifetime': 'plain', 'argv': 'text', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'unset': 'text', 'env_base': 'plain', 'control': 'plain', 'stdin_mode': 'plain', 'stdout_mode': 'plain', 'stderr_mode': 'plain', 'spill': 'plain', 'input': 'bytes', 'head_bytes': 'plain', 'tail_bytes': 'plain', 'spill_bytes': 'plain', 'timeout_ms': 'plain', 'grace_ms': 'plain', 'rlimits': 'rlimit', 'keep_spill': 'plain', 'rows': 'plain', 'columns': 'plain', 'term': 'text', 'spill_overflow': 'plain', 'stderr_head_bytes': 'plain', 'stderr_tail_bytes': 'plain', 'stderr_spill_bytes': 'plain'}, 'spawned', 'process', 'input', None),
+    'shell.ports': ({'wait': 'plain', 'port': 'plain'}, 'ports', None, None, None),
     'lsp.open': ({'max_pending': 'plain', 'argv': 'text', 'root': 'text', 'spawn': 'spawn_options', 'capabilities': 'json', 'options': 'json', 'handled': 'text', 'start_ms': 'plain', 'shutdown_ms': 'plain', 'max_message_bytes': 'plain', 'max_queued_bytes': 'plain', 'max_documents': 'plain', 'edits': 'plain', 'no_watch': 'plain'}, 'lsp_server', 'lsp', None, None),
     'lsp.request': ({'method': 'text', 'params': 'json'}, 'lsp_reply', None, None, None),
     'lsp.notify': ({'method': 'text', 'params': 'json'}, None, None, None, None),
@@ -916,6 +952,9 @@ _SIGNATURES: dict[str, Signature] = {
     'frames.read': ({}, 'frame', None, None, 'data'),
     'frames.write': ({'data': 'bytes'}, None, None, 'data', None),
     'frames.end': ({}, None, None, None, None),
+    'port.forward': ({'port': 'plain', 'path': 'text', 'cwd': 'text', 'policy': 'policy', 'local_port': 'plain'}, 'forwarding', 'forward', None, None),
+    'forward.next': ({}, 'forward_failure', None, None, None),
+    'forward.drain': ({}, None, None, None, None),
     'local.open': ({'keeper_pool': 'plain', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'env_drop': 'text', 'env_keep': 'text', 'proxy': 'text', 'keeper_path': 'text', 'spill_bytes': 'plain', 'default_policy': 'policy'}, None, 'world', None, None),
     'remote.open': ({'max_ops': 'plain', 'host': 'text', 'carrier': 'text', 'ssh_config': 'text', 'ssh_options': 'text', 'remote_command': 'text', 'cwd': 'text', 'policy': 'policy', 'env_drop': 'text', 'env_keep': 'text', 'proxy': 'text', 'spill_bytes': 'plain', 'connect_ms': 'plain', 'lease_ms': 'plain', 'max_message_bytes': 'plain', 'window_bytes': 'plain', 'upload': 'plain', 'upload_from': 'text', 'default_policy': 'policy'}, None, 'world', None, None),
     'delayed.open': ({'before_ms': 'plain', 'after_ms': 'plain', 'jitter_ms': 'plain', 'seed': 'wide', 'max_read': 'plain', 'max_write': 'plain'}, None, 'world', None, None),

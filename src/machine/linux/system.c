@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 const int ewi_reference_flag = O_PATH;
@@ -13,6 +15,13 @@ const int ewi_reference_flag = O_PATH;
 int ewi_open_reference(int dir, const char *path, int flags)
 {
     return openat(dir, path, O_PATH | O_CLOEXEC | flags);
+}
+
+int ewi_connect_reference(int socket, int reference)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    ewi_fd_path(reference, address.sun_path);
+    return connect(socket, (struct sockaddr *)&address, sizeof address);
 }
 
 int ewi_open_nameless(int dir, mode_t mode)

@@ -50,7 +50,7 @@ static ew_code on_loop(ew_world *world, ew_code (*act)(ewi_delayed *, const ewi_
 
 static bool is_failure(uint32_t code)
 {
-    return code > EW_OK && code <= EW_IO;
+    return code > EW_OK && code <= EW_REFUSED;
 }
 
 ew_code ew_delayed_hold(ew_world *world, const char *name, uint32_t points)

@@ -90,7 +90,7 @@ static void close_connection(connection *self)
     ewi_buffer_free(&self->down.out);
     free(self);
     network->connection_count--;
-    ewi_port_await(network->listener, EWI_READABLE, ewi_network_accept, network);
+    ewi_listener_resume(&network->listener);
 }
 
 static void drop_the_rest(flow *up)

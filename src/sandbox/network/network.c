@@ -1,5 +1,4 @@
 /* Finding, making and closing the private networks, and taking connections to their proxies. */
-#include "core/runtime.h"
 #include "keeper/rights.h"
 #include "sandbox/internal.h"
 #include "sandbox/network/state.h"
@@ -14,7 +13,6 @@
 enum {
     UNUSED_MAX = 8,        /* networks that are kept for a later command */
     CONNECTIONS_MAX = 256, /* of one network; further ones wait */
-    PAUSE_MS = 100,
     FIRST_ADDRESS = 0x7f800001,
     ADDRESS_COUNT = 0x7ffffe
 };
@@ -44,10 +42,9 @@ static void close_network(ewi_network *network)
 {
     ewi_list_remove(&network->link);
     ewi_connections_close(network, 0);
-    ewi_timer_clear(&network->all->local->runtime->timers, &network->pause);
-    if (network->listener)
+    if (network->listener.port)
         network->fds[EWI_NETWORK_LISTENER] = -1;
-    ewi_port_release(network->listener);
+    ewi_listener_close(&network->listener);
     ewi_rights_close(network->fds);
     for (size_t i = 0; i < network->host_count; i++)
         free(network->hosts[i]);
@@ -146,25 +143,15 @@ static struct sockaddr_in own_address(int fd)
     return address;
 }
 
-static void after_pause(ewi_timer *timer)
+static bool has_room(ewi_listener *listener)
 {
-    ewi_network_accept(EWI_OWNER(timer, ewi_network, pause));
+    return EWI_OWNER(listener, ewi_network, listener)->connection_count < CONNECTIONS_MAX;
 }
 
-void ewi_network_accept(void *user)
+static void on_accepted(ewi_listener *listener, int fd)
 {
-    ewi_network *network = user;
-    if (network->connection_count >= CONNECTIONS_MAX)
-        return;
-    int fd = accept4(ewi_port_fd(network->listener), NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0 && errno != EAGAIN && errno != ECONNABORTED) {
-        ewi_timer_set(&network->all->local->runtime->timers, &network->pause,
-                      uv_hrtime() + PAUSE_MS * 1000000ULL, after_pause);
-        return;
-    }
-    ewi_port_await(network->listener, EWI_READABLE, ewi_network_accept, network);
-    if (fd >= 0)
-        ewi_connection_open(network, fd, ntohl(own_address(fd).sin_addr.s_addr));
+    ewi_connection_open(EWI_OWNER(listener, ewi_network, listener), fd,
+                        ntohl(own_address(fd).sin_addr.s_addr));
 }
 
 static bool start_proxy(ewi_network *network, ewi_network_maker make, void *maker, ew_op *op)
@@ -173,14 +160,13 @@ static bool start_proxy(ewi_network *network, ewi_network_maker make, void *make
         !make(maker, op, network->fds))
         return false;
     int fd = network->fds[EWI_NETWORK_LISTENER];
-    network->listener = ewi_port_new(network->all->local->runtime, fd, EWI_PORT_SOCKET);
-    if (!network->listener) {
+    network->listener = (ewi_listener){.has_room = has_room, .accepted = on_accepted};
+    if (!ewi_listener_open(&network->listener, network->all->local->runtime, fd)) {
         ew_op_set_error(op, EW_OK, errno, "cannot listen for the sandbox's proxy");
         ewi_rights_close(network->fds);
         return false;
     }
     network->port = ntohs(own_address(fd).sin_port);
-    ewi_port_await(network->listener, EWI_READABLE, ewi_network_accept, network);
     return true;
 }
 
@@ -188,7 +174,7 @@ bool ewi_network_join(const ewi_local *local, const ewi_rules *rules, ewi_networ
                       void *maker, ew_op *op, ewi_network_user *user)
 {
     ewi_network *network = ewi_network_of(local, rules, op);
-    if (!network || (!network->listener && !start_proxy(network, make, maker, op)))
+    if (!network || (!network->listener.port && !start_proxy(network, make, maker, op)))
         return false;
     user->network = network;
     user->address = FIRST_ADDRESS + network->last_address++ % ADDRESS_COUNT;

@@ -3,7 +3,7 @@
 #define EWI_SANDBOX_NETWORK_STATE_H
 
 #include "core/timer.h"
-#include "machine/port.h"
+#include "machine/listener.h"
 #include "sandbox/network/http.h"
 #include "sandbox/network/network.h"
 
@@ -37,10 +37,9 @@ struct ewi_network {
     ewi_list link;
     uint64_t serial;
     int fds[EWI_NETWORK_FD_COUNT];
-    ewi_port *listener; /* NULL until a command needs the network */
+    ewi_listener listener; /* closed until a command needs the network */
     uint16_t port;
-    ewi_timer pause; /* after a failure to accept */
-    char **hosts;    /* ends in NULL */
+    char **hosts; /* ends in NULL */
     size_t host_count;
     size_t policy_host_count; /* the rest were allowed later */
     ewi_list users;
@@ -62,9 +61,6 @@ static inline const char *const *ewi_network_hosts(const ewi_network *network)
 {
     return (const char *const *)network->hosts;
 }
-
-/* Takes the connections that wait, as far as there is room. */
-void ewi_network_accept(void *user);
 
 /* ---- asking.c ---- */
 

@@ -136,6 +136,10 @@ static const ewi_method spawn_method = {
     EWI_METHOD("shell.spawn", &ewi_spawn_args_type, &ewi_spawned_type,
                "Starts a program of its own with the shell's directory and exported variables."),
     ON_SHELL(ewi_shell_spawn), .publishes = EWI_KIND_PROCESS, .since = 2};
+static const ewi_method ports_method = {
+    EWI_METHOD("shell.ports", &ewi_ports_args_type, &ewi_ports_type,
+               "Lists the TCP ports on which its commands and jobs listen, or waits for one."),
+    ON_SHELL(ewi_shell_ports), .since = 2};
 static const ewi_method screen_method = {
     EWI_METHOD("shell.screen", NULL, &screen_result, "Gives what a person would see."),
     ON_SHELL(ewi_shell_screen)};
@@ -151,10 +155,19 @@ static const ewi_method terminate_method = {
                "Ends the shell and all that it started, and waits until they are gone."),
     ON_SHELL(ewi_shell_terminate)};
 
-const ewi_method *const ewi_shell_methods[] = {
-    &open_method,      &run_method,    &send_method,       &wait_method,
-    &interrupt_method, &screen_method, &scrollback_method, &resize_method,
-    &terminate_method, &kill_method,   &spawn_method,      NULL};
+const ewi_method *const ewi_shell_methods[] = {&open_method,
+                                               &run_method,
+                                               &send_method,
+                                               &wait_method,
+                                               &interrupt_method,
+                                               &screen_method,
+                                               &scrollback_method,
+                                               &resize_method,
+                                               &terminate_method,
+                                               &kill_method,
+                                               &spawn_method,
+                                               &ports_method,
+                                               NULL};
 
 const ew_op_type *const ewi_shell_run_type = &run_method.type;
 
@@ -196,6 +209,11 @@ ew_op *ew_shell_kill(ew_shell *shell, const ew_shell_wait_args *args, ew_cancel 
 ew_op *ew_shell_spawn(ew_shell *shell, const ew_spawn_args *args, ew_cancel *cancel)
 {
     return ewi_call(shell, &spawn_method, args, cancel);
+}
+
+ew_op *ew_shell_ports(ew_shell *shell, const ew_ports_args *args, ew_cancel *cancel)
+{
+    return ewi_call(shell, &ports_method, args, cancel);
 }
 
 const ew_shell_reply *ew_op_shell_reply(const ew_op *op)

@@ -353,6 +353,7 @@ void ewi_shell_kill(void *self, ew_op *op);
 void ewi_shell_spawn(void *self, ew_op *op);
 void ewi_shell_halt(void *self, ew_op *op);
 void ewi_shell_terminate(void *self, ew_op *op);
+void ewi_shell_ports(void *self, ew_op *op);
 void ewi_shell_screen(void *self, ew_op *op);
 void ewi_shell_scrollback(void *self, ew_op *op);
 void ewi_shell_resize(void *self, ew_op *op);

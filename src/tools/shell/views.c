@@ -94,3 +94,16 @@ void ewi_shell_resize(void *self, ew_op *op)
     if (!ewi_shell_relay(op, inner, on_resized, shell))
         on_resized(NULL, shell);
 }
+
+static void on_ports(ew_op *inner, void *op)
+{
+    ew_op_set_outcome(op, inner);
+    ew_op_settle(op);
+}
+
+void ewi_shell_ports(void *self, ew_op *op)
+{
+    const ewi_shell *shell = self;
+    if (!ewi_shell_relay(op, ew_process_ports(shell->terminal, ew_op_args(op), NULL), on_ports, op))
+        on_ports(NULL, op);
+}

@@ -127,6 +127,29 @@ test('closing a process waits until it is gone, and ends its streams', async (t)
   assert.equal((await other.wait()).signal, 10)
 })
 
+test('a server in a private loopback is waited for, connected to and forwarded', async (t) => {
+  const w = await world(t, { ...kinds.remote, policy: { loopback: true } })
+  const source = "require('http').createServer((_, reply) => reply.end('up')).listen(3000, '::1')"
+  await assert.rejects(w.port.connect(3000), { code: 'refused', errno: 'ECONNREFUSED' })
+  const server = await w.spawn([process.execPath, '-e', source], { timeoutMs: 60000 })
+  const { ports } = await server.ports({ wait: true })
+  assert.deepEqual(ports.map(({ address, port }) => [address, port]), [['::1', 3000]])
+
+  const socket = await w.port.connect(3000)
+  socket.end('GET / HTTP/1.0\r\n\r\n')
+  assert.match(await socket.text(), /up$/)
+
+  const forward = await w.port.forward(3000)
+  const get = async () => (await fetch(`http://127.0.0.1:${forward.port}`, { headers: { connection: 'close' } })).text()
+  assert.equal(await get(), 'up')
+  await server.close()
+  await assert.rejects(get())
+  for await (const { code } of forward) {
+    assert.equal(code, 'refused')
+    await forward.close()
+  }
+})
+
 test('frames and a watch can be iterated over until they end', async (t) => {
   const w = await world(t)
   const frames = await (await w.spawn(['sh', '-c', 'cat <&7 >&7'], { control: true })).frames()

@@ -5,6 +5,8 @@ import errno
 import pickle
 import re
 import signal
+import socket
+import sys
 
 import execworld
 from support import CARRIER, ROOT, WorldTest
@@ -13,6 +15,20 @@ KINDS = {"local": {}, "delayed": {"delay": 0.001}, "remote": {"via": CARRIER}}
 
 
 class Blocking(WorldTest):
+    def test_a_server_in_a_private_loopback_is_waited_for_connected_to_and_forwarded(self):
+        world = self.open(via=CARRIER, policy={"loopback": True})
+        with self.assertRaises(ConnectionRefusedError):
+            world.port.connect(3000)
+        shell = world.shell()
+        shell.run(f"timeout 60 {sys.executable} -m http.server -b 127.0.0.1 3000 &")
+        self.assertEqual([each.port for each in shell.ports(wait=True, timeout=60).ports], [3000])
+        with world.port.connect(3000) as connection:
+            connection.write("HEAD / HTTP/1.0\r\n\r\n")
+            self.assertEqual(connection.readline(), b"HTTP/1.0 200 OK\r\n")
+        with world.port.forward(3000) as forward, socket.create_connection(("127.0.0.1", forward.port)) as client:
+            client.sendall(b"HEAD / HTTP/1.0\r\n\r\n")
+            self.assertEqual(client.recv(12, socket.MSG_WAITALL), b"HTTP/1.0 200")
+
     def test_the_undo_of_a_change_set_or_a_patch_is_handed_back_as_it_came(self):
         world = self.open()
         world.fs.write("binary", b"\xff\0")

@@ -25,8 +25,8 @@ static bool is_listed(const char *const *names, const char *name)
 /* A wait does no work, and may be pending for as long as its handle lasts. */
 static void on_handle(void *self, ew_op *op)
 {
-    static const char *const waits[] = {"watch.next", "process.wait", "process.output",
-                                        "terminal.wait_input", NULL};
+    static const char *const waits[] = {"watch.next",    "process.wait",        "process.output",
+                                        "process.ports", "terminal.wait_input", NULL};
     ewi_proxy *proxy = self;
     ewi_call_start(proxy->client, proxy, op,
                    is_listed(waits, ew_op_name(op)) ? EWI_CLASS_UNCOUNTED : EWI_CLASS_HANDLE);
@@ -66,7 +66,7 @@ static bool publish_proxy(ewi_client *client, ew_op *op, ew_slot slot, uint64_t 
     }
     proxy->client = client;
     proxy->id = id;
-    proxy->file = slot == EW_SLOT_STREAM;
+    proxy->file = slot == EW_SLOT_STREAM && ewi_op_method(op)->writes;
     ewi_list_init(&proxy->calls);
     ewi_list_init(&proxy->reads);
     return ew_op_publish(op, slot, &proxy_vtable, proxy) == EW_OK;
