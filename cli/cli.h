@@ -90,6 +90,7 @@ struct cli_context {
     const char *via_sh;
     const char *upload_from;
     bool no_upload;
+    uint64_t resume_ms;
     uint64_t delay_ms;
     ew_policy policy; /* --sandbox, --workspace, --no-network and so on */
     uint32_t ceiling; /* unless 0, `policy` is only the default, under a ceiling of this mode */

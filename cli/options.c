@@ -269,6 +269,8 @@ static void check_world_options(cli_context *cli)
                     "--remote-command");
     if (!cli->ssh && (cli->ssh_config || cli->remote_command))
         refuse(cli, "--ssh-config and --remote-command go with --ssh");
+    if (cli->resume_ms && !cli->ssh && !cli->via && !cli->via_sh)
+        refuse(cli, "--resume goes with --ssh, --via or --via-sh");
     if (cli->delay_ms > UINT32_MAX)
         refuse(cli, "--delay needs at most %u milliseconds", UINT32_MAX);
 }

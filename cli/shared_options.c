@@ -23,6 +23,8 @@ cli_options cli_world_options(cli_context *cli)
          "or a static one uploads itself"},
         {"via", &cli->via, CLI_TEXT, 0, "COMMAND",
          "use the `execworld serve` that this sh line leads to"},
+        {"resume", &cli->resume_ms, CLI_SECONDS, 0, "SECONDS",
+         "keep the far side that long after the link drops, and reconnect"},
         {"delay", &cli->delay_ms, CLI_NUMBER, 0, "MS",
          "hold every operation back, to show how a slow world behaves"},
         {"sandbox", &sandbox->mode, CLI_TEXT, 0, MODES,

@@ -1,6 +1,8 @@
 /* Opening the world that the options describe. No other file of the program names a provider. */
 #include "cli.h"
 
+#include <execworld/provider.h>
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -12,6 +14,27 @@ static void show_progress(ew_log_level level, const char *message, void *user)
         return;
     cli->progress_shown = true;
     dprintf(STDERR_FILENO, "\rexecworld: %s", message);
+}
+
+static void show_link(ew_op *op, void *user)
+{
+    const cli_context *cli = user;
+    if (ew_op_code(op) != EW_OK)
+        return;
+    const ew_link *link = ew_op_link(op);
+    double seconds = (double)link->resume_ms / 1000;
+    if (link->state == EW_LINK_RECONNECTING)
+        dprintf(STDERR_FILENO, "execworld: the link is down (%s); reconnecting for up to %g s\n",
+                link->reason, seconds);
+    else if (link->state == EW_LINK_LOST)
+        dprintf(STDERR_FILENO, "execworld: the link is lost: %s\n", link->reason);
+    else if (link->changes)
+        dprintf(STDERR_FILENO, "execworld: the link is up again\n");
+    else if (link->resume_ms < cli->resume_ms)
+        dprintf(STDERR_FILENO, "execworld: the server waits only %g s for a resume\n", seconds);
+    const ew_link_args *args = EW_ARGS(ew_link_args, .wait = 1, .after = link->changes);
+    if (link->state != EW_LINK_LOST)
+        ew_op_continue(ew_remote_link(cli->world, args, NULL), show_link, user);
 }
 
 bool cli_may_upload(const cli_context *cli)
@@ -43,7 +66,7 @@ static ew_op *open_base(cli_context *cli)
     ew_remote_args *args =
         EW_ARGS(ew_remote_args, .host = cli->ssh, .carrier = line ? carrier : NULL,
                 .ssh_config = cli->ssh_config, .remote_command = cli->remote_command, .cwd = cwd,
-                .policy = ceiling, .default_policy = by_default);
+                .policy = ceiling, .default_policy = by_default, .resume_ms = cli->resume_ms);
     if (cli_may_upload(cli)) {
         args->upload = 1;
         args->upload_from = cli->upload_from ? cli->upload_from : "/proc/self/exe";
@@ -81,6 +104,8 @@ ew_world *cli_world(cli_context *cli)
         const ew_delayed_args *args = EW_ARGS(ew_delayed_args, .before_ms = ms, .after_ms = ms);
         cli->world = take_world(cli, ew_delayed_open(cli->world, args, cli->cancel));
     }
+    if (cli->world && cli->resume_ms)
+        ew_op_continue(ew_remote_link(cli->world, NULL, NULL), show_link, cli);
     return cli->world;
 }
 

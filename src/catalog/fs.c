@@ -209,11 +209,11 @@ static const ewi_method watch_method = {
 static const ewi_method next_method = {
     EWI_METHOD("watch.next", NULL, &watch_events_type,
                "Waits until something has changed. A cancelled call loses nothing."),
-    EWI_IN_HANDLE(EWI_KIND_WATCH, next), .check = check_events};
+    EWI_IN_HANDLE(EWI_KIND_WATCH, next), .check = check_events, .drains = true};
 static const ewi_method poll_method = {
     EWI_METHOD("watch.poll", NULL, &watch_events_type,
                "Gives every change made before the call, without waiting for any."),
-    EWI_IN_HANDLE(EWI_KIND_WATCH, poll), .check = check_events, .since = 2};
+    EWI_IN_HANDLE(EWI_KIND_WATCH, poll), .check = check_events, .drains = true, .since = 2};
 
 const ewi_method *const ewi_fs_methods[] = {
     &resolve_method, &stat_method,  &read_method, &open_read_method, &read_lines_method,

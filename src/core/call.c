@@ -1,21 +1,12 @@
 /* The one path by which every op starts. */
+#include "core/call.h"
 #include "core/handle.h"
-#include "core/method.h"
 #include "core/op.h"
 #include "core/schema.h"
+#include "core/stand_in.h"
 #include "core/world.h"
 
 #include <string.h>
-
-typedef struct call {
-    ew_runtime *runtime;
-    ew_world *world;
-    ew_handle *handle;
-    const ew_op_type *type;
-    const ewi_method *method; /* NULL for a host's own op */
-    ew_method function;       /* NULL for a provider's method */
-    void *self;
-} call;
 
 /* A vtable from an earlier release is shorter, and lacks the methods past its size. */
 static ew_method method_at(const void *vtable, size_t offset)
@@ -53,7 +44,7 @@ bool ewi_world_provides(ew_world *world, const ewi_method *method)
 }
 
 /* What is only passed on may have arguments of any level, as the inner world checks them again. */
-static ew_method find_method(const call *request, ew_op *op)
+static ew_method find_method(const ewi_start *request, ew_op *op)
 {
     const char *name = request->type->name;
     const ew_provider *provider = &request->world->provider;
@@ -78,7 +69,7 @@ static ew_method find_method(const call *request, ew_op *op)
     return function;
 }
 
-static void check_kind(const call *request, ew_op *op)
+static void check_kind(const ewi_start *request, ew_op *op)
 {
     ewi_kind given = request->handle ? request->handle->kind : EWI_KIND_WORLD;
     if (request->method && request->world && request->method->on != given)
@@ -87,7 +78,7 @@ static void check_kind(const call *request, ew_op *op)
                         ewi_kind_name(given));
 }
 
-static const char *why_closed(const call *request)
+static const char *why_closed(const ewi_start *request)
 {
     if (!request->world)
         return request->runtime->closing ? "the runtime is closed" : NULL;
@@ -97,14 +88,14 @@ static const char *why_closed(const call *request)
                                                                         : NULL;
 }
 
-static bool is_sent(const call *request, ew_op *op)
+static bool is_sent(const ewi_start *request, ew_op *op)
 {
     const ew_world *world = request->world;
     return request->method && request->method->sendable && world && world->send_tool &&
            world->send_tool(world->self, op);
 }
 
-static void run(const call *request, ew_op *op, ew_cancel *cancel)
+void ewi_start_run(const ewi_start *request, ew_op *op, ew_cancel *cancel)
 {
     const char *closed = why_closed(request);
     ewi_op_begin(op, request->world, closed ? NULL : request->handle);
@@ -132,7 +123,7 @@ static void run(const call *request, ew_op *op, ew_cancel *cancel)
 }
 
 /* Arguments are copied before the lock is taken, as they may be large. */
-static ew_op *start(const call *request, const void *args, ew_cancel *cancel)
+static ew_op *start(const ewi_start *request, const void *args, ew_cancel *cancel)
 {
     ew_op *op = ewi_op_new(request->runtime, request->type);
     if (!op && request->method && request->method->writes == EWI_WRITES_PART && request->handle) {
@@ -146,12 +137,16 @@ static ew_op *start(const call *request, const void *args, ew_cancel *cancel)
     if (request->type->args)
         ewi_schema_import(op, request->type->args, args, op->args);
     ew_runtime_lock(request->runtime);
-    run(request, op, cancel);
+    if (ewi_needs_stand_in(request))
+        op = ewi_stand_in_start(request, op, cancel);
+    else
+        ewi_start_run(request, op, cancel);
     ew_runtime_unlock(request->runtime);
     return op;
 }
 
-static ew_op *start_on_world(ew_world *world, call request, const void *args, ew_cancel *cancel)
+static ew_op *start_on_world(ew_world *world, ewi_start request, const void *args,
+                             ew_cancel *cancel)
 {
     if (!world)
         return ewi_op_no_target();
@@ -160,7 +155,8 @@ static ew_op *start_on_world(ew_world *world, call request, const void *args, ew
     return start(&request, args, cancel);
 }
 
-static ew_op *start_on_handle(ew_handle *handle, call request, const void *args, ew_cancel *cancel)
+static ew_op *start_on_handle(ew_handle *handle, ewi_start request, const void *args,
+                              ew_cancel *cancel)
 {
     if (!handle)
         return ewi_op_no_target();
@@ -172,34 +168,34 @@ static ew_op *start_on_handle(ew_handle *handle, call request, const void *args,
 ew_op *ew_runtime_call(ew_runtime *runtime, const ew_op_type *type, ew_method method, void *self,
                        const void *args, ew_cancel *cancel)
 {
-    call request = {.runtime = runtime, .type = type, .function = method, .self = self};
+    ewi_start request = {.runtime = runtime, .type = type, .function = method, .self = self};
     return runtime ? start(&request, args, cancel) : ewi_op_no_target();
 }
 
 ew_op *ew_world_call(ew_world *world, const ew_op_type *type, ew_method method, const void *args,
                      ew_cancel *cancel)
 {
-    call request = {.type = type, .function = method, .self = world};
+    ewi_start request = {.type = type, .function = method, .self = world};
     return start_on_world(world, request, args, cancel);
 }
 
 ew_op *ew_handle_call(ew_handle *handle, const ew_op_type *type, ew_method method, const void *args,
                       ew_cancel *cancel)
 {
-    return start_on_handle(handle, (call){.type = type, .function = method}, args, cancel);
+    return start_on_handle(handle, (ewi_start){.type = type, .function = method}, args, cancel);
 }
 
 static ew_op *start_method(ew_world *world, const ewi_method *method, const void *args,
                            ew_cancel *cancel)
 {
-    call request = {.type = &method->type, .method = method, .function = method->function};
+    ewi_start request = {.type = &method->type, .method = method, .function = method->function};
     request.self = world && method->vtable ? world->self : world;
     return start_on_world(world, request, args, cancel);
 }
 
 ew_op *ewi_call(void *target, const ewi_method *method, const void *args, ew_cancel *cancel)
 {
-    call request = {.type = &method->type, .method = method, .function = method->function};
+    ewi_start request = {.type = &method->type, .method = method, .function = method->function};
     if (!target)
         return ewi_op_no_target();
     if (method->on == EWI_KIND_WORLD)
@@ -219,7 +215,7 @@ ew_op *ew_world_forward(ew_world *world, const ew_op *op)
 
 ew_op *ew_handle_forward(ew_handle *handle, const ew_op *op)
 {
-    call request = {.type = op->type, .method = op->method};
+    ewi_start request = {.type = op->type, .method = op->method};
     return op->method && op->method->vtable ? start_on_handle(handle, request, op->args, NULL)
                                             : ewi_op_no_target();
 }

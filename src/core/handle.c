@@ -80,6 +80,7 @@ ew_code ew_op_publish(ew_op *op, ew_slot slot, const ew_handle_vtable *vtable, v
                           .owned = true};
     ewi_list_init(&handle->link);
     ewi_list_init(&handle->ops);
+    ewi_list_init(&handle->held_back);
     op->world->unclosed_handles++;
     op->slots[slot] = handle;
     return EW_OK;
@@ -134,6 +135,7 @@ static void free_if_unused(ew_handle *handle)
     if (handle->owned || handle->state != EWI_HANDLE_CLOSED)
         return;
     EWI_ASSERT(ewi_list_empty(&handle->ops));
+    ew_op_release(handle->unclaimed);
     ewi_world_release(handle->world);
     free(handle);
 }

@@ -32,6 +32,11 @@ struct ew_handle {
     ewi_handle_state state;
     bool owned;
 
+    /* For stand-ins. */
+    size_t overdue;     /* how many of its ops are */
+    ewi_list held_back; /* until none is */
+    ew_op *unclaimed;   /* an overdue op whose result must not be lost */
+
     /* For a stream that writes a file. */
     const char *path; /* as given; else NULL */
     const char *cwd;

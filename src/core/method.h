@@ -45,6 +45,7 @@ typedef struct ewi_method {
     ewi_kind on;
     ewi_kind publishes; /* on success. A process comes with the streams that were asked for */
     bool consumes;      /* it takes over the world that it acts on */
+    bool drains;        /* its result is taken from the handle, and no later call would give it */
     ewi_writes writes;
 
     /* A provider's method is in a vtable, and a tool's is a function. Its `self` is the world, or

@@ -1,6 +1,7 @@
 /* Making, settling, finishing and freeing ops, and their callbacks. */
 #include "core/op.h"
 #include "core/handle.h"
+#include "core/stand_in.h"
 #include "core/world.h"
 
 #include <stdlib.h>
@@ -65,13 +66,15 @@ static void finish(ewi_task *task)
     ew_handle *handle = op->handle;
     EWI_ASSERT(ew_op_settled(op) && !op->finished);
     ewi_op_drop_token(op);
-    if (op->code != EW_OK)
+    if (op->code != EW_OK || op->overdue)
         close_untaken(op);
     op->world = NULL;
     op->handle = NULL;
     ewi_list_remove(&op->link);
     ewi_list_remove(&op->handle_link);
     op->runtime->unfinished--;
+    if (handle && op->overdue)
+        ewi_stand_ins_go_on(handle, op);
     if (handle)
         ewi_handle_advance(handle);
     if (world) {

@@ -24,6 +24,9 @@ struct ew_op {
     ewi_list handle_link;
     ewi_list queue_link; /* waiting for a worker, for a shutdown or for dispatch */
     bool from_provider;
+    bool overdue;   /* its stand-in has settled without it */
+    bool withdrawn; /* it was stopped before it was sent, and so will have no effect */
+    ew_op *real;    /* the pending op that this one stands in for */
 
     atomic_bool settled;
     atomic_bool awaited;

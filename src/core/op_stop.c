@@ -92,6 +92,7 @@ void ew_op_stop(ew_op *op, ew_code reason)
         ew_code given = reason != EW_OK ? reason : EW_CANCELLED;
         atomic_store(&op->stop, (int)(earlier != EW_OK ? earlier : given));
         ewi_task_queue(runtime, &op->stop_task);
+        ew_op_stop(op->real, reason);
     }
     ew_runtime_unlock(runtime);
 }

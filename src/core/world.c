@@ -97,6 +97,7 @@ ew_code ew_op_publish_world(ew_op *op, const ew_provider *provider, void *self, 
     ewi_list_init(&world->ops);
     ewi_list_init(&world->handles);
     ewi_list_init(&world->shutdown_waiters);
+    ewi_list_init(&world->link_state.waiters);
     ewi_task_init(&world->close_task, close_provider);
     ++*census(world);
     op->opened = world;

@@ -2,6 +2,7 @@
 #ifndef EWI_CORE_WORLD_H
 #define EWI_CORE_WORLD_H
 
+#include "core/link_state.h"
 #include "core/runtime.h"
 #include "core/world_info.h"
 
@@ -20,6 +21,7 @@ struct ew_world {
     bool (*send_tool)(void *self, ew_op *op); /* NULL but in a remote world */
     ew_info info;
     ewi_world_state state;
+    ewi_link_state link_state;
     bool inner; /* a provider opened it for itself */
     ewi_list link;
     ewi_list ops;

@@ -175,3 +175,52 @@ const char *ewi_policy_excess(const ew_policy *policy, const ew_policy *ceiling)
                ? NULL
                : "policy: the workspace is outside the server's writable roots";
 }
+
+static const ew_policy *policy_of(ew_world *world)
+{
+    static const ew_policy unstated = {
+        .size = sizeof unstated, .mode = EW_SANDBOX_FULL, .workspace = "/"};
+    const ew_policy *policy = ew_world_info(world)->policy;
+    return policy && policy->workspace ? policy : &unstated;
+}
+
+/* What the lists resolve to changes with the files, so they are compared as they were given. */
+ew_policy ewi_ceiling_of(ew_world *ceiling)
+{
+    ew_policy policy = *policy_of(ceiling);
+    const ew_local_args *own = ewi_local_args(ceiling);
+    if (own && own->policy) {
+        policy.hide = own->policy->hide;
+        policy.protect = own->policy->protect;
+        policy.hide_credentials = own->policy->hide_credentials;
+    }
+    return policy;
+}
+
+static bool has_all(const char *const *list, const char *const *entries)
+{
+    for (; entries && *entries; entries++) {
+        const char *const *at = list;
+        while (at && *at && strcmp(*at, *entries) != 0)
+            at++;
+        if (!at || !*at)
+            return false;
+    }
+    return true;
+}
+
+const char *ewi_server_excess(const ewi_server *server, const ew_policy *ceiling)
+{
+    const ew_policy *policy = policy_of(server->world);
+    ew_policy own = ewi_ceiling_of(server->ceiling);
+    if (!has_all(own.hide, ceiling->hide) || !has_all(own.protect, ceiling->protect) ||
+        own.hide_credentials < ceiling->hide_credentials ||
+        policy->protect_git < ceiling->protect_git)
+        return "policy: the server hides or protects more";
+    if (ceiling->loopback && !policy->loopback && !policy->no_network)
+        return "policy: the server allows only a loopback";
+    if ((ceiling->max_processes && !policy->max_processes) ||
+        (ceiling->max_memory_bytes && !policy->max_memory_bytes))
+        return "policy: a limit is higher than the server's";
+    return ewi_policy_excess(policy, ceiling);
+}

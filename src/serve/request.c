@@ -115,9 +115,7 @@ void ewi_request_await(ewi_wire_request *request, ew_op *op, ew_callback next)
 
 void ewi_request_decode(ewi_wire_request *request, ew_method method)
 {
-    static const ew_op_type type = EW_OP_TYPE("remote.serve", NULL, NULL);
-    ew_op *scratch =
-        ew_runtime_call(ew_op_runtime(request->server->op), &type, method, request, NULL, NULL);
+    ew_op *scratch = ewi_server_scratch(request->server, method, request);
     if (ew_op_code(scratch) != EW_OK) {
         ewi_lent_skip(request);
         ewi_reply_with_outcome(request, scratch);

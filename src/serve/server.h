@@ -3,13 +3,16 @@
 #define EWI_SERVE_SERVER_H
 
 #include "core/method.h"
+#include "core/timer.h"
+#include "machine/port.h"
 #include "providers/remote/link.h"
 #include "providers/remote/message.h"
 #include "providers/remote/wire.h"
 #include "util/list.h"
 
 enum {
-    EWI_HANDLE_BUCKETS = 256
+    EWI_HANDLE_BUCKETS = 256,
+    EWI_VISITORS = 8
 };
 
 typedef enum ewi_route {
@@ -51,6 +54,28 @@ typedef struct ewi_lent {
     ewi_list turns;
 } ewi_lent;
 
+/* Another server, which has connected to pass on a client that has come back. */
+typedef struct ewi_visitor {
+    ewi_server *server;
+    ewi_port *port; /* NULL for none */
+    bool admitted;  /* its descriptors are awaited */
+    uint64_t attempt;
+    uint64_t received;
+} ewi_visitor;
+
+/* What lets a server wait for its client. */
+typedef struct ewi_waiting {
+    uint64_t limit_ms;
+    ewi_tokens tokens;
+    ewi_port *listener;
+    ewi_timer pause;
+    ewi_visitor visitors[EWI_VISITORS];
+    size_t next_visitor;
+    ewi_port *lender; /* the visitor whose descriptors are the carrier */
+    uint64_t attempt; /* the one that brought those */
+    bool counting;    /* the client is taken to be away */
+} ewi_waiting;
+
 struct ewi_server {
     ew_op *op;
     ew_world *ceiling;
@@ -65,7 +90,46 @@ struct ewi_server {
     uint64_t last_handle;
     int fds[2];
     int fd_flags[2];
+    ewi_waiting waiting;
+    ewi_incoming attach; /* of a client that has come back for another server */
+    ewi_port *other;     /* that server */
 };
+
+/* ---- serve.c ---- */
+
+/* Runs `method` at once, in an op that lends memory and records a failure. Release the op. */
+ew_op *ewi_server_scratch(ewi_server *server, ew_method method, void *self);
+
+/* Closes all that the client has, shuts the worlds down, and settles the op. */
+void ewi_server_end(ewi_server *server);
+
+/* ---- waiting.c ---- */
+
+/* Makes the link resumable, and listens. Otherwise records why not in `scratch`. */
+bool ewi_waiting_start(ewi_server *server, uint64_t resume_ms, ew_op *scratch);
+
+/* The events of the link. */
+void ewi_waiting_dropped(void *self, const char *cause);
+void ewi_waiting_silent(void *self, const char *cause);
+void ewi_waiting_received(void *self);
+
+/* Admits no one from now on. The lender is let go only by the second, so that its carrier lasts
+ * until the world is shut down. */
+void ewi_waiting_stop(ewi_server *server);
+void ewi_waiting_release_lender(ewi_server *server);
+
+/* ---- hand_over.c ---- */
+
+/* With the link closed, passes `server->attach` and the descriptors to the server that it names. */
+void ewi_hand_over(ewi_server *server);
+
+/* ---- rendezvous_linux.c. Each gives a socket for packets, or -1 with errno ---- */
+
+int ewi_rendezvous_listen(const char *name);
+
+/* The other end of each of these is the same user. Another user is EACCES. */
+int ewi_rendezvous_accept(int listener);
+int ewi_rendezvous_connect(const char *name);
 
 /* ---- request.c ---- */
 
@@ -137,5 +201,12 @@ ew_op *ewi_narrow_open(ew_world *ceiling, const ewi_hello *hello, ew_op *scratch
 
 /* NULL if the one policy allows no more than the other; else how it does. Both are a world's. */
 const char *ewi_policy_excess(const ew_policy *policy, const ew_policy *ceiling);
+
+/* A server's ceiling, as it is compared with another's. It borrows from the world. */
+ew_policy ewi_ceiling_of(ew_world *ceiling);
+
+/* As ewi_policy_excess, for the server's world and such a ceiling, which it was not opened under.
+ */
+const char *ewi_server_excess(const ewi_server *server, const ew_policy *ceiling);
 
 #endif

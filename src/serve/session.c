@@ -37,10 +37,16 @@ static void welcome(ewi_wire_request *session, ew_world *world)
     const char *methods[MAX_METHODS + 1] = {0};
     list_methods(world, methods);
     server->world = world;
+    ewi_welcome *result = EW_ARGS(ewi_welcome, .max_message_bytes = server->max_message_bytes,
+                                  .info = &info, .methods = methods);
+    if (server->waiting.listener) {
+        result->resume_ms = server->waiting.limit_ms;
+        result->name = server->waiting.tokens.name;
+        result->secret = server->waiting.tokens.secret;
+        result->proof = server->waiting.tokens.proof;
+    }
     ewi_reply(session, EW_ARGS(ewi_outcome, .code = ew_code_name(EW_OK), .effect = EW_EFFECT_DONE),
-              &ewi_welcome_type,
-              EW_ARGS(ewi_welcome, .max_message_bytes = server->max_message_bytes, .info = &info,
-                      .methods = methods));
+              &ewi_welcome_type, result);
 }
 
 /* The policies are compared as the two worlds resolved them, so no symlink can come in between. */
@@ -87,7 +93,8 @@ static void take_hello(void *self, ew_op *scratch)
     bool agreed = ewi_incoming_check(&session->body, scratch) == EW_OK &&
                   ewi_incoming_decode(&session->body, scratch, "args", &ewi_hello_type, &hello,
                                       true) == EW_OK &&
-                  agree(server, &hello, scratch) == EW_OK;
+                  agree(server, &hello, scratch) == EW_OK &&
+                  (!hello.resume_ms || ewi_waiting_start(server, hello.resume_ms, scratch));
     if (agreed && !ewi_hello_narrows(&hello)) {
         welcome(session, server->ceiling);
     } else if (agreed) {

@@ -735,6 +735,17 @@ export interface ForwardFailure {
   count: number
 }
 
+export interface Link {
+  /** Lost is for good. */
+  state: 'up' | 'reconnecting' | 'lost'
+  /** How often the state has changed. */
+  changes: number
+  /** How long the far side has agreed to wait. */
+  resumeMs: number
+  /** Why the link is not up. */
+  reason: string
+}
+
 export interface Held {
   /** Where it is held. */
   point: 'either' | 'before' | 'after'
@@ -1821,6 +1832,15 @@ export interface RemoteOpenOptions extends CallOptions {
   uploadFrom?: string | null | undefined
   /** The policy of reads, and of calls that name no mode. By default the ceiling. */
   defaultPolicy?: Policy | null | undefined
+  /** How long the far side waits after the link drops, while it is reconnected. */
+  resumeMs?: number | undefined
+}
+
+export interface RemoteLinkOptions extends CallOptions {
+  /** Wait until it has changed, or the link is lost. */
+  wait?: boolean | undefined
+  /** Where to count from: 0, or an earlier changes. */
+  after?: number | undefined
 }
 
 export interface DelayedOpenOptions extends CallOptions {
@@ -2040,6 +2060,13 @@ export class Port extends Namespace {
   forward(options?: PortForwardOptions): Promise<Forward>
   forward(...args: unknown[]): Promise<Forward> {
     return this.call('port.forward', ...bind(["port"], args))
+  }
+}
+
+export class Remote extends Namespace {
+  /** Tells the state of a world's link. A local world is always up. */
+  link(options?: RemoteLinkOptions): Promise<Link> {
+    return this.call('remote.link', {}, options)
   }
 }
 
@@ -2351,6 +2378,8 @@ export class WorldMethods extends Handle {
 
   readonly port = new Port(this)
 
+  readonly remote = new Remote(this)
+
   readonly sandbox = new Sandbox(this)
 
   /** Starts a program. Its handle stands for it and all that descends from it. */
@@ -2460,6 +2489,7 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "frame": {"eof": "plain", "data": "bytes"},
   "forwarding": {"port": "plain"},
   "forward_failure": {"code": "plain", "message": "text", "count": "plain"},
+  "link": {"state": "plain", "changes": "plain", "resume_ms": "plain", "reason": "text"},
   "held": {"point": "plain", "id": "plain", "name": "text"},
   "held_list": {"held": "held"},
   "info": {"label": "text", "os": "text", "arch": "text", "cwd": "text", "home": "text", "temp": "text", "sandbox_temp": "text", "shell": "text", "capabilities": "text", "dropped_env": "text", "policy": "policy", "default_policy": "policy"},
@@ -2545,7 +2575,8 @@ export const signatures: Record<string, Signature | undefined> = {
   "forward.next": [{}, "forward_failure", null, null, null],
   "forward.drain": [{}, null, null, null, null],
   "local.open": [{"keeper_pool": "plain", "cwd": "text", "policy": "policy", "env": "text", "env_drop": "text", "env_keep": "text", "proxy": "text", "keeper_path": "text", "spill_bytes": "plain", "default_policy": "policy"}, null, "world", null, null],
-  "remote.open": [{"max_ops": "plain", "host": "text", "carrier": "text", "ssh_config": "text", "ssh_options": "text", "remote_command": "text", "cwd": "text", "policy": "policy", "env_drop": "text", "env_keep": "text", "proxy": "text", "spill_bytes": "plain", "connect_ms": "plain", "lease_ms": "plain", "max_message_bytes": "plain", "window_bytes": "plain", "upload": "plain", "upload_from": "text", "default_policy": "policy"}, null, "world", null, null],
+  "remote.open": [{"max_ops": "plain", "host": "text", "carrier": "text", "ssh_config": "text", "ssh_options": "text", "remote_command": "text", "cwd": "text", "policy": "policy", "env_drop": "text", "env_keep": "text", "proxy": "text", "spill_bytes": "plain", "connect_ms": "plain", "lease_ms": "plain", "max_message_bytes": "plain", "window_bytes": "plain", "upload": "plain", "upload_from": "text", "default_policy": "policy", "resume_ms": "plain"}, null, "world", null, null],
+  "remote.link": [{"wait": "plain", "after": "plain"}, "link", null, null, null],
   "delayed.open": [{"before_ms": "plain", "after_ms": "plain", "jitter_ms": "plain", "seed": "wide", "max_read": "plain", "max_write": "plain"}, null, "world", null, null],
   "delayed.held": [{"point": "plain", "name": "text", "at_least": "plain"}, "held_list", null, null, null],
   "delayed.hold": [{"points": "plain", "name": "text", "past_cancel": "plain"}, null, null, null, null],

@@ -762,6 +762,25 @@ class AsyncPort(AsyncNamespace):
         return answer
 
 
+class AsyncRemote(AsyncNamespace):
+    async def link(
+        self,
+        *,
+        wait: bool | None = None,
+        after: int | None = None,
+        timeout: float | None = None,
+    ) -> types.Link:
+        """Tells the state of a world's link. A local world is always up.
+
+        Args:
+            wait: Wait until it has changed, or the link is lost.
+            after: Where to count from: 0, or an earlier changes.
+            timeout: Cancel the call after this time, and raise TimeoutError. In seconds.
+        """
+        answer: types.Link = await self.call('remote.link', wait=wait, after=after, timeout=timeout)
+        return answer
+
+
 class AsyncSandbox(AsyncNamespace):
     async def denied_hosts(
         self,
@@ -1627,6 +1646,10 @@ class AsyncWorldMethods(AsyncHandle):
     @property
     def port(self) -> AsyncPort:
         return AsyncPort(self)
+
+    @property
+    def remote(self) -> AsyncRemote:
+        return AsyncRemote(self)
 
     @property
     def sandbox(self) -> AsyncSandbox:

@@ -770,6 +770,17 @@ class ForwardFailure(Record):
     """How many clients were failed since the last result. This is the latest."""
 
 
+class Link(Record):
+    state: Literal['up', 'reconnecting', 'lost']
+    """Lost is for good."""
+    changes: int
+    """How often the state has changed."""
+    resume: float
+    """How long the far side has agreed to wait. In seconds."""
+    reason: str
+    """Why the link is not up."""
+
+
 class Held(Record):
     point: Literal['either', 'before', 'after']
     """Where it is held."""
@@ -871,6 +882,7 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'frame': {'eof': 'plain', 'data': 'bytes'},
     'forwarding': {'port': 'plain'},
     'forward_failure': {'code': 'plain', 'message': 'text', 'count': 'plain'},
+    'link': {'state': 'plain', 'changes': 'plain', 'resume_ms': 'plain', 'reason': 'text'},
     'held': {'point': 'plain', 'id': 'plain', 'name': 'text'},
     'held_list': {'held': 'held'},
     'info': {'label': 'text', 'os': 'text', 'arch': 'text', 'cwd': 'text', 'home': 'text', 'temp': 'text', 'sandbox_temp': 'text', 'shell': 'text', 'capabilities': 'text', 'dropped_env': 'text', 'policy': 'policy', 'default_policy': 'policy'},
@@ -956,7 +968,8 @@ _SIGNATURES: dict[str, Signature] = {
     'forward.next': ({}, 'forward_failure', None, None, None),
     'forward.drain': ({}, None, None, None, None),
     'local.open': ({'keeper_pool': 'plain', 'cwd': 'text', 'policy': 'policy', 'env': 'text', 'env_drop': 'text', 'env_keep': 'text', 'proxy': 'text', 'keeper_path': 'text', 'spill_bytes': 'plain', 'default_policy': 'policy'}, None, 'world', None, None),
-    'remote.open': ({'max_ops': 'plain', 'host': 'text', 'carrier': 'text', 'ssh_config': 'text', 'ssh_options': 'text', 'remote_command': 'text', 'cwd': 'text', 'policy': 'policy', 'env_drop': 'text', 'env_keep': 'text', 'proxy': 'text', 'spill_bytes': 'plain', 'connect_ms': 'plain', 'lease_ms': 'plain', 'max_message_bytes': 'plain', 'window_bytes': 'plain', 'upload': 'plain', 'upload_from': 'text', 'default_policy': 'policy'}, None, 'world', None, None),
+    'remote.open': ({'max_ops': 'plain', 'host': 'text', 'carrier': 'text', 'ssh_config': 'text', 'ssh_options': 'text', 'remote_command': 'text', 'cwd': 'text', 'policy': 'policy', 'env_drop': 'text', 'env_keep': 'text', 'proxy': 'text', 'spill_bytes': 'plain', 'connect_ms': 'plain', 'lease_ms': 'plain', 'max_message_bytes': 'plain', 'window_bytes': 'plain', 'upload': 'plain', 'upload_from': 'text', 'default_policy': 'policy', 'resume_ms': 'plain'}, None, 'world', None, None),
+    'remote.link': ({'wait': 'plain', 'after': 'plain'}, 'link', None, None, None),
     'delayed.open': ({'before_ms': 'plain', 'after_ms': 'plain', 'jitter_ms': 'plain', 'seed': 'wide', 'max_read': 'plain', 'max_write': 'plain'}, None, 'world', None, None),
     'delayed.held': ({'point': 'plain', 'name': 'text', 'at_least': 'plain'}, 'held_list', None, None, None),
     'delayed.hold': ({'points': 'plain', 'name': 'text', 'past_cancel': 'plain'}, None, None, None, None),

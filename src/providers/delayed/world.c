@@ -1,6 +1,8 @@
 /* A delayed world and its handles: their vtables, and how they open and close. */
 #include "delayed.h"
 
+#include "core/link_state.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -124,5 +126,7 @@ void ewi_delayed_open(void *self, ew_op *op)
     info.label = label;
     if (ew_op_publish_world(op, &ewi_delayed_provider, world, &info) != EW_OK)
         close_world(world);
+    else
+        ewi_op_share_link(op, world->inner);
     ew_op_settle(op);
 }

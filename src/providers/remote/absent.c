@@ -3,9 +3,9 @@
 
 #include <execworld/remote.h>
 
-void ewi_remote_open(void *unused, ew_op *op)
+void ewi_remote_open(void *dialler, ew_op *op)
 {
-    (void)unused;
+    (void)dialler;
     ew_op_fail(op, EW_UNSUPPORTED, 0, "%s: this libexecworld was built without nghttp2 and jansson",
                ew_op_name(op));
 }

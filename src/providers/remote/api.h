@@ -4,6 +4,7 @@
 
 #include <execworld/provider.h>
 
-void ewi_remote_open(void *unused, ew_op *op);
+/* `dialler` is NULL but in tests. */
+void ewi_remote_open(void *dialler, ew_op *op);
 
 #endif

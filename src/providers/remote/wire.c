@@ -3,6 +3,8 @@
 #include "catalog/methods.h"
 #include "core/op.h"
 
+#include <string.h>
+
 const ew_type ewi_hello_type =
     EW_TYPE(ewi_hello, EW_FIELD(ewi_hello, version, .kind = EW_FIELD_U32),
             EW_FIELD(ewi_hello, lease_ms, .kind = EW_FIELD_U64),
@@ -14,12 +16,24 @@ const ew_type ewi_hello_type =
             EW_FIELD(ewi_hello, proxy, .kind = EW_FIELD_STRING),
             EW_FIELD(ewi_hello, spill_bytes, .kind = EW_FIELD_U64),
             EW_FIELD(ewi_hello, default_policy, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type,
-                     .since = 2));
+                     .since = 2),
+            EW_FIELD(ewi_hello, resume_ms, .kind = EW_FIELD_U64, .since = 2));
 
 const ew_type ewi_welcome_type =
     EW_TYPE(ewi_welcome, EW_FIELD(ewi_welcome, max_message_bytes, .kind = EW_FIELD_U64),
             EW_FIELD(ewi_welcome, info, .kind = EW_FIELD_STRUCT, .type = &ewi_info_type),
-            EW_FIELD(ewi_welcome, methods, .kind = EW_FIELD_STRINGS));
+            EW_FIELD(ewi_welcome, methods, .kind = EW_FIELD_STRINGS),
+            EW_FIELD(ewi_welcome, resume_ms, .kind = EW_FIELD_U64),
+            EW_FIELD(ewi_welcome, name, .kind = EW_FIELD_STRING),
+            EW_FIELD(ewi_welcome, secret, .kind = EW_FIELD_STRING),
+            EW_FIELD(ewi_welcome, proof, .kind = EW_FIELD_STRING));
+
+const ew_type ewi_attach_type =
+    EW_TYPE(ewi_attach, EW_FIELD(ewi_attach, name, .kind = EW_FIELD_STRING),
+            EW_FIELD(ewi_attach, secret, .kind = EW_FIELD_STRING),
+            EW_FIELD(ewi_attach, attempt, .kind = EW_FIELD_U64),
+            EW_FIELD(ewi_attach, received, .kind = EW_FIELD_U64),
+            EW_FIELD(ewi_attach, ceiling, .kind = EW_FIELD_STRUCT, .type = &ewi_policy_type));
 
 #define SLOT(slot, key)                                                                            \
     (&(const ew_field){.size = (uint32_t)sizeof(ew_field),                                         \
@@ -41,6 +55,22 @@ const ew_type ewi_outcome_type = EW_TYPE(
     EW_FIELD(ewi_outcome, errno_name, .kind = EW_FIELD_STRING),
     EW_FIELD(ewi_outcome, handles, .kind = EW_FIELD_STRUCT, .type = &handle_ids_type),
     EW_FIELD(ewi_outcome, denial, .kind = EW_FIELD_STRUCT, .type = &ewi_denial_type, .since = 2));
+
+bool ewi_is_token(const char *text)
+{
+    return text && strspn(text, "0123456789abcdef") == EWI_WIRE_TOKEN_LENGTH &&
+           !text[EWI_WIRE_TOKEN_LENGTH];
+}
+
+bool ewi_token_matches(const char *token, const char *text)
+{
+    if (!ewi_is_token(text))
+        return false;
+    volatile unsigned differences = 0;
+    for (size_t i = 0; i < EWI_WIRE_TOKEN_LENGTH; i++)
+        differences |= (unsigned)(token[i] ^ text[i]);
+    return differences == 0;
+}
 
 static const char *unless_empty(const char *text)
 {

@@ -3,6 +3,7 @@
 
 #include "catalog/order.h"
 #include "core/method.h"
+#include "core/op.h"
 
 #include <inttypes.h>
 
@@ -33,7 +34,6 @@ typedef struct call {
     ewi_incoming response;
     uint64_t mark; /* where the request's last frame starts in the link's output */
     bool cancelled;
-    bool withdrawn; /* the request was cut short, so the server will not act on it */
 } call;
 
 static const ewi_exchange_kind call_kind;
@@ -142,14 +142,15 @@ static void cancel_if_stopped(call *self)
     if (reason == EW_OK || self->cancelled)
         return;
     self->cancelled = true;
-    self->withdrawn = self->turn.waiting || ewi_outgoing_cut(&self->request);
-    if (self->turn.waiting) {
+    bool unsent = self->turn.waiting || self->request.taken == 0;
+    self->op->withdrawn = unsent || ewi_outgoing_cut(&self->request);
+    if (unsent) {
         /* None of it has gone, and the server refuses an empty body. */
         ewi_outgoing_free(&self->request);
         give_way(self);
         resume(self);
     }
-    if (!self->withdrawn)
+    if (!self->op->withdrawn)
         ewi_notice(self->exchange.client, "cancel", (uint64_t)self->exchange.id, reason);
 }
 
@@ -318,7 +319,7 @@ static void on_ended(ewi_exchange *exchange, ewi_ending ending)
 {
     call *self = (call *)exchange;
     ewi_outcome outcome;
-    if (self->withdrawn) {
+    if (self->op->withdrawn) {
         ew_op_check_stop(self->op);
         finish(self);
     } else if (ending == EWI_ENDED_BY_LOSS) {

@@ -58,6 +58,7 @@ static void on_opened(ew_op *op, void *user)
     const ew_spawn_args *args =
         EW_ARGS(ew_spawn_args, .argv = carrier->command.argv,
                 .env = carrier->has_hop_script ? env : env + 1, .unset = carrier->command.unset,
+                .lifetime = carrier->command.lasting ? EW_LIFETIME_HANDLE : EW_LIFETIME_ROOT,
                 .env_base = EW_ENV_WHOLE, .stdin_mode = EW_STDIO_STREAM,
                 .stdout_mode = EW_STDIO_STREAM, .head_bytes = EW_NONE, .tail_bytes = STDERR_TAIL);
     step(carrier, ew_spawn(carrier->world, args, NULL), on_spawned);
@@ -66,9 +67,7 @@ static void on_opened(ew_op *op, void *user)
 void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, ewi_command command,
                        void (*started)(void *, ew_op *, int, int), void *user)
 {
-    carrier->command = command;
-    carrier->started = started;
-    carrier->user = user;
+    *carrier = (ewi_carrier){.command = command, .started = started, .user = user};
     step(carrier, ew_local_open(runtime, EW_ARGS(ew_local_args, .keeper_pool = EW_NONE), NULL),
          on_opened);
 }

@@ -21,6 +21,7 @@ typedef struct ewi_command {
     const char *const *unset;         /* what it does not get of the host's environment */
     const char *env[EWI_COMMAND_ENV]; /* what it gets besides, up to the first NULL */
     bool is_ssh;
+    bool lasting; /* what it starts outlives its own exit, until ewi_carrier_end */
 } ewi_command;
 
 /* Zeroed, it has not started. */
@@ -46,8 +47,9 @@ ewi_command ewi_carrier_command(ew_op *op);
  * where programs cannot be run from memory. */
 int ewi_hop_script_open(char *path, size_t capacity);
 
-/* Calls `started` once, perhaps at once. It is lent the descriptors or, if they are -1, the op that
- * failed, which may be NULL. The lists of `command` must last until then. */
+/* The carrier must be new, or gone. Calls `started` once, perhaps at once. It is lent the
+ * descriptors or, if they are -1, the op that failed, which may be NULL. The lists of `command`
+ * must last until then. */
 void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, ewi_command command,
                        void (*started)(void *, ew_op *, int, int), void *user);
 

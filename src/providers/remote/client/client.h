@@ -2,6 +2,7 @@
 #ifndef EWI_PROVIDERS_REMOTE_CLIENT_CLIENT_H
 #define EWI_PROVIDERS_REMOTE_CLIENT_CLIENT_H
 
+#include "core/timer.h"
 #include "providers/remote/client/carrier.h"
 #include "providers/remote/client/greeting.h"
 #include "providers/remote/client/upload.h"
@@ -75,20 +76,59 @@ typedef struct ewi_limits {
     uint64_t window_bytes;
 } ewi_limits;
 
+/* What to do on the way to a server: for the first carrier, or for a later one. */
+typedef struct ewi_dial_kind {
+    void (*greeted)(ewi_client *client);
+    void (*answered)(ewi_client *client, const char *answer); /* NULL if none is expected */
+    /* It may be inside the link's events. `cause` is static. */
+    void (*failed)(ewi_client *client, ew_code code, const char *cause);
+} ewi_dial_kind;
+
+/* In place of a carrier's program: gives a socket that leads to a server, or -1. The client closes
+ * it. */
+typedef struct ewi_dialler {
+    int (*connect)(void *user);
+    void *user;
+} ewi_dialler;
+
+typedef struct ewi_resume {
+    ew_op *settings; /* holds the world's ew_remote_args; NULL without resume_ms */
+    ewi_tokens tokens;
+    uint64_t limit_ms;
+    uint64_t attempts;
+    uint64_t carried;  /* both ways, by the last drop */
+    uint64_t pause_ms; /* before the next attempt */
+    bool down;
+    ewi_timer retry;
+    ewi_timer deadline;
+    char failure[400]; /* of the last attempt */
+    char verdict[480];
+} ewi_resume;
+
 struct ewi_client {
     ew_runtime *runtime;
+    ew_world *world; /* once it has opened */
     ewi_limits limits;
-    ewi_carrier carrier;
+    ewi_dialler dialler;
+    /* The server may be a descendant of the first carrier, so that is not ended before the world.
+     */
+    ewi_carrier first_carrier;
+    ewi_carrier later_carrier;
+    ewi_carrier *carrier; /* the newest */
+    const ewi_dial_kind *dial;
+    ew_op *dialling; /* the op that opens the world, or an attempt to resume it */
     ewi_greeting greeting;
+    bool greeted;
     ewi_upload upload;
+    ewi_resume resume;
     ewi_link *link; /* NULL once it is lost or closed */
     ewi_pulse *pulse;
     ew_code loss; /* why the link was lost */
     const char *cause;
     uint64_t delivered; /* how much the carrier had taken by then */
+    void (*hung_up)(void *client);
     bool carrier_gone;
 
-    ew_op *opening;
     ew_op *shutdown;
     bool shutdown_answered;
 
@@ -113,8 +153,42 @@ struct ewi_client {
 ew_op *ewi_remote_attach(ew_runtime *runtime, const ew_remote_args *args, int input_fd,
                          int output_fd);
 
+/* The same with a dialler, whose `user` must outlive the world. */
+ew_op *ewi_remote_dial(ew_runtime *runtime, const ew_remote_args *args, ewi_dialler dialler);
+
 /* Finishes the opening op, once the answer to the hello is ready. */
 void ewi_client_welcome(ewi_client *client);
+
+/* The link's event. */
+void ewi_client_lost(void *self, ew_code code, const char *cause);
+
+/* ---- dial.c ---- */
+
+/* Readies the client to look for a server's greeting, under `op`. That has the world's arguments,
+ * records failures, and lends its hook and its timer. */
+void ewi_client_prepare_dial(ewi_client *client, ew_op *op, const ewi_dial_kind *kind);
+
+/* Then one of these: starts `client->carrier`, or takes descriptors that stay the caller's. */
+void ewi_client_dial(ewi_client *client);
+void ewi_client_take_carrier(ewi_client *client, int input_fd, int output_fd);
+
+/* Appends what the carrier and the far side have said to a string. */
+void ewi_client_append_words(const ewi_client *client, char *text, size_t capacity);
+
+/* ---- resume.c ---- */
+
+/* Before the hello, and after the welcome. Each returns false with the failure recorded. */
+bool ewi_resume_prepare(ewi_client *client);
+bool ewi_resume_agree(ewi_client *client, const ewi_welcome *welcome);
+
+/* The link's event. */
+void ewi_resume_dropped(void *self, const char *cause);
+
+/* For a shutdown: if the link is down, tries at once, and not for long. */
+void ewi_resume_hurry(ewi_client *client);
+
+/* Makes no further attempt. */
+void ewi_resume_stop(ewi_client *client);
 
 /* ---- provider.c ---- */
 
@@ -124,7 +198,7 @@ void ewi_client_free(void *self);
 /* Takes the names from the welcome, or records that there was no memory. */
 bool ewi_client_note_methods(ewi_client *client, ew_op *op, const char *const *names);
 
-/* Closes the link for that reason, hears the carrier out, and ends all exchanges and then it. */
+/* Closes the link for that reason, hears the carrier out, and ends all exchanges and carriers. */
 void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
                         void (*ended)(void *client));
 

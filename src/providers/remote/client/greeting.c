@@ -9,6 +9,8 @@
 static ewi_greeting_state judge_line(const char *line)
 {
     static const char start[] = EWI_WIRE_GREETING " ";
+    if (strncmp(line, EWI_WIRE_ANSWER, strlen(EWI_WIRE_ANSWER)) == 0)
+        return EWI_GREETING_ANSWER;
     bool report = strncmp(line, EWI_UPLOAD_REPORT, strlen(EWI_UPLOAD_REPORT)) == 0;
     if (!report && strncmp(line, start, sizeof start - 1) != 0)
         return EWI_GREETING_AWAITED;

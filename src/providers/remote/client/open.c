@@ -1,7 +1,9 @@
-/* Opening a remote world: the carrier, the greeting, the hello and its answer. */
+/* Opening a remote world: its limits, the hello and its answer. */
 #include "providers/remote/client/client.h"
 
 #include "catalog/methods.h"
+#include "core/op.h"
+#include "core/world.h"
 #include "providers/methods.h"
 #include "providers/remote/api.h"
 
@@ -24,53 +26,49 @@ enum {
 static void report_failure(void *self)
 {
     ewi_client *client = self;
-    const ewi_greeting *greeting = &client->greeting;
-    char words[sizeof client->carrier.words + sizeof greeting->banner + 200];
+    char words[sizeof client->carrier->words + sizeof client->greeting.banner + 200];
     snprintf(words, sizeof words, "%s", client->cause);
-    ewi_append_words(words, sizeof words, client->carrier.words, strlen(client->carrier.words));
-    if (greeting->state != EWI_GREETING_FOUND)
-        ewi_append_words(words, sizeof words, greeting->banner, strlen(greeting->banner));
-    const ew_remote_args *args = ew_op_args(client->opening);
-    ew_op_fail(client->opening, client->loss, 0, "%s%s: %s", args->host ? "ssh " : "remote",
+    ewi_client_append_words(client, words, sizeof words);
+    const ew_remote_args *args = ew_op_args(client->dialling);
+    ew_op_fail(client->dialling, client->loss, 0, "%s%s: %s", args->host ? "ssh " : "remote",
                args->host ? args->host : "", words);
     ewi_client_free(client);
 }
 
 /* A failure that is already recorded in the op stands. */
-static void fail(ewi_client *client, ew_code code, const char *cause)
+static void fail_now(ewi_client *client, ew_code code, const char *cause)
 {
-    ew_op_set_effect(client->opening, EW_EFFECT_NONE);
-    ew_op_on_stop(client->opening, NULL, NULL);
-    ew_op_set_timer(client->opening, 0, NULL, NULL);
+    ew_op_set_effect(client->dialling, EW_EFFECT_NONE);
+    ew_op_on_stop(client->dialling, NULL, NULL);
+    ew_op_set_timer(client->dialling, 0, NULL, NULL);
     ewi_client_hang_up(client, code, cause, report_failure);
 }
 
-/* From inside the link's events, which must not free the client. */
-static void fail_later(void *self)
+/* The link's events must not free the client, so where there is a link it reports the failure. */
+static void fail(ewi_client *client, ew_code code, const char *cause)
 {
-    ewi_client *client = self;
-    ewi_link_fail(client->link, EW_CLOSED, "the world did not open");
-}
-
-static void on_stop(ew_op *op, void *client)
-{
-    fail(client, ew_op_check_stop(op), "stopped");
-}
-
-static void on_timeout(ew_op *op, void *client)
-{
-    (void)op;
-    fail(client, EW_TIMED_OUT, "no server answered within connect_ms");
-}
-
-static void on_lost(void *self, ew_code code, const char *cause)
-{
-    ewi_client *client = self;
-    bool never_greeted = code == EW_DISCONNECTED && client->greeting.state == EWI_GREETING_AWAITED;
-    if (client->opening)
-        fail(client, code, never_greeted ? "no server answered" : cause);
+    if (client->link)
+        ewi_link_fail(client->link, code, cause);
     else
-        ewi_client_hang_up(client, code, cause, ewi_client_carrier_gone);
+        fail_now(client, code, cause);
+}
+
+static void fail_as_recorded(ewi_client *client)
+{
+    fail(client, EW_CLOSED, "the world did not open");
+}
+
+void ewi_client_lost(void *self, ew_code code, const char *cause)
+{
+    ewi_client *client = self;
+    if (!client->world) {
+        fail_now(client, code,
+                 code == EW_DISCONNECTED && !client->greeted ? "no server answered" : cause);
+        return;
+    }
+    ewi_resume_stop(client);
+    ewi_world_set_link(client->world, EW_LINK_LOST, cause);
+    ewi_client_hang_up(client, code, cause, ewi_client_carrier_gone);
 }
 
 /* ---- The handshake ---- */
@@ -85,7 +83,8 @@ static bool publish(ewi_client *client, ew_op *op, const ewi_welcome *welcome)
     }
     if (welcome->max_message_bytes < client->limits.max_message_bytes)
         client->limits.max_message_bytes = welcome->max_message_bytes;
-    if (!ewi_client_note_methods(client, op, welcome->methods))
+    if (!ewi_client_note_methods(client, op, welcome->methods) ||
+        !ewi_resume_agree(client, welcome))
         return false;
     info.label = ((const ew_remote_args *)ew_op_args(op))->host ? "ssh" : "remote";
     return ew_op_publish_world(op, &ewi_remote_provider, client, &info) == EW_OK;
@@ -93,7 +92,7 @@ static bool publish(ewi_client *client, ew_op *op, const ewi_welcome *welcome)
 
 void ewi_client_welcome(ewi_client *client)
 {
-    ew_op *op = client->opening;
+    ew_op *op = client->dialling;
     ewi_outcome outcome;
     ewi_welcome welcome = {.size = sizeof welcome};
     if (!ewi_answer_decode(op, &client->welcome, EWI_ENDED_CLEANLY, &outcome) ||
@@ -101,12 +100,14 @@ void ewi_client_welcome(ewi_client *client)
         ewi_incoming_decode(&client->welcome, op, "result", &ewi_welcome_type, &welcome, false) !=
             EW_OK ||
         ew_op_check_stop(op) != EW_OK || !publish(client, op, &welcome)) {
-        fail_later(client);
+        fail_as_recorded(client);
         return;
     }
     ewi_op_offer_tools(op, ewi_client_send_run);
     ewi_incoming_free(&client->welcome);
-    client->opening = NULL;
+    client->world = op->opened;
+    client->world->link_state.resume_ms = client->resume.limit_ms;
+    client->dialling = NULL;
     ew_op_settle(op);
 }
 
@@ -118,89 +119,35 @@ static bool keep_alive(ewi_client *client)
         return true;
     client->pulse = ewi_pulse_start(client->link, client->limits.lease_ms);
     if (!client->pulse)
-        ew_op_set_error(client->opening, errno == ENOMEM ? EW_NO_MEMORY : EW_LIMIT, errno,
+        ew_op_set_error(client->dialling, errno == ENOMEM ? EW_NO_MEMORY : EW_LIMIT, errno,
                         "remote: the heartbeat thread");
     return client->pulse != NULL;
 }
 
 static void say_hello(ewi_client *client)
 {
-    const ew_remote_args *args = ew_op_args(client->opening);
-    const ewi_hello *hello = EW_ARGS(
-        ewi_hello, .version = EWI_WIRE_VERSION, .lease_ms = client->limits.lease_ms,
-        .max_message_bytes = client->limits.max_message_bytes, .cwd = args->cwd,
-        .policy = args->policy, .default_policy = args->default_policy, .env_drop = args->env_drop,
-        .env_keep = args->env_keep, .proxy = args->proxy, .spill_bytes = args->spill_bytes);
+    const ew_remote_args *args = ew_op_args(client->dialling);
+    const ewi_hello *hello =
+        EW_ARGS(ewi_hello, .version = EWI_WIRE_VERSION, .lease_ms = client->limits.lease_ms,
+                .max_message_bytes = client->limits.max_message_bytes, .cwd = args->cwd,
+                .policy = args->policy, .default_policy = args->default_policy,
+                .env_drop = args->env_drop, .env_keep = args->env_keep, .proxy = args->proxy,
+                .spill_bytes = args->spill_bytes, .resume_ms = args->resume_ms);
+    if (!ewi_resume_prepare(client)) {
+        fail_as_recorded(client);
+        return;
+    }
+    ewi_link_end_prelude(client->link);
     ewi_link_begin(client->link, "", (uint32_t)client->limits.window_bytes);
-    if (ewi_session_start(client, client->opening, hello) && keep_alive(client))
+    if (ewi_session_start(client, client->dialling, hello) && keep_alive(client))
         ewi_link_flush(client->link, 0);
     else
-        fail_later(client);
+        fail_as_recorded(client);
 }
 
-/* An upload that advances is not timed out. */
-static void hear_report(ewi_client *client)
-{
-    bool heeded =
-        ewi_upload_hear(&client->upload, client->greeting.line + strlen(EWI_UPLOAD_REPORT));
-    ewi_greeting_go_on(&client->greeting, heeded);
-    if (heeded)
-        ew_op_set_timer(client->opening, client->limits.connect_ms, on_timeout, client);
-}
-
-/* Nothing is sent unasked before the greeting: until then, the reader might be a login shell. */
-static size_t on_prelude(void *self, const uint8_t *data, size_t length)
-{
-    ewi_client *client = self;
-    size_t taken = ewi_greeting_scan(&client->greeting, data, length);
-    while (client->greeting.state == EWI_GREETING_REPORT) {
-        hear_report(client);
-        taken += ewi_greeting_scan(&client->greeting, data + taken, length - taken);
-    }
-    switch (client->greeting.state) {
-    case EWI_GREETING_AWAITED:
-    case EWI_GREETING_REPORT:
-        break;
-    case EWI_GREETING_FOUND:
-        ewi_upload_stop(&client->upload);
-        say_hello(client);
-        break;
-    case EWI_GREETING_OTHER_VERSION:
-        ewi_link_fail(client->link, EW_UNSUPPORTED, "the server does not speak wire version 1");
-        break;
-    case EWI_GREETING_MANGLED:
-        ewi_link_fail(client->link, EW_PROTOCOL, "the carrier changes bytes, as a terminal does");
-        break;
-    case EWI_GREETING_OVERDUE:
-        ewi_link_fail(client->link, EW_PROTOCOL, "over 64 KiB came ahead of the server's greeting");
-        break;
-    }
-    return taken;
-}
-
-static const ewi_link_events link_events = {.prelude = on_prelude,
-                                            .header = ewi_exchange_header,
-                                            .data = ewi_exchange_data,
-                                            .headers_sent = ewi_exchange_sent,
-                                            .closed = ewi_exchange_closed,
-                                            .received = ewi_flows_serve,
-                                            .lost = on_lost};
+static const ewi_dial_kind first_dial = {.greeted = say_hello, .failed = fail};
 
 /* ---- Starting ---- */
-
-static void on_started(void *self, ew_op *failure, int input_fd, int output_fd)
-{
-    ewi_client *client = self;
-    if (input_fd < 0)
-        ew_op_set_error(client->opening, ew_op_code(failure), 0, "starting the carrier: %s",
-                        ew_op_message(failure));
-    else
-        client->link = ewi_link_new(client->opening, input_fd, output_fd, &link_events, client);
-    if (!client->link)
-        fail(client, EW_IO, "no link");
-    else if (ewi_wants_upload(ew_op_args(client->opening)))
-        ewi_upload_start(&client->upload, client->opening, output_fd, fail_later, client);
-}
 
 static bool set_limit(ew_op *op, const char *name, uint64_t *value, uint64_t fallback,
                       uint64_t least, uint64_t most)
@@ -240,23 +187,26 @@ static ewi_client *new_client(ew_op *op)
     }
     client->runtime = ew_op_runtime(op);
     client->limits = limits;
-    client->opening = op;
+    client->carrier = &client->first_carrier;
     ewi_list_init(&client->exchanges);
     ewi_list_init(&client->fed_flows);
-    ew_op_on_stop(op, on_stop, client);
-    ew_op_set_timer(op, limits.connect_ms, on_timeout, client);
+    ewi_client_prepare_dial(client, op, &first_dial);
     return client;
 }
 
-void ewi_remote_open(void *unused, ew_op *op)
+void ewi_remote_open(void *dialler, ew_op *op)
 {
-    (void)unused;
-    ewi_command command = ewi_carrier_command(op);
-    ewi_client *client = command.argv ? new_client(op) : NULL;
+    ewi_client *client = new_client(op);
+    if (client && dialler)
+        client->dialler = *(ewi_dialler *)dialler;
     if (client)
-        ewi_carrier_start(&client->carrier, client->runtime, command, on_started, client);
-    else
-        ew_op_settle(op);
+        ewi_client_dial(client);
+}
+
+ew_op *ewi_remote_dial(ew_runtime *runtime, const ew_remote_args *args, ewi_dialler dialler)
+{
+    return ew_runtime_call(runtime, &ewi_remote_methods[0]->type, ewi_remote_open, &dialler, args,
+                           NULL);
 }
 
 static void open_on_descriptors(void *descriptors, ew_op *op)
@@ -264,7 +214,7 @@ static void open_on_descriptors(void *descriptors, ew_op *op)
     const int *fds = descriptors;
     ewi_client *client = new_client(op);
     if (client)
-        on_started(client, NULL, fds[0], fds[1]);
+        ewi_client_take_carrier(client, fds[0], fds[1]);
 }
 
 ew_op *ewi_remote_attach(ew_runtime *runtime, const ew_remote_args *args, int input_fd,

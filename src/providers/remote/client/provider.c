@@ -86,7 +86,7 @@ bool ewi_proxies_publish(ewi_client *client, ew_op *op, const ewi_handle_ids *ha
 void ewi_client_record_loss(const ewi_client *client, ew_op *op, bool sent)
 {
     ew_code code = client->loss == EW_PROTOCOL ? EW_PROTOCOL : EW_OUTCOME_UNKNOWN;
-    const char *words = client->carrier.words;
+    const char *words = client->carrier->words;
     ew_op_set_error(op, sent ? code : EW_DISCONNECTED, 0, "%s: the link was lost %s: %s%s%s",
                     ew_op_name(op), sent ? "before the answer came" : "before this was sent",
                     client->cause, *words ? "; " : "", words);
@@ -95,6 +95,8 @@ void ewi_client_record_loss(const ewi_client *client, ew_op *op, bool sent)
 
 static uint64_t patience_ms(const ewi_client *client)
 {
+    if (client->resume.down)
+        return 0;
     if (client->shutdown_answered)
         return GOODBYE_PATIENCE_MS;
     return client->loss == EW_DISCONNECTED ? LOSS_PATIENCE_MS : 0;
@@ -107,6 +109,17 @@ static void end_exchanges(void *self)
         ewi_exchange_end(EWI_OWNER(client->exchanges.next, ewi_exchange, link), EWI_ENDED_BY_LOSS);
 }
 
+static void heard_nothing(void *self)
+{
+    (void)self;
+}
+
+static void end_first_carrier(void *self)
+{
+    ewi_client *client = self;
+    ewi_carrier_end(&client->first_carrier, 0, heard_nothing, client->hung_up, client);
+}
+
 void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
                         void (*ended)(void *client))
 {
@@ -114,12 +127,16 @@ void ewi_client_hang_up(ewi_client *client, ew_code code, const char *cause,
     client->cause = cause;
     ewi_pulse_stop(client->pulse);
     client->pulse = NULL;
-    if (client->link)
+    client->hung_up = ended;
+    if (client->link) {
+        ewi_link_say_goodbye(client->link);
         client->delivered = ewi_link_delivered(client->link);
+    }
     ewi_upload_stop(&client->upload);
     ewi_link_close(client->link);
     client->link = NULL;
-    ewi_carrier_end(&client->carrier, patience_ms(client), end_exchanges, ended, client);
+    ewi_carrier_end(client->carrier, patience_ms(client), end_exchanges,
+                    client->carrier == &client->first_carrier ? ended : end_first_carrier, client);
 }
 
 void ewi_client_carrier_gone(void *self)
@@ -155,12 +172,14 @@ static void shut_down(void *self, ew_op *op)
 {
     ewi_client *client = self;
     client->shutdown = op;
+    ewi_resume_hurry(client);
     ewi_call_shutdown(client);
 }
 
 void ewi_client_free(void *self)
 {
     ewi_client *client = self;
+    ew_op_release(client->resume.settings);
     ewi_incoming_free(&client->welcome);
     ewi_buffer_free(&client->notices);
     free(client->provided);
