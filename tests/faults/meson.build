@@ -4,21 +4,21 @@ replayed += ['ports', 'forward']
 replayed += pcre2.found() ? ['find', 'search'] : ['find']
 replayed += libtsm.found() ? ['shell', 'bash_tool'] : []
 replayed += jansson.found() ? ['call'] : []
-replayed += have_remote ? ['remote', 'upload'] : []
+replayed += have_remote ? ['remote', 'upload', 'resume'] : []
 
 wraps = []
 foreach allocator : ['malloc', 'calloc', 'realloc', 'reallocarray', 'strdup', 'strndup', 'asprintf',
                      'vasprintf']
   wraps += '-Wl,--wrap=' + allocator
 endforeach
-allocation = executable('allocation', 'allocation.c', replay_sources,
-  c_args: fake_server_path, link_args: wraps, dependencies: harness_internal_dep)
+allocation = executable('allocation', 'allocation.c', replay_sources, have_remote ? ['resume.c'] : [],
+  c_args: [fake_server_path, have_remote ? '-DHAVE_REMOTE' : []], link_args: wraps, dependencies: harness_internal_dep)
 exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
   c_args: fake_server_path, dependencies: harness_internal_dep)
 foreach name : replayed
   test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
     suite: 'faults', timeout: 300)
-  if name not in ['bash_tool', 'call', 'delayed', 'forward', 'pipelined', 'lsp', 'upload']
+  if name not in ['bash_tool', 'call', 'delayed', 'forward', 'pipelined', 'lsp', 'upload', 'resume']
     test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)
   endif

@@ -31,6 +31,11 @@ released_suite() {
         "$suite" "${@:3}" 2>&1 | sed -E '/^\[( RUN +| +OK |=+|  PASSED  )\]/d'
 }
 
+resume_is_unsupported() {
+    ! "$new/cli/execworld" --json --via "'$old/cli/execworld' serve" --resume 1 stat / >"$old.json" &&
+        grep '"unsupported".*resume' "$old.json"
+}
+
 release_checks() {
     local old=$1/old new=$1/new
     mkdir -p "$1" || return
@@ -48,6 +53,7 @@ release_checks() {
         released_suite "$old" "$new" remote threaded
     check "today's client passes it against the released server" \
         released_suite "$new" "$old" remote attached
+    check "asking the released server for a resume is unsupported" resume_is_unsupported
     check "the released wire tests pass against today's server" \
         env EWT_EXECWORLD="$new/cli/execworld" node "$old-source/tests/remote/wire.test.js"
 }

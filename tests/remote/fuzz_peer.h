@@ -25,6 +25,9 @@ typedef struct peer {
 
 void peer_open(peer *self);
 
+/* For a server to serve. */
+ew_world *peer_inert_world(peer *self);
+
 /* Sends `prelude`, empty settings and each record, running the loop in between, and hangs up. */
 void peer_play(peer *self, const char *prelude, const uint8_t *data, size_t size);
 

@@ -29,6 +29,8 @@ typedef struct lane {
     bool waiting;
     uint64_t carried;
     uint64_t cut_at;
+    unsigned lines_left; /* until `after_lines` counts */
+    uint64_t after_lines;
     piece *queue;
     size_t first;
     size_t count;
@@ -68,7 +70,7 @@ void relay_cut(relay *self)
 }
 
 /* Waits out a hold, and returns how much of `length` may go. */
-static size_t admit(lane *way, size_t length)
+static size_t admit(lane *way, const char *data, size_t length)
 {
     relay *self = way->owner;
     pthread_mutex_lock(&self->lock);
@@ -77,6 +79,10 @@ static size_t admit(lane *way, size_t length)
     while (way->held && !self->cut)
         pthread_cond_wait(&self->changed, &self->lock);
     way->waiting = false;
+    for (size_t i = 0; way->lines_left && i < length; i++) {
+        if (data[i] == '\n' && --way->lines_left == 0)
+            way->cut_at = way->carried + i + 1 + way->after_lines;
+    }
     uint64_t room = way->cut_at > way->carried ? way->cut_at - way->carried : 0;
     size_t admitted = length < room ? length : (size_t)room;
     way->carried += admitted;
@@ -89,7 +95,7 @@ static size_t admit(lane *way, size_t length)
 
 static bool deliver(lane *way, const piece *next)
 {
-    size_t length = admit(way, next->length);
+    size_t length = admit(way, next->data, next->length);
     bool sent = send(way->to, next->data, length, MSG_NOSIGNAL) == (ssize_t)length;
     if (length < next->length)
         relay_cut(way->owner);
@@ -175,6 +181,14 @@ void relay_cut_at(relay *self, relay_way way, uint64_t offset)
 {
     pthread_mutex_lock(&self->lock);
     self->lanes[way].cut_at = offset;
+    unlock(self);
+}
+
+void relay_cut_after_lines(relay *self, relay_way way, unsigned lines, uint64_t offset)
+{
+    pthread_mutex_lock(&self->lock);
+    self->lanes[way].lines_left = lines;
+    self->lanes[way].after_lines = offset;
     unlock(self);
 }
 

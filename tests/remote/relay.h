@@ -29,6 +29,9 @@ void relay_await_held(relay *self, relay_way way);
 void relay_cut(relay *self);
 void relay_cut_at(relay *self, relay_way way, uint64_t offset);
 
+/* The same, counted from the end of so many lines. */
+void relay_cut_after_lines(relay *self, relay_way way, unsigned lines, uint64_t offset);
+
 /* Puts bytes of the caller's own on the wire. */
 void relay_inject(relay *self, relay_way way, const void *data, size_t length);
 

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 static ew_op *connect_to(ewt *t, const sshd *server, const char *host, const char *command)
 {
@@ -189,6 +190,45 @@ static void the_far_ranges_end_when_the_host_is_killed(void **state)
     ewt_await_gone(t, daemon);
 }
 
+static void kill_ssh_of(ewt *t, ew_process *host)
+{
+    const ew_members *members = ew_op_members(ewt_ok(t, ew_process_members(host, NULL)));
+    size_t killed = 0;
+    for (size_t i = 0; i < members->count; i++) {
+        if (strcmp(members->members[i]->name, "ssh") == 0)
+            killed += kill(members->members[i]->pid, SIGKILL) == 0;
+    }
+    assert_int_equal(killed, 1);
+}
+
+static void the_command_resumes_when_its_ssh_is_killed_and_says_so(void **state)
+{
+    ewt *t = *state;
+    const sshd *server = rig_sshd(t);
+    const char *const *argv =
+        EWT_LIST(rig_command(), "--ssh", SSHD_HOST, "--ssh-config", server->config,
+                 "--remote-command", rig_command(), "--workspace", t->dir, "--resume", "20", "run",
+                 "--", "sh", "-c", "echo run >>ran; cat");
+    const ew_spawn_args *args =
+        EW_ARGS(ew_spawn_args, .argv = argv, .stdin_mode = EW_STDIO_STREAM,
+                .stdout_mode = EW_STDIO_STREAM, .stderr_mode = EW_STDIO_STREAM);
+    ew_process *host = ewt_spawn(t, args, NULL);
+    ew_stream *in = ewt_stream(t, host, EW_STDIN);
+    ew_stream *out = ewt_stream(t, host, EW_STDOUT);
+    ew_stream *err = ewt_stream(t, host, EW_STDERR);
+    for (int round = 0; round < 3; round++) {
+        ewt_ok(t, ew_stream_write(in, "before\n", 7, NULL));
+        assert_string_equal(ewt_read_until(t, out, "\n"), "before\n");
+        kill_ssh_of(t, host);
+        ewt_ok(t, ew_stream_write(in, "after\n", 6, NULL));
+        ewt_assert_contains(ewt_read_until(t, err, "the link is up again\n"), "the link is down");
+        assert_string_equal(ewt_read_until(t, out, "\n"), "after\n");
+    }
+    ewt_ok(t, ew_stream_end(in, NULL));
+    assert_int_equal(ewt_finish(t, host)->exit_code, 0);
+    assert_string_equal(ewt_get(t, "ran", NULL), "run\n");
+}
+
 EWT_GROUP(ssh, EWT_TEST(the_hosts_environment_never_travels),
           EWT_TEST(the_locale_does_not_travel_by_a_stock_send_env),
           EWT_TEST(an_unknown_host_key_is_refused_in_sshs_own_words),
@@ -201,4 +241,5 @@ EWT_GROUP(ssh, EWT_TEST(the_hosts_environment_never_travels),
           EWT_TEST(bash_does_not_take_a_command_for_an_ssh_login),
           EWT_TEST(a_raised_message_limit_is_raised_on_the_server_too),
           EWT_TEST(a_forced_command_holds_a_key_to_its_ceiling),
-          EWT_TEST(the_far_ranges_end_when_the_host_is_killed));
+          EWT_TEST(the_far_ranges_end_when_the_host_is_killed),
+          EWT_TEST(the_command_resumes_when_its_ssh_is_killed_and_says_so));

@@ -47,6 +47,19 @@ test('a remote world outlasts a blocked loop', async (t) => {
   assert.equal((await w.run('true')).exitCode, 0)
 })
 
+test('a world with resumeMs outlasts its carrier', async (t) => {
+  // The first `cat` stands for ssh. The server can name it, as the far side is this machine.
+  const w = await world(t, { via: `exec 3<&0; sh -c 'echo $$; exec cat' <&3 | { read -r PID; export PID; exec '${executable()}' serve; }`,
+    resumeMs: 60_000, leaseMs: 1000 })
+  const shell = await w.shell()
+  await shell.run('kept=yes')
+  const changed = w.remote.link({ wait: true })
+  await shell.run('kill $PID')
+  assert.equal((await changed).state, 'reconnecting')
+  assert.equal((await shell.run('echo $kept')).output, 'yes\n')
+  assert.ok((await w.remote.link()).changes >= 2)
+})
+
 test('a dropped handle and a dropped world close when they are collected', async (t) => {
   for (const kept of ['world', 'null']) {
     const program = host(t, `

@@ -12,4 +12,8 @@ ew_remote_args ewt_remote_args(const ew_local_args *settings);
  * $EWT_EXECWORLD is. */
 ew_op *ewt_open_remote(ew_runtime *runtime, const ew_local_args *settings, void *command);
 
+/* The same, but with a `dropper` the link is resumable, and that program runs the server. */
+ew_op *ewt_open_served(ew_runtime *runtime, const ew_local_args *settings, const char *command,
+                       const char *dropper);
+
 #endif
