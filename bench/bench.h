@@ -77,6 +77,7 @@ void bench_terminals(void);
 void bench_shell(void);
 void bench_sampling(void);
 void bench_remote(void);
+void bench_worlds(void);
 void bench_rpc(void);
 
 #endif

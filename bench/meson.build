@@ -15,6 +15,7 @@ bench_sources = files(
   'stage.c',
   'table.c',
   'terminals.c',
+  'worlds.c',
 )
 if not have_remote
   error('the benchmarks need nghttp2 and jansson')

@@ -114,17 +114,21 @@ static void measure_bulk(ew_runtime *runtime)
     bool started = sshd_start(&server);
     atexit(stop_server);
     bench_require(started, "sshd");
-    const ew_remote_args *args = EW_ARGS(ew_remote_args, .host = SSHD_HOST,
-                                         .ssh_config = server.config, .remote_command = EXECWORLD);
-    job.world = take_world(ew_remote_open(runtime, args, NULL));
-    bench_measure(&(bench_row){.name = "remote: bulk output through ssh",
-                               .baseline_name = "ssh host cat",
-                               .unit = "B/s",
-                               .ours = bulk_ours,
-                               .baseline = bulk_plain,
-                               .state = &job,
-                               .at_least = 0.8});
-    end_world(job.world);
+    ew_remote_args *args = EW_ARGS(ew_remote_args, .host = SSHD_HOST, .ssh_config = server.config,
+                                   .remote_command = EXECWORLD);
+    for (int resumable = 0; resumable < 2; resumable++) {
+        args->resume_ms = resumable ? 10000 : 0;
+        job.world = take_world(ew_remote_open(runtime, args, NULL));
+        bench_measure(&(bench_row){.name = resumable ? "remote: bulk output with resume on"
+                                                     : "remote: bulk output through ssh",
+                                   .baseline_name = "ssh host cat",
+                                   .unit = "B/s",
+                                   .ours = bulk_ours,
+                                   .baseline = bulk_plain,
+                                   .state = &job,
+                                   .at_least = resumable ? 0.9 : 0.8});
+        end_world(job.world);
+    }
     unlink(job.path);
 }
 

@@ -23,6 +23,7 @@ static const struct {
     {"sandbox", bench_sandbox},
     {"terminals", bench_terminals},
     {"remote", bench_remote},
+    {"worlds", bench_worlds},
     {"shell", bench_shell},
     {"rpc", bench_rpc},
     {"sampling", bench_sampling},
