@@ -1,5 +1,6 @@
 #include "fs/file.h"
 
+#include "core/op.h"
 #include "machine/path.h"
 
 #include <errno.h>
@@ -26,6 +27,8 @@ ew_code ewi_file_require_regular(ew_op *op, const struct stat *status, const cha
                                         [EW_FILE_DEVICE] = "device"};
     if (S_ISREG(status->st_mode))
         return EW_OK;
+    if (S_ISDIR(status->st_mode) && op->code == EW_OK)
+        ewi_op_set_errno_name(op, "EISDIR");
     return ew_op_set_error(op, EW_NOT_REGULAR, 0, "%s is a %s, not a regular file", label,
                            names[ewi_type_of_mode(status->st_mode)]);
 }

@@ -68,7 +68,7 @@ export function encode(table: Table, given: Fields): Fields {
     let value = original
     if (value === undefined) continue
     if (key === 'env' && value && !Array.isArray(value))
-      value = Object.entries(value).flatMap(([name, text]) => text === undefined ? [] : `${name}=${String(text)}`)
+      value = Object.entries(value).flatMap(([name, text]) => text === undefined || text === null ? [] : `${name}=${String(text)}`)
     else if (key === 'signal' && typeof value === 'string')
       value = signalNumbers[value] ?? value
     else if (typeof value === 'number' && !Number.isFinite(value))

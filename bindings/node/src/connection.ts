@@ -26,6 +26,23 @@ export interface Request {
   signal?: AbortSignal | undefined
 }
 
+const cancels = new WeakMap<AbortSignal, Set<() => void>>()
+
+function cancelAll(this: AbortSignal): void {
+  for (const cancel of cancels.get(this) ?? []) cancel()
+}
+
+/** All calls share one listener, since Node warns of a leak at the eleventh. Gives the way to undo it. */
+function onAbort(signal: AbortSignal, cancel: () => void): () => void {
+  const all = cancels.get(signal) ?? new Set()
+  cancels.set(signal, all.add(cancel))
+  signal.addEventListener('abort', cancelAll)
+  return () => {
+    all.delete(cancel)
+    if (!all.size) signal.removeEventListener('abort', cancelAll)
+  }
+}
+
 function tooLarge(method: string, size: number): ExecworldError {
   return new ExecworldError(`${method}: ${String(size)} bytes are too many for one call, which takes ${String(MOST_MIB)} MiB; ` +
     "write them to a stream, from `fs.openWrite` or a process's `stdin`", 'too_large', 'none')
@@ -78,13 +95,13 @@ export class Connection {
     const size = Buffer.byteLength(line) + 1 + (content?.length ?? 0)
     if (size > MOST_MIB << 20) return Promise.reject(tooLarge(method, size))
     const cancel = (): void => { this.notify('$/cancelRequest', { id }) }
-    signal?.addEventListener('abort', cancel, { once: true })
+    const unwatch = signal && onAbort(signal, cancel)
     if (!this.pending.size) this.keepHostAlive(true)
     // The copy is what lets the caller reuse its buffer at once.
     this.child.stdin.write(content ? Buffer.concat([Buffer.from(`${line}\n`), content]) : `${line}\n`)
     return new Promise((resolve, reject) => {
       this.pending.set(id, (answer) => {
-        signal?.removeEventListener('abort', cancel)
+        unwatch?.()
         if (answer instanceof ExecworldError) reject(answer)
         else resolve(answer)
       })

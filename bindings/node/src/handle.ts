@@ -1,5 +1,6 @@
 // What every handle has: calling, cancelling and closing.
 import type { Fields } from './codec.js'
+import { ExecworldError } from './errors.js'
 
 /** What every call takes. */
 export interface CallOptions {
@@ -13,6 +14,16 @@ export interface Link {
   /** The next bytes of a stream, in pieces that are not copied together. None at its end. */
   readPieces(stream: Handle, maxBytes: number): Promise<Buffer[]>
   close(handle: Handle): Promise<void>
+}
+
+/** @internal Plain JavaScript can pass anything, such as the encoding that Node's own `readFile` takes there. */
+export function checked<Options extends CallOptions>(method: string, options: Options): Options {
+  const given: unknown = options
+  if (typeof given !== 'object' || !given || Array.isArray(given))
+    throw new ExecworldError(`${method}: the options must be an object, not ${JSON.stringify(given)}`, 'invalid', 'none')
+  if (options.signal && typeof options.signal.addEventListener !== 'function')
+    throw new ExecworldError(`${method}: \`signal\` must be an AbortSignal`, 'invalid', 'none')
+  return options
 }
 
 /** @internal For a method whose later positional params may be left out. */
@@ -38,8 +49,9 @@ export class Handle implements AsyncDisposable {
   }
 
   /** Calls any method on this handle by its name, such as `fs.read`. */
-  call<Result>(method: string, params: object = {}, { signal, ...options }: CallOptions = {}): Promise<Result> {
-    return this.link.call(this, method, { ...options, ...params }, signal) as Promise<Result>
+  async call<Result>(method: string, params: object = {}, options: CallOptions = {}): Promise<Result> {
+    const { signal, ...rest } = checked(method, options)
+    return await this.link.call(this, method, { ...rest, ...params }, signal) as Result
   }
 
   /** Ends what it stands for, and settles when that is gone. It may be repeated. */

@@ -4,6 +4,7 @@ import { Connection } from './connection.js'
 import { ExecworldError } from './errors.js'
 import { executable } from './executable.js'
 import { type DelayedOpenOptions, type LocalOpenOptions, type Policy, type RemoteOpenOptions, structs } from './generated.js'
+import { checked } from './handle.js'
 import type { World } from './handles.js'
 import { Session } from './session.js'
 
@@ -38,7 +39,8 @@ function opening({ sandbox, ssh, via, viaSh, policy, ...rest }: OpenOptions): [s
 }
 
 /** Opens a world: on this machine, unless `ssh`, `via` or `viaSh` says otherwise. */
-export async function open({ delay, signal, ...options }: OpenOptions = {}): Promise<World> {
+export async function open(given: OpenOptions = {}): Promise<World> {
+  const { delay, signal, ...options } = checked('open', given)
   const [method, params] = opening(options)
   const connection = new Connection(executable())
   try {

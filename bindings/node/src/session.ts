@@ -23,8 +23,12 @@ const UNKNOWN: Signature = [{}, null, null, null, null]
 const dropped = new FinalizationRegistry<() => void>((close) => { close() })
 
 /** Where this package's params are not the library's own. */
-function adapt(method: string, { content, ...params }: Fields): Fields {
-  if (content !== undefined) params[typeof content === 'string' ? 'text' : 'data'] = content
+function adapt(method: string, given: Fields): Fields {
+  const { content, ...params } = given
+  if (typeof content === 'string') params.text = content
+  else if (content instanceof Uint8Array) params.data = content
+  // To the library no content is an empty file, so a slip would wipe one.
+  else if ('content' in given) throw new ExecworldError(`${method}: the content must be a string or a Uint8Array`, 'invalid', 'none')
   if (method === 'run') {
     const { command } = params
     return { ...params, check: undefined, ...Array.isArray(command) && { command: undefined, argv: command } }

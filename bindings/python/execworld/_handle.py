@@ -21,6 +21,9 @@ _UNKNOWN: _codec.Signature = ({}, None, None, None, None)
 
 def _adapt(method: str, params: dict[str, Any]) -> None:
     """Where this package's params are not the library's own."""
+    if "content" in params and params["content"] is None:
+        # To the library no content is an empty file, so a slip would wipe one.
+        raise _errors.error(f"{method}: the content must be a string or bytes, not None", "invalid", "none")
     content = params.pop("content", None)
     if content is not None:
         params["text" if isinstance(content, str) else "data"] = content

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { getEventListeners } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
@@ -67,6 +68,29 @@ test('an error has its code, its effect and its cause', async (t) => {
   await assert.rejects(open({ ssh: 'a', via: 'b' }), { code: 'invalid' })
   await w.close()
   await assert.rejects(w.run('true'), { code: 'closed', effect: 'none' })
+})
+
+test('a slip in plain JavaScript is named, and wipes no file', async (t) => {
+  const w = await world(t)
+  await w.fs.write('a', 'kept')
+  for (const content of [undefined, null, 5]) await assert.rejects(w.fs.write('a', content), { code: 'invalid', message: /content must be/ })
+  await assert.rejects(w.fs.read('a', 'utf8'), { code: 'invalid', message: /options must be an object, not "utf8"/ })
+  await assert.rejects(w.run('ls', ['-l']), { code: 'invalid', message: /options must be an object/ })
+  await assert.rejects(open('.'), { code: 'invalid', message: /options must be an object/ })
+  await assert.rejects(w.run('true', { signal: 'SIGTERM' }), { code: 'invalid', message: /AbortSignal/ })
+  assert.equal((await w.run('cat a; echo "[$A]"', { env: { A: null } })).stdout, 'kept[]\n')
+})
+
+test('any number of calls share a signal, and leave no listener on it', async (t) => {
+  const w = await world(t)
+  const controller = new AbortController()
+  const sleeper = await w.spawn(['sleep', '100'])
+  const waits = Array.from({ length: 30 }, () => sleeper.wait({ signal: controller.signal }).catch(({ code }) => code))
+  await w.run('true', { signal: controller.signal })
+  assert.equal(getEventListeners(controller.signal, 'abort').length, 1)
+  controller.abort()
+  assert.deepEqual(new Set(await Promise.all(waits)), new Set(['cancelled']))
+  assert.equal(getEventListeners(controller.signal, 'abort').length, 0)
 })
 
 test('too much for one call is refused with the way to send it', async (t) => {

@@ -35,7 +35,7 @@ shell = execworld.open().shell()
 try:
     shell.run("sh -c 'echo >started; exec sleep 60'")
 except KeyboardInterrupt as interrupt:
-    print(interrupt.__cause__.code, shell.run("echo next").output)
+    print(interrupt.__cause__.code, shell.run("echo next").output, end="")
 """)
         (self.directory / "started").read_text()
         os.killpg(program.pid, signal.SIGINT)

@@ -101,6 +101,8 @@ class Blocking(WorldTest):
         world = self.open(sandbox="read-only")
         for call, builtin, code in [
             (lambda: world.fs.read("missing"), FileNotFoundError, "not_found"),
+            (lambda: world.fs.write("a", None), ValueError, "invalid"),
+            (lambda: world.fs.read("."), IsADirectoryError, "not_regular"),
             (lambda: world.run(["no-such-program"]), FileNotFoundError, "exec_not_found"),
             (lambda: world.fs.write("a", ""), PermissionError, "policy_denied"),
             (lambda: world.fs.watch(".").next(timeout=0.001), TimeoutError, "timed_out"),
