@@ -36,6 +36,6 @@ for (let round = 0; !(await lines.next()).done; round++) {
   await commands(round)
   await client.listTools()
   globalThis.gc()
-  console.log(round)
+  console.log(String(process.memoryUsage().heapUsed >> 10))
 }
 for (const cleanup of cleanups) await cleanup()

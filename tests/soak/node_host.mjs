@@ -1,6 +1,7 @@
 // A long-lived host of the Node package. Its rounds alternate between a sandbox and a remote world.
 import assert from 'node:assert/strict'
 import { createInterface } from 'node:readline'
+import { setImmediate } from 'node:timers/promises'
 import { executable, open } from 'execworld'
 
 async function files(world, name) {
@@ -37,13 +38,17 @@ async function commands(shell) {
 }
 
 const worlds = [await open({ sandbox: 'workspace-write' }), await open({ via: [executable(), 'serve'] })]
-const shells = await Promise.all(worlds.map((world) => world.shell()))
+// A scrollback grows until it is full, so it is one that fills while the host warms up.
+const shells = await Promise.all(worlds.map((world) => world.shell({ scrollbackBytes: 1 << 16 })))
 const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]()
 for (let round = 0; !(await lines.next()).done; round++) {
   const world = worlds[round % 2]
   await Promise.all([files(world, `file-${round}`), processes(world), commands(shells[round % 2])])
   await (await open()).close()
   globalThis.gc()
-  console.log(round)
+  await setImmediate() // Buffers are freed after the collection that finds them.
+  globalThis.gc()
+  const { heapUsed, arrayBuffers } = process.memoryUsage()
+  console.log(String((heapUsed + arrayBuffers) >> 10))
 }
 await Promise.all(worlds.map((world) => world.close()))

@@ -44,12 +44,13 @@ async def concurrent(world: execworld.AsyncWorld) -> None:
 
 
 async def main() -> None:
-    with execworld.open(sandbox="workspace-write") as world, world.shell() as shell:
+    # A scrollback grows until it is full, so it is one that fills while the host warms up.
+    with execworld.open(sandbox="workspace-write") as world, world.shell(scrollback_bytes=1 << 16) as shell:
         async with execworld.open_async(via=[execworld.executable(), "serve"]) as remote:
             for number, _ in enumerate(sys.stdin):
                 await asyncio.gather(asyncio.to_thread(blocking, world, shell, f"file-{number}"), concurrent(remote))
                 gc.collect()
-                print(number)
+                print()
 
 
 asyncio.run(main())

@@ -1,7 +1,8 @@
 """Paces the hosts beside this file, and watches what they and their servers hold.
 
 A host does one round of work for each line on its stdin, and answers with a line. It is measured
-between rounds. The first quarter of the time is for warming up; the second is compared with the last.
+between rounds. V8 sizes its heap as it likes, so Node's answer is the KiB in use after a collection.
+The first quarter of the time is for warming up; the second is compared with the last.
 """
 import argparse
 import concurrent.futures
@@ -55,10 +56,12 @@ def soak(command: list[str], seconds: float) -> list[Sample]:
         assert host.stdin and host.stdout
         while (began := time.monotonic()) < end or len(samples) < 4:
             host.stdin.write(b"\n")
-            if not host.stdout.readline():
+            if not (answer := host.stdout.readline()):
                 break
             time.sleep(max(ROUND_SECONDS / 2, began + ROUND_SECONDS - time.monotonic()))
             samples.append(measure("host", [host.pid]) | measure("servers", descendants(host.pid)))
+            if answer.strip():
+                samples[-1]["host", "KiB"] = int(answer)
     if host.returncode:
         sys.exit(f"{command[-1]} failed after {len(samples)} rounds")
     return samples
@@ -69,11 +72,11 @@ def report(name: str, samples: list[Sample]) -> bool:
     flat = True
     for part, figure in samples[0]:
         values = [sample[part, figure] for sample in samples]
-        early, late = (statistics.median_low(span) for span in (values[quarter:2 * quarter], values[-quarter:]))
+        early, middle, late = (statistics.median_low(values[n * quarter:(n + 1) * quarter]) for n in (1, 2, 3))
         share, amount = SLACK[figure]
         grew = late > early * (1 + share) + amount
         flat &= not grew
-        print(f"| {name}, {part} | {len(samples)} | {figure} | {early} | {late} | {'GREW' if grew else 'flat'} |")
+        print(f"| {name}, {part} | {len(samples)} | {figure} | {early} | {middle} | {late} | {'GREW' if grew else 'flat'} |")
     return flat
 
 
@@ -83,7 +86,7 @@ def main() -> bool:
     seconds = parser.parse_args().minutes * 60
     with concurrent.futures.ThreadPoolExecutor(len(HOSTS)) as pool:
         runs = {name: pool.submit(soak, command, seconds) for name, command in HOSTS.items()}
-    print("| What | Rounds | Figure | Second quarter | Last quarter | |\n|---|--:|---|--:|--:|---|")
+    print("| What | Rounds | Figure | Second quarter | Third | Last | |\n|---|--:|---|--:|--:|--:|---|")
     return all([report(name, run.result()) for name, run in runs.items()])
 
 
