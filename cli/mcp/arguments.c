@@ -122,10 +122,19 @@ static bool refuse_choice(mcp_call *call, const mcp_param *param)
     return false;
 }
 
+static bool is_empty(ewi_jtext value)
+{
+    ewi_jtext item = {0};
+    return ewi_jtext_is(value, "") ||
+           (ewi_jtext_kind(value) == '[' && !ewi_jtext_next(value, NULL, &item));
+}
+
+/* Some models give every argument, and leave empty those that they have no use for. */
 static bool read_param(mcp_call *call, const mcp_param *param, ewi_jtext value)
 {
     void *place = (char *)&call->args + param->offset;
-    bool absent = !value.data || ewi_jtext_kind(value) == 'n';
+    bool absent =
+        !value.data || ewi_jtext_kind(value) == 'n' || (!param->required && is_empty(value));
     const char *wanted = absent ? NULL : read_value(param, value, place);
     if (absent && param->required)
         cli_fail(&call->cli, EW_INVALID, "%s needs `%s`", call->tool->name, param->name);

@@ -139,6 +139,8 @@ static void read_path(mcp_call *call)
         if (code == EW_NOT_FOUND)
             mcp_note(call, "Relative paths start from %s. Use glob to look for it",
                      ew_world_info(call->cli.world)->cwd);
+        else if (code == EW_NOT_TEXT)
+            mcp_note(call, "Give `encoding` if it is text. For its bytes, use od in bash");
     }
     ew_op_release(op);
 }

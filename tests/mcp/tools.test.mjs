@@ -251,6 +251,14 @@ test('a bad argument is a result that names it', async (t) => {
   ]) assert.match((await fails(tool, args)).text, words)
 })
 
+test('an optional argument that is empty counts as left out', async (t) => {
+  const { ok, fails, bash } = await connect(t, { files: { a: 'x\n' } })
+  assert.equal((await ok('read', { path: 'a', encoding: '', offset: 0, limit: null })).text, '1\tx\n')
+  assert.equal((await bash('cat', { until: '' })).state, 'waiting')
+  assert.match((await fails('bash_input', { keys: ['ctrl-d'], action: '' })).text, /no key "ctrl-d".*after C-/)
+  assert.equal((await ok('bash_input', { action: 'kill', text: '', keys: [], until: '', job: 0 })).exit_code, 137)
+})
+
 test('the very first commands can wait for each other too', async (t) => {
   const { bash } = await connect(t)
   const [waiter] = await Promise.all([bash('until [ -e sign ]; do sleep 0.05; done', { timeout_seconds: 30 }), bash('touch sign')])

@@ -101,7 +101,10 @@ static bool encode(ew_op *op, ewi_key_modes modes, ewi_buffer *out)
     for (const char *const *key = args->keys; code == EW_OK && key && *key; key++) {
         code = ewi_keys_press(out, *key, modes);
         if (code == EW_INVALID)
-            ew_op_set_error(op, code, 0, "%s: there is no key \"%s\"", ew_op_name(op), *key);
+            ew_op_set_error(op, code, 0,
+                            "%s: there is no key \"%s\"; give a character or a name such as Enter, "
+                            "Escape or Up, perhaps after C-, M- or S-",
+                            ew_op_name(op), *key);
     }
     return code == EW_OK || refuse(op, code, "out of memory");
 }
