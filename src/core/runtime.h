@@ -104,6 +104,10 @@ void ewi_threaded_close_loop(ew_runtime *runtime);
 void ewi_threaded_free(ewi_threaded *threaded);
 bool ewi_threaded_may_wait(const ew_runtime *runtime);
 
+/* ew_runtime_lock without the wait, for a worker. False if the runtime is attached, busy or
+ * closing. */
+bool ewi_threaded_try_lock(ew_runtime *runtime);
+
 /* dispatch_linux.c */
 int ewi_dispatch_open(ewi_threaded *threaded);
 void ewi_dispatch_add(ew_op *op);

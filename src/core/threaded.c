@@ -30,6 +30,12 @@ bool ewi_threaded_may_wait(const ew_runtime *runtime)
     return runtime->threaded && !holds_lock(runtime->threaded);
 }
 
+static void take_over(ewi_threaded *threaded)
+{
+    atomic_store_explicit(&threaded->owner, this_thread(), memory_order_relaxed);
+    threaded->depth = 1;
+}
+
 static void acquire(ewi_threaded *threaded)
 {
     EWI_ASSERT(!holds_lock(threaded));
@@ -38,8 +44,7 @@ static void acquire(ewi_threaded *threaded)
         pthread_mutex_lock(&threaded->lock);
         atomic_fetch_sub(&threaded->contenders, 1);
     }
-    atomic_store_explicit(&threaded->owner, this_thread(), memory_order_relaxed);
-    threaded->depth = 1;
+    take_over(threaded);
 }
 
 /* Waiters are woken after the unlock, or they would wake only to block on the lock. */
@@ -102,6 +107,23 @@ void ew_runtime_lock(ew_runtime *runtime)
     uv_update_time(runtime->loop);
     /* So that a token that this thread has just cancelled comes ahead of its call. */
     ewi_tasks_run(runtime);
+}
+
+/* A runtime ends by joining its workers with the lock held, so they must never wait for the lock,
+ * nor run the turn in which it ends. */
+bool ewi_threaded_try_lock(ew_runtime *runtime)
+{
+    ewi_threaded *threaded = runtime->threaded;
+    if (!threaded || pthread_mutex_trylock(&threaded->lock))
+        return false;
+    if (runtime->closing) {
+        pthread_mutex_unlock(&threaded->lock);
+        return false;
+    }
+    take_over(threaded);
+    ewi_runtime_retain(runtime);
+    uv_update_time(runtime->loop);
+    return true;
 }
 
 /* A stack that is not the thread's own, such as a coroutine's, is taken to be small. */

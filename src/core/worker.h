@@ -14,28 +14,33 @@ enum {
     EWI_MOST_TREE_THREADS = 16 /* on one walk; the kernel's own locks allow little more */
 };
 
-typedef struct ewi_pool {
+typedef struct ewi_worker_pool {
     pthread_mutex_t lock;
     pthread_cond_t ready;
-    ewi_list queue;
-    size_t queued;
+    ewi_list queue; /* of ops */
+    ewi_list chores;
+    size_t queued; /* in both */
     size_t idle;
     size_t started;
     size_t most;
     size_t helpers; /* threads that its workers have started for themselves */
     pthread_t *threads;
     bool stopping;
-} ewi_pool;
+} ewi_worker_pool;
 
 typedef struct ewi_workers {
-    ewi_pool files;
-    ewi_pool trees;
+    ewi_worker_pool files;
+    ewi_worker_pool trees;
     size_t processors;
 } ewi_workers;
 
 /* `most` is for files. Trees get four times as many, since their work can last: a few long searches
  * must not hold up a short one. */
 void ewi_workers_init(ewi_workers *workers, size_t most);
+
+/* For chore.c. False if there is no thread, and none could be started. */
+struct ewi_chore;
+bool ewi_workers_take_chore(ewi_workers *workers, struct ewi_chore *chore);
 
 /* ew_op_work, on a tree worker. */
 void ewi_op_work_on_tree(ew_op *op, ew_callback work, ew_callback done, void *user);

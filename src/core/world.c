@@ -123,13 +123,19 @@ ew_world *ew_op_take_world(ew_op *op)
 static void close_when_idle(ew_world *world)
 {
     if (world->state == EWI_WORLD_SHUTTING_DOWN && ewi_list_empty(&world->ops) &&
-        !world->unclosed_handles)
+        !world->unclosed_handles && !world->chores)
         ewi_task_queue(world->runtime, &world->close_task);
 }
 
 void ewi_world_handle_closed(ew_world *world)
 {
     world->unclosed_handles--;
+    close_when_idle(world);
+}
+
+void ewi_world_chore_done(ew_world *world)
+{
+    world->chores--;
     close_when_idle(world);
 }
 

@@ -27,6 +27,7 @@ struct ew_world {
     ewi_list ops;
     ewi_list handles;
     size_t unclosed_handles;
+    size_t chores;
     ew_op *shutdown; /* the provider's op, made in advance so that closing needs no memory */
     ewi_list shutdown_waiters;
     ewi_task close_task;
@@ -42,6 +43,7 @@ void ewi_world_enrol(ew_world *world);
 /* Takes the next step of a shutdown, if one is due. */
 void ewi_world_advance(ew_world *world);
 void ewi_world_handle_closed(ew_world *world);
+void ewi_world_chore_done(ew_world *world);
 
 /* Starts the shutdown of the host's worlds, and if `inner_too` of all the others. */
 void ewi_worlds_shut(ew_runtime *runtime, bool inner_too);

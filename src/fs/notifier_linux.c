@@ -2,6 +2,7 @@
  * and whenever the next name in it comes or goes, the path is marked afresh. */
 #include "fs/notifier.h"
 
+#include "core/chore.h"
 #include "fs/draft.h"
 #include "fs/file.h"
 
@@ -33,6 +34,7 @@ typedef struct ewi_mark {
 typedef struct ewi_notifier {
     uv_poll_t poll;
     int fd;
+    ew_world *world;
     ewi_fs *fs;
     ewi_list listeners;
     ewi_list batch; /* listeners that this round of events has touched */
@@ -212,7 +214,8 @@ static void close_notifier(notifier *n)
 {
     n->fs->notifier = NULL;
     uv_close((uv_handle_t *)&n->poll, free_notifier);
-    close(n->fd);
+    /* The kernel takes milliseconds to close an instance that has had watches. */
+    ewi_close_later(n->world, n->fd);
 }
 
 static int open_notifier(const ewi_local *local)
@@ -228,6 +231,7 @@ static int open_notifier(const ewi_local *local)
         return error;
     }
     n->poll.data = n;
+    n->world = local->world;
     n->fs = local->fs;
     n->fs->notifier = n;
     ewi_list_init(&n->listeners);

@@ -1,4 +1,5 @@
 /* open_read: a file as a stream. */
+#include "core/chore.h"
 #include "fs/job.h"
 #include "fs/reader.h"
 #include "util/utf8.h"
@@ -81,6 +82,9 @@ static void start_read(void *self, ew_op *op)
 static void close_stream(void *self)
 {
     read_stream *s = self;
+    /* It may be the last hold on a large file that was deleted. */
+    ewi_close_later(s->local->world, s->reader.fd);
+    s->reader.fd = -1;
     ewi_reader_close(&s->reader);
     free(s);
 }

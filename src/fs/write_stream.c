@@ -1,5 +1,6 @@
 /* open_write: content that arrives in parts. It collects in a draft, and takes the file's turn only
  * at its end, so a slow writer holds up nobody. */
+#include "core/chore.h"
 #include "fs/file.h"
 #include "fs/publish.h"
 #include "machine/system.h"
@@ -154,6 +155,11 @@ static void start_end(void *self, ew_op *op)
 static void close_stream(void *self)
 {
     write_stream *s = self;
+    /* Giving back the blocks of a large draft takes long. */
+    if (s->draft.open && !s->ended) {
+        ewi_close_later(s->local->world, s->draft.fd);
+        s->draft.fd = -1;
+    }
     ewi_draft_close(&s->draft);
     for (size_t i = 0; i < s->copies.length / sizeof(void *); i++)
         free(((void **)(void *)s->copies.data)[i]);

@@ -1,6 +1,6 @@
 /* What the parts of the local provider share. It is the `self` of every method of a local world.
  *
- * The parts (sandbox, fs, subprocess) open in that order, on the loop. Each sets its own pointer
+ * The parts (sandbox, fs, subprocess) open in that order. Each sets its own pointer
  * below and adds its capabilities, or records a failure in the op and returns it. They close in
  * reverse, and each close takes a part that never opened. */
 #ifndef EWI_MACHINE_STATE_H
@@ -18,12 +18,14 @@ enum {
 
 typedef struct ewi_local {
     ew_runtime *runtime;
+    ew_world *world; /* once it is open */
     /* The op that opened the world. It is retained, so its arguments (ew_local_args) and memory
      * from ew_op_alloc last as long as the world. */
     ew_op *origin;
     const char *const *env; /* the world's whole environment */
     ew_info info;           /* constant once open, so workers may read it; `cwd` is canonical */
     const char *start;      /* where programs start by default: `info.cwd`, if that leads there */
+    const char *host_cwd;   /* when the world was asked for; NULL if it has no name */
     struct {
         int error; /* why it does not, or 0 */
         int fd;

@@ -6,6 +6,8 @@
 #include "keeper/temp.h"
 #include "sandbox/sandbox.h"
 
+#include <stdatomic.h>
+
 /* What the running kernel offers. */
 typedef struct ewi_kernel {
     int landlock_abi;          /* 0 without Landlock */
@@ -21,6 +23,7 @@ typedef struct ewi_sandbox {
     ewi_rules ceiling;
     ewi_rules by_default;
     ewi_kernel kernel;
+    atomic_bool namespaces_refused; /* to a keeper, whatever `kernel` says */
     const char *read_only_roots[2];
     const char *const *workspace_roots; /* all that workspace-write allows by default */
     struct ewi_networks *networks;      /* on the loop only; NULL before the first */

@@ -52,9 +52,16 @@ void ewi_kernel_announce(const ewi_kernel *kernel, ewi_local *local)
 
 void ewi_sandbox_forgo_namespaces(const ewi_local *local)
 {
-    local->sandbox->kernel.no_namespaces =
-        "this system refused them; allow user namespaces and mounts in AppArmor, SELinux or the "
-        "container, and use no chroot";
+    atomic_store(&local->sandbox->namespaces_refused, true);
+}
+
+static ewi_kernel kernel_as_known(const ewi_sandbox *sandbox)
+{
+    ewi_kernel kernel = sandbox->kernel;
+    if (atomic_load(&sandbox->namespaces_refused))
+        kernel.no_namespaces = "this system refused them; allow user namespaces and mounts in "
+                               "AppArmor, SELinux or the container, and use no chroot";
+    return kernel;
 }
 
 /* Landlock can only add rights beneath a directory, so it can take none away inside a root. */
@@ -99,7 +106,8 @@ static ew_code check_without_mounts(const ewi_kernel *kernel, const ewi_rules *r
 
 ew_code ewi_sandbox_check_network(const ewi_local *local, const ewi_rules *rules, ew_op *op)
 {
-    const ewi_kernel *kernel = &local->sandbox->kernel;
+    const ewi_kernel known = kernel_as_known(local->sandbox);
+    const ewi_kernel *kernel = &known;
     if (rules->no_network)
         return ew_op_set_error(op, EW_POLICY_DENIED, 0,
                                "cannot connect: the policy allows no network");
@@ -177,7 +185,8 @@ static ew_code make_temp(const char *temp, ew_op *op)
 ew_code ewi_sandbox_prepare(const ewi_local *local, const ew_policy *policy, ew_op *op,
                             ewi_confinement *confinement)
 {
-    const ewi_kernel *kernel = &local->sandbox->kernel;
+    const ewi_kernel known = kernel_as_known(local->sandbox);
+    const ewi_kernel *kernel = &known;
     const ewi_rules *rules = &confinement->rules;
     int abi = kernel->landlock_abi;
     *confinement = (ewi_confinement){.ruleset = -1};

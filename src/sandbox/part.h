@@ -4,8 +4,12 @@
 
 #include "machine/state.h"
 
-/* Sets the policies and sandbox_temp of `info`, and if its calls are confined by default, temp. */
+/* For a worker: sets the policies and sandbox_temp of `info`, and if its calls are confined by
+ * default, temp. */
 ew_code ewi_sandbox_open(ewi_local *local, ew_op *op);
+
+/* Then, on the loop: finds what the kernel offers, and adds the capabilities. */
+void ewi_sandbox_probe(ewi_local *local);
 
 /* For a worker: removes the private temp directory ahead of the close. */
 void ewi_sandbox_remove_temp(const ewi_local *local);

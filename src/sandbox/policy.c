@@ -262,14 +262,18 @@ ew_code ewi_sandbox_open(ewi_local *local, ew_op *op)
         code = set_default(local, args->default_policy, op);
     if (code)
         return code;
-    ewi_kernel_probe(&sandbox->kernel);
-    ewi_kernel_announce(&sandbox->kernel, local);
     if (sandbox->by_default.confined) {
         local->info.temp = temp;
         /* So that it can be listed at once. If this fails, the first use of it says why. */
         ewi_temp_make(temp);
     }
     return EW_OK;
+}
+
+void ewi_sandbox_probe(ewi_local *local)
+{
+    ewi_kernel_probe(&local->sandbox->kernel);
+    ewi_kernel_announce(&local->sandbox->kernel, local);
 }
 
 void ewi_sandbox_remove_temp(const ewi_local *local)

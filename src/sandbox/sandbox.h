@@ -1,6 +1,6 @@
 /* From a call's ew_policy to what file operations and launches must obey.
  *
- * Rules do not change once the world is open, so workers may call all but what is for launches.
+ * Rules do not change once the world is open, so workers may call any of this.
  * Roots are kept as canonical paths and opened for each use without following any symlink: a root
  * that was re-created still works, and one that was swapped for a link leads nowhere.
  */

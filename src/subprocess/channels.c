@@ -177,6 +177,13 @@ void ewi_channels_finish(ewi_channels *self)
         if (self->ports[channel])
             ewi_port_finish(self->ports[channel]);
     }
+    ewi_collector_finish(&self->collectors[0]);
+    ewi_collector_finish(&self->collectors[1]);
+}
+
+bool ewi_channels_are_spilling(const ewi_channels *self)
+{
+    return ewi_spill_busy(self->collectors[0].spill) || ewi_spill_busy(self->collectors[1].spill);
 }
 
 void ewi_channels_free(ewi_channels *self)

@@ -44,6 +44,7 @@ void ewi_channels_read(ewi_channels *self, ew_op *op);
 /* Leftovers hold the channels, and nobody should wait for them any longer. */
 void ewi_channels_complete(ewi_channels *self);
 bool ewi_channels_are_complete(const ewi_channels *self);
+bool ewi_channels_are_spilling(const ewi_channels *self);
 
 /* Nothing in the range holds them any more. */
 void ewi_channels_finish(ewi_channels *self);

@@ -27,7 +27,7 @@ static void fill_output(ewi_collector *self, ew_op *op, const ewi_view *view)
     const ew_output_args *args = ew_op_args(op);
     size_t first = view->end[0] - view->start[0];
     size_t length = first + (view->end[1] - view->start[1]);
-    const char *spill = self->spill.path;
+    const char *spill = ewi_spill_path(self->spill);
     char *data = ew_op_alloc(op, length + 1);
     if (!data || (spill && !(spill = ew_op_copy(op, spill, strlen(spill)))))
         return;
@@ -55,7 +55,8 @@ static bool answer(void *user, ew_op *op)
         ew_op_set_error(op, EW_OK, self->error, "cannot collect the output");
         return true;
     }
-    if (args->wait == EW_OUTPUT_END && !self->complete)
+    /* A file that is named holds all that the answer counts. */
+    if (ewi_spill_busy(self->spill) || (args->wait == EW_OUTPUT_END && !self->complete))
         return false;
     if (args->offset > self->kept.total) {
         if (args->wait != EW_OUTPUT_NOW && !self->ended)
@@ -83,15 +84,18 @@ void ewi_collector_read(ewi_collector *self, ew_op *op)
         ewi_waiter_add(&self->readers, op);
 }
 
+static void on_spilled(void *user);
+
 /* Until now nothing has fallen out, so what is kept is the whole stream, in one piece. */
 static void spill_if_overflowing(ewi_collector *self, size_t more)
 {
     const ewi_retained *kept = &self->kept;
     if (!self->overflow_limit || kept->total + more <= kept->head + kept->tail)
         return;
-    ewi_spill_open(&self->spill, &self->shared->spills, self->overflow_limit, true);
+    self->spill =
+        ewi_spill_open(&self->shared->spills, self->overflow_limit, true, on_spilled, self);
     if (kept->total)
-        ewi_spill_append(&self->spill, kept->data, kept->total);
+        ewi_spill_append(self->spill, kept->data, kept->total);
     self->overflow_limit = 0;
 }
 
@@ -109,17 +113,25 @@ static ssize_t take_in(ewi_collector *self)
     if (count <= 0 || self->error)
         return count;
     spill_if_overflowing(self, (size_t)count);
-    ewi_spill_append(&self->spill, data, (size_t)count);
+    ewi_spill_append(self->spill, data, (size_t)count);
     if (direct) {
         self->kept.total += (size_t)count;
     } else if (!ewi_retained_append(&self->kept, data, (size_t)count)) {
         self->error = ENOMEM;
-        ewi_spill_close(&self->spill, false);
+        ewi_spill_close(self->spill, false);
+        self->spill = NULL;
     }
     return count;
 }
 
 static void on_readable(void *user);
+
+static void review(ewi_collector *self)
+{
+    ewi_waiter_review(&self->readers, answer, self);
+    if (self->ended)
+        self->on_end(self->user);
+}
 
 static void collect(ewi_collector *self, size_t budget)
 {
@@ -136,14 +148,25 @@ static void collect(ewi_collector *self, size_t budget)
         self->ended = self->complete = true;
         ewi_port_shut(self->port);
     }
-    ewi_waiter_review(&self->readers, answer, self);
-    if (self->ended)
-        self->on_end(self->user);
+    ewi_spill_flush(self->spill);
+    review(self);
 }
 
+/* While the spill file is behind, the output waits in its pipe. So a slow disk slows this one
+ * program, and takes no memory. */
 static void on_readable(void *user)
 {
-    collect(user, TURN);
+    ewi_collector *self = user;
+    if (!ewi_spill_busy(self->spill))
+        collect(self, TURN);
+}
+
+static void on_spilled(void *user)
+{
+    ewi_collector *self = user;
+    review(self);
+    if (!self->ended)
+        collect(self, TURN);
 }
 
 void ewi_collector_start(ewi_collector *self, ewi_port *port, ew_channel channel,
@@ -167,7 +190,8 @@ void ewi_collector_start(ewi_collector *self, ewi_port *port, ew_channel channel
     if (args->spill_overflow)
         self->overflow_limit = limit;
     else if (args->spill)
-        ewi_spill_open(&self->spill, &shared->spills, limit, false);
+        self->spill = ewi_spill_open(&shared->spills, limit, false, on_spilled, self);
+    ewi_spill_flush(self->spill);
     ewi_port_await(port, EWI_READABLE, on_readable, self);
 }
 
@@ -179,10 +203,16 @@ void ewi_collector_complete(ewi_collector *self)
     collect(self, ewi_port_backlog(self->port));
 }
 
+void ewi_collector_finish(ewi_collector *self)
+{
+    if (self->port && !self->ended)
+        collect(self, 0);
+}
+
 void ewi_collector_free(ewi_collector *self)
 {
     if (self->port)
         ewi_port_shut(self->port);
-    ewi_spill_close(&self->spill, self->keep_spill && self->spill_named);
+    ewi_spill_close(self->spill, self->keep_spill && self->spill_named);
     free(self->kept.data);
 }

@@ -17,7 +17,7 @@ typedef struct ewi_collector {
     ewi_port *port; /* lent; NULL for a channel that is not collected */
     ewi_collecting *shared;
     ewi_retained kept;
-    ewi_spill spill;
+    ewi_spill *spill;
     uint64_t overflow_limit; /* of a spill file that is yet to be needed; else 0 */
     ewi_list readers;
     ewi_port_fn on_end;
@@ -29,13 +29,16 @@ typedef struct ewi_collector {
     bool complete; /* ended, or at least holding all that the root wrote */
 } ewi_collector;
 
-/* `on_end` runs when the stream has ended. */
+/* `on_end` runs when the stream has ended, and again when its spill file has caught up. */
 void ewi_collector_start(ewi_collector *self, ewi_port *port, ew_channel channel,
                          const ew_spawn_args *args, ewi_collecting *shared, ewi_port_fn on_end,
                          void *user);
 
 /* Takes in what is waiting, and stops keeping readers of the end waiting for leftovers. */
 void ewi_collector_complete(ewi_collector *self);
+
+/* For after ewi_port_finish: takes in the rest, even if the spill file is behind. */
+void ewi_collector_finish(ewi_collector *self);
 
 void ewi_collector_read(ewi_collector *self, ew_op *op);
 

@@ -16,13 +16,19 @@ static bool make_network(void *program, ew_op *op, int fds[EWI_NETWORK_FD_COUNT]
     return ewi_namespaces_make_network(program, op, fds);
 }
 
+ew_code ewi_confined_record(ewi_confined *self, const ewi_rules *rules, const char *cwd, ew_op *op)
+{
+    free(self->record);
+    self->record = rules->guarded ? ewi_launch_record_new(rules, cwd, op) : NULL;
+    return rules->guarded && !self->record ? EW_NO_MEMORY : EW_OK;
+}
+
 ew_code ewi_confined_open(ewi_confined *self, const ewi_local *local,
-                          const ewi_confinement *confinement, const char *cwd, ew_op *op)
+                          const ewi_confinement *confinement, ew_op *op)
 {
     const ewi_rules *rules = &confinement->rules;
     self->placement.isolated = confinement->flags & EWI_CONFINE_MOUNTS;
-    if (rules->guarded && !(self->record = ewi_launch_record_new(rules, cwd, op)))
-        return EW_NO_MEMORY;
+    self->review.world = local->world;
     if (!rules->loopback)
         return EW_OK;
     self->user.denials = &self->denials;
@@ -55,11 +61,11 @@ static void infer_from(ewi_confined *self, const ewi_retained *kept, uint64_t st
 {
     size_t length = (size_t)(end - start);
     char *text = length ? malloc(length) : NULL;
-    self->denials.incomplete |= length && !text;
+    self->review.found.incomplete |= length && !text;
     if (!text)
         return;
     ewi_retained_copy(kept, start, end, text);
-    ewi_denials_infer(&self->denials, &self->record->rules, self->record->cwd, text, length);
+    ewi_denials_infer(&self->review.found, &self->record->rules, self->record->cwd, text, length);
     free(text);
 }
 
@@ -74,14 +80,45 @@ static void infer_from_stream(ewi_confined *self, const ewi_retained *kept)
     infer_from(self, kept, total - (kept->tail < READ_BYTES ? kept->tail : READ_BYTES), total);
 }
 
-void ewi_confined_finish(ewi_confined *self, const ewi_channels *channels)
+static void find_denials(ewi_chore *chore)
 {
-    ewi_network_leave(&self->user);
-    if (!self->record)
-        return;
-    ewi_launch_record_review(self->record, &self->denials);
+    ewi_confined *self = EWI_OWNER(chore, ewi_confined, review.chore);
+    const ewi_channels *channels = self->review.channels;
+    ewi_launch_record_review(self->record, &self->review.found);
     for (size_t i = 0; i < sizeof channels->collectors / sizeof *channels->collectors; i++)
         infer_from_stream(self, &channels->collectors[i].kept);
+}
+
+static void add_denials(ewi_chore *chore)
+{
+    ewi_confined *self = EWI_OWNER(chore, ewi_confined, review.chore);
+    ewi_denials *found = &self->review.found;
+    for (size_t i = 0; i < found->count; i++) {
+        const ew_denial *item = &found->items[i];
+        ewi_denials_add(&self->denials, (ew_denial_kind)item->kind, item->target, item->inferred);
+    }
+    self->denials.incomplete |= found->incomplete;
+    ewi_denials_free(found);
+    self->reviewing = false;
+    self->review.done(self->review.user);
+}
+
+void ewi_confined_leave(ewi_confined *self)
+{
+    ewi_network_leave(&self->user);
+}
+
+void ewi_confined_review(ewi_confined *self, const ewi_channels *channels, ewi_port_fn done,
+                         void *user)
+{
+    bool has_output = channels->collectors[0].kept.total || channels->collectors[1].kept.total;
+    self->reviewing = self->record && (has_output || *self->record->missing);
+    if (!self->reviewing)
+        return;
+    self->review.channels = channels;
+    self->review.done = done;
+    self->review.user = user;
+    ewi_chore_start(&self->review.chore, self->review.world, find_denials, add_denials);
 }
 
 void ewi_confined_free(ewi_confined *self)

@@ -26,6 +26,7 @@ typedef struct attempt {
     const ew_connect_args *args;
     bool only_check;
     ewi_rules rules;
+    bool allowed;
     ewi_port *port;
     bool found;      /* `file` is a socket that the policy allows */
     int next_socket; /* for ::1, should 127.0.0.1 fail; or -1 */
@@ -197,8 +198,26 @@ static ew_code check_arguments(attempt *self)
                                           : "give a port from 1 to 65535, or a socket's path");
     if (args->port > UINT16_MAX)
         return ew_op_set_error(self->op, EW_INVALID, 0, "there is no port %" PRIu32, args->port);
-    ew_code code = ewi_sandbox_resolve(self->local, args->policy, self->op, &self->rules);
-    return code ? code : ewi_sandbox_check_network(self->local, &self->rules, self->op);
+    return EW_OK;
+}
+
+/* A policy may name paths, so with one this is for a worker. */
+static void resolve_policy(ew_op *op, void *user)
+{
+    attempt *self = user;
+    self->allowed = !ewi_sandbox_resolve(self->local, self->args->policy, op, &self->rules) &&
+                    !ewi_sandbox_check_network(self->local, &self->rules, op);
+}
+
+static void on_resolved(ew_op *op, void *user)
+{
+    attempt *self = user;
+    if (!self->allowed || ew_op_check_stop(op) != EW_OK)
+        finish(self);
+    else if (self->args->path)
+        ew_op_work(op, find_socket, on_found, self);
+    else
+        connect_to_port(self);
 }
 
 static void start(const ewi_local *local, ew_op *op, bool only_check)
@@ -214,12 +233,14 @@ static void start(const ewi_local *local, ew_op *op, bool only_check)
                       .only_check = only_check,
                       .next_socket = -1,
                       .file = -1};
-    if (check_arguments(self) != EW_OK)
+    if (check_arguments(self) != EW_OK) {
         finish(self);
-    else if (self->args->path)
-        ew_op_work(op, find_socket, on_found, self);
-    else
-        connect_to_port(self);
+    } else if (self->args->policy) {
+        ew_op_work(op, resolve_policy, on_resolved, self);
+    } else {
+        resolve_policy(op, self);
+        on_resolved(op, self);
+    }
 }
 
 void ewi_connect(void *self, ew_op *op)

@@ -14,10 +14,20 @@ static bool has_happened(const ewi_process *process, ew_event event)
            (event == EW_EVENT_EXIT || ewi_channels_are_complete(&process->channels));
 }
 
+/* Whoever hears that the range has ended gets all of its denials, and finds no read still pending.
+ */
+static bool waits_for_a_worker(const ewi_process *process)
+{
+    return !process->keeper &&
+           (process->confined.reviewing || ewi_channels_are_spilling(&process->channels));
+}
+
 static bool answer_wait(void *self, ew_op *op)
 {
     const ewi_process *process = self;
     const ew_handle_args *args = ew_op_args(op); /* terminate has none */
+    if (waits_for_a_worker(process))
+        return false;
     if (has_happened(process, args ? args->event : EW_EVENT_QUIESCENT)) {
         ew_status *status = ew_op_result(op);
         *status = process->status;

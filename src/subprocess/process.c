@@ -33,6 +33,14 @@ void ewi_process_free(ewi_process *process)
     free(process);
 }
 
+static void review_or_free(void *user)
+{
+    ewi_process *process = user;
+    ewi_process_review(process);
+    if (!process->held && !process->confined.reviewing)
+        ewi_process_free(process);
+}
+
 /* The range is empty or out of sight. Output ends first, so that whoever hears of it finds no
  * operation still pending. */
 static void conclude(ewi_process *process)
@@ -41,13 +49,13 @@ static void conclude(ewi_process *process)
     ewi_list_remove(&process->link);
     ewi_terminal_end(process->terminal);
     ewi_channels_finish(&process->channels);
-    ewi_confined_finish(&process->confined, &process->channels);
+    ewi_confined_leave(&process->confined);
+    if (process->held)
+        ewi_confined_review(&process->confined, &process->channels, review_or_free, process);
     process->keeper = NULL;
     process->status.quiescent = process->empty;
     ewi_process_signalled(process, ESRCH);
-    ewi_process_review(process);
-    if (!process->held)
-        ewi_process_free(process);
+    review_or_free(process);
     if (spawn)
         ew_op_settle(spawn);
 }
@@ -75,7 +83,7 @@ static void give_up_if_hopeless(ewi_process *process)
 void ewi_process_end(ewi_process *process)
 {
     if (!process->keeper) {
-        if (!process->held)
+        if (!process->held && !process->confined.reviewing)
             ewi_process_free(process);
         return;
     }

@@ -21,7 +21,7 @@ typedef struct ewi_process {
     uint64_t started; /* when the root was first known to run, as ewi_survey_clock counts */
     ew_status status;
     bool exited;
-    bool empty;   /* reported so; the status says it once the denials are complete too */
+    bool empty;   /* reported so; the status says it once the output has ended too */
     bool emptied; /* by the kernel, when the keeper was killed */
     bool terminating;
     bool stuck;

@@ -21,6 +21,7 @@ typedef struct plan {
     bool terminal;
     ewi_process *process;
     ewi_confinement confinement;
+    bool prepared;
     ewi_child_ends ends;
     ewi_launch launch;
     const char **env;
@@ -62,38 +63,45 @@ static ew_code choose_cwd(plan *self)
     return code;
 }
 
+/* This follows the policy's paths, so unless there are none it is for a worker. */
+static void prepare(ew_op *op, void *user)
+{
+    plan *self = user;
+    ewi_process *process = self->process;
+    self->prepared =
+        ewi_sandbox_prepare(self->local, self->args->policy, op, &self->confinement) == EW_OK &&
+        ewi_confined_record(&process->confined, &self->confinement.rules, process->cwd, op) ==
+            EW_OK;
+}
+
 /* Only a keeper can tell whether namespaces work, and without them a launch may have another way.
  */
 static bool namespaces_fail(const plan *self)
 {
     ewi_subprocess *part = self->process->part;
     const ewi_confinement *confinement = &self->confinement;
-    if (part->namespaces_tried || !(confinement->flags & EWI_CONFINE_MOUNTS) ||
-        confinement->rules.loopback)
+    if (!(confinement->flags & EWI_CONFINE_MOUNTS) || confinement->rules.loopback)
         return false;
+    if (!part->namespaces_tried)
+        part->namespaces_refused = ewi_pool_prime(&part->pool, true) == EW_SANDBOX_UNAVAILABLE;
     part->namespaces_tried = true;
-    return ewi_pool_prime(&part->pool, true) == EW_SANDBOX_UNAVAILABLE;
+    return part->namespaces_refused;
+}
+
+static void close_ruleset(plan *self)
+{
+    if (self->confinement.ruleset >= 0)
+        close(self->confinement.ruleset);
+    self->confinement.ruleset = -1;
 }
 
 static ew_code choose_confinement(plan *self)
 {
-    ew_code code =
-        ewi_sandbox_prepare(self->local, self->args->policy, self->op, &self->confinement);
-    if (code == EW_OK && namespaces_fail(self)) {
-        if (self->confinement.ruleset >= 0)
-            close(self->confinement.ruleset);
-        ewi_sandbox_forgo_namespaces(self->local);
-        code = ewi_sandbox_prepare(self->local, self->args->policy, self->op, &self->confinement);
-    }
-    if (code != EW_OK)
-        return code;
     self->launch.confinement = self->confinement.flags;
     self->ends.fds[EWI_FD_RULESET] = self->confinement.ruleset;
-    self->ends.owned[EWI_FD_RULESET] = self->confinement.ruleset >= 0;
     self->launch.max_processes = self->confinement.rules.max_processes;
     self->launch.max_memory_bytes = self->confinement.rules.max_memory_bytes;
-    return ewi_confined_open(&self->process->confined, self->local, &self->confinement,
-                             self->process->cwd, self->op);
+    return ewi_confined_open(&self->process->confined, self->local, &self->confinement, self->op);
 }
 
 /* Programs such as make believe PWD, so the host's must not pass for the child's. */
@@ -193,29 +201,56 @@ static ew_code encode(plan *self)
     return EW_OK;
 }
 
-static void spawn(const ewi_local *local, ew_op *op, bool terminal)
+static void launch(ew_op *op, void *user)
 {
     /* Each step records its own failure in the op. */
-    static ew_code (*const steps[])(plan *) = {
-        choose_terms, choose_cwd, choose_confinement, choose_environment, open_channels, encode};
-    plan self = {.local = local,
-                 .op = op,
-                 .args = ew_op_args(op),
-                 .terminal = terminal,
-                 .process = ewi_process_new(local->subprocess, op),
-                 .ends.fds = {-1, -1, -1, -1, -1}};
-    bool sound = self.process != NULL;
+    static ew_code (*const steps[])(plan *) = {choose_confinement, choose_environment,
+                                               open_channels, encode};
+    plan *self = user;
+    bool sound = self->prepared && ew_op_check_stop(op) == EW_OK;
+    if (sound && namespaces_fail(self)) {
+        close_ruleset(self);
+        ewi_sandbox_forgo_namespaces(self->local);
+        self->prepared = false;
+        ew_op_work(op, prepare, launch, self);
+        return;
+    }
     for (size_t i = 0; sound && i < sizeof steps / sizeof steps[0]; i++)
-        sound = steps[i](&self) == EW_OK;
-    sound = sound && ewi_process_launch(self.process, &self.message, self.ends.fds);
+        sound = steps[i](self) == EW_OK;
+    sound = sound && ewi_process_launch(self->process, &self->message, self->ends.fds);
 
-    ewi_child_ends_close(&self.ends);
-    ewi_buffer_free(&self.message);
-    free(self.env);
+    close_ruleset(self);
+    ewi_child_ends_close(&self->ends);
+    ewi_buffer_free(&self->message);
+    free(self->env);
     if (!sound) {
-        ewi_process_free(self.process);
+        ewi_process_free(self->process);
         ew_op_settle(op);
     }
+}
+
+static void spawn(const ewi_local *local, ew_op *op, bool terminal)
+{
+    plan *self = ew_op_alloc(op, sizeof *self);
+    if (!self) {
+        ew_op_settle(op);
+        return;
+    }
+    *self = (plan){.local = local,
+                   .op = op,
+                   .args = ew_op_args(op),
+                   .terminal = terminal,
+                   .process = ewi_process_new(local->subprocess, op),
+                   .confinement.ruleset = -1,
+                   .ends.fds = {-1, -1, -1, -1, -1}};
+    bool sound = self->process && choose_terms(self) == EW_OK && choose_cwd(self) == EW_OK;
+    if (sound && (self->args->policy || ewi_sandbox_rules(local)->guarded)) {
+        ew_op_work(op, prepare, launch, self);
+        return;
+    }
+    if (sound)
+        prepare(op, self);
+    launch(op, self);
 }
 
 void ewi_spawn(void *self, ew_op *op)

@@ -77,9 +77,8 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
     part->pool.program.temp = local->info.sandbox_temp;
     ewi_list_init(&part->pool.idle);
     ewi_list_init(&part->processes);
-    part->collecting.spills.directory = spill_directory(local);
-    part->collecting.spills.available =
-        args->spill_bytes ? args->spill_bytes : EWI_LOCAL_SPILL_BYTES;
+    ewi_spill_space_open(&part->collecting.spills, spill_directory(local),
+                         args->spill_bytes ? args->spill_bytes : EWI_LOCAL_SPILL_BYTES);
 
     ewi_local_can(local, "control");
     ewi_local_can(local, "inherit_stdio");
@@ -94,6 +93,7 @@ ew_code ewi_subprocess_open(ewi_local *local, ew_op *op)
 void ewi_subprocess_start(ewi_local *local)
 {
     const ewi_rules *rules = ewi_sandbox_rules(local);
+    local->subprocess->collecting.spills.world = local->world;
     if (rules->confined && local->subprocess->pool.idle_limit)
         ewi_pool_prime(&local->subprocess->pool, false);
 }

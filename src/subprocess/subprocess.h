@@ -15,6 +15,7 @@ typedef struct ewi_subprocess {
     ew_callback after_shutdown;
     size_t unseen; /* ranges that were lost or given up before they were seen empty */
     bool namespaces_tried;
+    bool namespaces_refused;
 } ewi_subprocess;
 
 /* The methods. `self` is the ewi_local. */

@@ -52,7 +52,9 @@ static void a_run_cut_short_by_a_shutdown_claims_no_output_and_leaves_no_spill(v
     const ew_run_args *args = EW_ARGS(ew_run_args, .command = "echo hi; echo >started; sleep 20",
                                       .spawn = EW_ARGS(ew_spawn_args, .spill = 1));
     ew_op *run = ewt_keep(t, ew_run(world, args, NULL));
-    assert_string_not_equal(ewt_sh(t, "cat started >/dev/null; ls temp"), "");
+    assert_string_not_equal(ewt_sh(t, "cat started >/dev/null; timeout 30 sh -c 'until ls temp | "
+                                      "grep .; do sleep 0.01; done'"),
+                            "");
     ewt_ok(t, ew_world_shutdown(world, NULL));
     const ew_run_result *result = ew_op_run(ewt_fails(t, run, EW_CANCELLED));
     assert_int_equal(result->cause, EW_CAUSE_CANCELLED);

@@ -28,6 +28,17 @@ if have_remote and libtsm.found()
     suite: ['processes', 'threaded'], timeout: 300)
 endif
 
+loop_wraps = []
+foreach name : ['realpath', 'ewi_launch_record_new', 'ewi_path_canonical', 'ewi_temp_open',
+                'ewi_write_quietly']
+  loop_wraps += '-Wl,--wrap=' + name
+endforeach
+test('processes-loop',
+  executable('loop', 'loop.c', process_test_helpers, link_args: loop_wraps,
+    include_directories: include_directories('../conformance'),
+    dependencies: harness_internal_dep),
+  args: 'attached', suite: ['processes', 'threaded'], timeout: 300)
+
 test('processes-retained',
   executable('retained', 'retained.c', dependencies: harness_internal_dep),
   suite: 'processes', timeout: 300)

@@ -1,5 +1,6 @@
 #include "fs/watch/tree.h"
 
+#include "core/chore.h"
 #include "fs/draft.h"
 #include "fs/file.h"
 #include "fs/notifier.h"
@@ -237,7 +238,7 @@ void ewi_watched_tree_close(ewi_watched_tree *tree)
     if (!tree)
         return;
     uv_close((uv_handle_t *)&tree->poll, free_tree);
-    ewi_fd_close(tree->nodes.fd);
+    ewi_close_later(tree->local->world, tree->nodes.fd);
     ewi_nodes_free(&tree->nodes);
     ewi_buffer_free(&tree->path);
 }

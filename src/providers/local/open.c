@@ -1,4 +1,5 @@
 /* Puts the parts of the local provider together as a world. */
+#include "core/op.h"
 #include "core/schema.h"
 #include "core/world.h"
 #include "fs/part.h"
@@ -92,6 +93,7 @@ static bool find_user(ewi_local *local, ew_op *op)
     return info->home && info->shell;
 }
 
+/* What the host may change once its call has returned. */
 static bool describe(ewi_local *local, ew_op *op)
 {
     const ew_local_args *args = ew_op_args(op);
@@ -101,8 +103,7 @@ static bool describe(ewi_local *local, ew_op *op)
     *info = (ew_info){
         .size = sizeof *info, .label = "local", .os = "linux", .capabilities = local->capabilities};
     local->env = args->env ? args->env : copy_host_environment(op);
-    return local->env && (info->arch = copy_text(op, system.machine)) && find_user(local, op) &&
-           ewi_cwd_open(local, op) && (info->temp = find_temp(local, op));
+    return local->env && (info->arch = copy_text(op, system.machine)) && ewi_cwd_note(local, op);
 }
 
 static void remove_on_worker(ew_op *op, void *local)
@@ -146,14 +147,60 @@ static const ew_provider provider = {.size = sizeof provider,
                                      .shutdown = shut_down,
                                      .close = close_local};
 
-static void assemble(void *self, ew_op *op)
+static void follow_paths(ew_op *op, void *self)
 {
     ewi_local *local = self;
-    local->origin = op;
-    if (describe(local, op) && ewi_sandbox_open(local, op) == EW_OK &&
-        ewi_fs_open(local, op) == EW_OK)
-        ewi_subprocess_open(local, op);
+    if (find_user(local, op) && ewi_cwd_open(local, op) &&
+        (local->info.temp = find_temp(local, op)))
+        ewi_sandbox_open(local, op);
+}
+
+static void open_parts(ew_op *op, void *self)
+{
+    ewi_local *local = self;
+    if (op->code == EW_OK) {
+        ewi_sandbox_probe(local);
+        if (ewi_fs_open(local, op) == EW_OK)
+            ewi_subprocess_open(local, op);
+    }
     ew_op_settle(op);
+}
+
+static void assemble(void *self, ew_op *op)
+{
+    if (describe(self, op))
+        ew_op_work(op, follow_paths, open_parts, self);
+    else
+        ew_op_settle(op);
+}
+
+typedef struct opening {
+    ew_op *op;
+    ewi_local *local;
+} opening;
+
+static void on_assembled(ew_op *origin, void *user)
+{
+    ew_op *op = ((opening *)user)->op;
+    ewi_local *local = ((opening *)user)->local;
+    bool sound = ew_op_check_stop(op) == EW_OK;
+    if (sound && ew_op_code(origin) != EW_OK) {
+        ew_op_set_outcome(op, origin);
+        sound = false;
+    }
+    if (sound && ew_op_publish_world(op, &provider, local, &local->info) == EW_OK) {
+        local->world = op->opened;
+        ewi_subprocess_start(local);
+    } else {
+        close_local(local);
+    }
+    ew_op_settle(op);
+}
+
+static void on_open_stopped(ew_op *op, void *origin)
+{
+    (void)op;
+    ew_op_cancel(origin);
 }
 
 /* The world keeps the op whose memory it lives in. That must not be the caller's op, which holds an
@@ -161,24 +208,21 @@ static void assemble(void *self, ew_op *op)
 static void open_local(void *unused, ew_op *op)
 {
     (void)unused;
-    ewi_local *local = calloc(1, sizeof *local);
-    if (!local) {
+    opening *self = ew_op_alloc(op, sizeof *self);
+    ewi_local *local = self ? calloc(1, sizeof *local) : NULL;
+    if (local) {
+        *self = (opening){op, local};
+        local->runtime = ew_op_runtime(op);
+        local->origin = ew_runtime_call(local->runtime, &open_method.type, assemble, local,
+                                        ew_op_args(op), NULL);
+    }
+    if (!local || !local->origin) {
+        free(local);
         ew_op_fail(op, EW_NO_MEMORY, 0, "local.open: out of memory");
         return;
     }
-    local->runtime = ew_op_runtime(op);
-    ew_op *origin =
-        ew_runtime_call(local->runtime, &open_method.type, assemble, local, ew_op_args(op), NULL);
-    local->origin = origin;
-    if (ew_op_code(origin) != EW_OK) {
-        ew_op_set_outcome(op, origin);
-        close_local(local);
-    } else if (ew_op_publish_world(op, &provider, local, &local->info) != EW_OK) {
-        close_local(local);
-    } else {
-        ewi_subprocess_start(local);
-    }
-    ew_op_settle(op);
+    ew_op_continue(ew_op_retain(local->origin), on_assembled, self);
+    ew_op_on_stop(op, on_open_stopped, local->origin);
 }
 
 ew_op *ew_local_open(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel)
