@@ -158,17 +158,33 @@ static double our_read(void *state)
     return bench_now() - start;
 }
 
-static void measure_read(const char *row, const char *line, double at_most)
+static void measure_read(const char *row, subject *s, double at_most)
 {
-    subject s = {0};
-    name(&s, "text", (size_t)64 * MIB);
-    fill(&s, line, "");
-    bench_measure(&(bench_row){row, "read", "s", our_read, bare_read, &s, .at_most = at_most});
+    bench_measure(&(bench_row){row, "read", "s", our_read, bare_read, s, .at_most = at_most});
     /* Without the page faults, this shows what validating and hashing cost. */
-    s.huge_pages = true;
-    bench_measure(
-        &(bench_row){row, "read into huge pages", "s", our_read, bare_read, &s, .runs = 9});
-    unlink(s.path);
+    s->huge_pages = true;
+    bench_measure(&(bench_row){row, "read into huge pages", "s", our_read, bare_read, .state = s});
+}
+
+static double read_second(void *pair)
+{
+    return our_read((subject *)pair + 1);
+}
+
+static void measure_reads(const char *code)
+{
+    const char *row = "read 64 MiB of mixed scripts as text";
+    subject pair[2] = {0};
+    name(&pair[0], "mixed", (size_t)64 * MIB);
+    name(&pair[1], "ascii", (size_t)64 * MIB);
+    fill(&pair[0], "Grüße, привет, 日本語のテキスト 😀\n", "");
+    fill(&pair[1], code, "");
+    measure_read("read 64 MiB of ASCII as text", &pair[1], 1.5);
+    measure_read(row, &pair[0], 0);
+    bench_measure(&(bench_row){row, "as much ASCII", "s", our_read, read_second, pair,
+                               .at_most = 1.3, .runs = 21});
+    unlink(pair[0].path);
+    unlink(pair[1].path);
 }
 
 static double bare_edit(void *state)
@@ -201,8 +217,7 @@ void bench_files(void)
 {
     const char *code = "    total = total + limit * weight(item); /* a line of source */\n";
     measure_list();
-    measure_read("read 64 MiB of ASCII as text", code, 1.5);
-    measure_read("read 64 MiB of mixed scripts as text", "Grüße, привет, 日本語のテキスト 😀\n", 0);
+    measure_reads(code);
     subject s = {0};
     name(&s, "source", (size_t)10 * MIB);
     fill(&s, code, "    limit = 1000;");

@@ -100,7 +100,8 @@ void bench_ops(void)
         {"empty op to its callback, threaded", "uv_async_send to its callback", "s", empty_ops,
          libuv_wakes, .state = bench_threaded_world()},
         {"stat, attached", "uv_fs_stat", "s", stats, libuv_stats, .state = bench_world()},
-        {"stat, threaded", "uv_fs_stat", "s", stats, libuv_stats, .state = bench_threaded_world()},
+        {"stat, threaded", "uv_fs_stat", "s", stats, libuv_stats, .state = bench_threaded_world(),
+         .at_most = 1.3, .runs = 31},
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         bench_measure(&rows[i]);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@
 enum {
     SPAWNS = 40,
     SLOW_SPAWNS = 2, /* for a peer that copies a large host's page tables */
+    BURST = 100,
     KILLS = 15,
     LIVE = 1000,
     GIB = 1 << 30
@@ -174,6 +176,38 @@ static void measure_spawning(void)
     munmap(ballast, GIB);
 }
 
+/* ---- A burst: all are started, and then all are waited for ---- */
+
+/* Opening the world counts, and so does its shutdown, which waits for the last keeper. */
+static double our_burst(void *unused)
+{
+    (void)unused;
+    ew_op *runs[BURST];
+    double begun = bench_now();
+    ew_op *open = bench_wait(ew_local_open(ew_world_runtime(bench_world()), NULL, NULL));
+    ew_world *world = ew_op_take_world(open);
+    ew_op_release(open);
+    for (size_t i = 0; i < BURST; i++)
+        runs[i] = ew_run(world, EW_ARGS(ew_run_args, .argv = LIST("/bin/true")), NULL);
+    for (size_t i = 0; i < BURST; i++)
+        bench_finish(runs[i]);
+    bench_finish(ew_world_shutdown(world, NULL));
+    ew_world_close(world);
+    return bench_now() - begun;
+}
+
+static double bare_burst(void *unused)
+{
+    (void)unused;
+    bare_child children[BURST];
+    double begun = bench_now();
+    for (size_t i = 0; i < BURST; i++)
+        children[i] = bare_spawn(LIST("/bin/true"));
+    for (size_t i = 0; i < BURST; i++)
+        bare_finish(children[i]);
+    return bench_now() - begun;
+}
+
 /* ---- Collecting ---- */
 
 static const char *const *flood(void)
@@ -221,6 +255,41 @@ static void measure_collecting(void)
                                .at_least = 0.9,
                                .runs = 5});
     bench_report("collect 1 GiB: the host's growth", growth, "B");
+}
+
+/* ---- Passing through the command ---- */
+
+/* Of this process, and of every descendant that has been waited for. */
+static double cpu_seconds(void)
+{
+    struct rusage own, others;
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &others);
+    const struct timeval parts[] = {own.ru_utime, own.ru_stime, others.ru_utime, others.ru_stime};
+    double seconds = 0;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        seconds += (double)parts[i].tv_sec + (double)parts[i].tv_usec / 1e6;
+    return seconds;
+}
+
+static double cpu_to_drain(const char *const *argv)
+{
+    double before = cpu_seconds();
+    bench_require(bare_finish(bare_spawn(argv)) == GIB * bench_scale(), "all of the output");
+    return cpu_seconds() - before;
+}
+
+static double pass_through_command(void *unused)
+{
+    (void)unused;
+    const char *const *dd = flood();
+    return cpu_to_drain(LIST(EXECWORLD, "run", "--", dd[0], dd[1], dd[2], dd[3], dd[4]));
+}
+
+static double pass_through_pipe(void *unused)
+{
+    (void)unused;
+    return cpu_to_drain(flood());
 }
 
 /* ---- Terminating ---- */
@@ -299,7 +368,11 @@ static void measure_idling(void)
 void bench_processes(void)
 {
     measure_spawning();
+    bench_measure(&(bench_row){"100 spawns at once on a new world", "posix_spawn + waitpid", "s",
+                               our_burst, bare_burst, .at_most = 1.5, .runs = 21});
     measure_collecting();
+    bench_measure(&(bench_row){"execworld run passing 1 GiB through, CPU time", "a pipe", "s",
+                               pass_through_command, pass_through_pipe, .at_most = 1.2, .runs = 7});
     measure_terminating("terminate to quiescence");
     bench_crowd(true);
     measure_terminating("terminate to quiescence beside 500 idle processes");

@@ -36,6 +36,7 @@ enum {
 static size_t scale = 1;
 static const char *only;
 static FILE *json;
+static unsigned missed;
 
 size_t bench_scale(void)
 {
@@ -77,6 +78,7 @@ static void print_row(const bench_row *row, double ours, double baseline)
 {
     double ratio = baseline > 0 ? ours / baseline : 0;
     bool met = !(row->at_most > 0 && ratio > row->at_most) && ratio >= row->at_least;
+    missed += !met;
     char target[32] = "";
     char left[32];
     char right[32];
@@ -84,7 +86,7 @@ static void print_row(const bench_row *row, double ours, double baseline)
         snprintf(target, sizeof target, "%s %g%s",
                  row->at_most > 0 ? "<=" : ">=", row->at_most > 0 ? row->at_most : row->at_least,
                  met ? "" : " MISSED");
-    printf("| %s | %s | %s | %s | %.2f | %s |\n", row->name,
+    printf("| %s | %s | %s | %s | %.3g | %s |\n", row->name,
            show(left, sizeof left, ours, row->unit), row->baseline_name,
            show(right, sizeof right, baseline, row->unit), ratio, target);
     if (!json)
@@ -184,5 +186,8 @@ int main(int argc, char **argv)
         if (all || chosen[i])
             groups[i].run();
     }
-    return json && fclose(json);
+    bench_require(!json || fclose(json) == 0, "cannot write the JSON file");
+    if (missed)
+        fprintf(stderr, "bench: %u %s missed\n", missed, missed == 1 ? "target" : "targets");
+    return missed > 0;
 }

@@ -144,7 +144,7 @@ static double inspect_alone(void *state)
     return inspect(state);
 }
 
-static void measure_inspection(const char *name, const char *line, bool in_a_crowd)
+static void measure_inspection(const char *name, const char *line, double at_most, bool in_a_crowd)
 {
     terminal subject = open_terminal(bench_world(), line);
     bench_finish(ew_stream_read(subject.output, 1, NULL));
@@ -154,12 +154,11 @@ static void measure_inspection(const char *name, const char *line, bool in_a_cro
                      .ours = inspect,
                      .baseline = bench_spawn_true,
                      .state = &subject,
-                     .at_most = 0.25};
+                     .at_most = at_most};
     if (in_a_crowd) {
         row.baseline_name = "the same without them";
         row.ours = inspect_in_a_crowd;
         row.baseline = inspect_alone;
-        row.at_most = 1.2;
         row.runs = 5;
     }
     bench_measure(&row);
@@ -191,9 +190,9 @@ void bench_terminals(void)
     const char *pipeline = "sleep 600 | { printf .; exec cat; }";
     measure_echo("terminal echo round trip", bench_world(), 2);
     measure_echo("terminal echo round trip, threaded", bench_threaded_world(), 0);
-    measure_inspection("inspect cat", "printf .; exec cat", false);
-    measure_inspection("inspect an idle bash", "HISTFILE= exec bash --norc", false);
-    measure_inspection("inspect a pipeline", pipeline, false);
-    measure_inspection("inspect a pipeline beside 500 idle processes", pipeline, true);
+    measure_inspection("inspect cat", "printf .; exec cat", 0.25, false);
+    measure_inspection("inspect an idle bash", "HISTFILE= exec bash --norc", 0.25, false);
+    measure_inspection("inspect a pipeline", pipeline, 0.15, false);
+    measure_inspection("inspect a pipeline beside 500 idle processes", pipeline, 1.2, true);
     measure_many();
 }
