@@ -55,28 +55,59 @@ void ewi_network_refused(ewi_network *network, uint32_t address, const ewi_host 
     ewi_waiter_review(&all->waiters, answer, all);
 }
 
-static void allow_host(const ewi_local *local, ew_op *op)
+typedef struct allowing {
+    const ewi_local *local;
+    ewi_rules rules;
+    bool resolved;
+} allowing;
+
+/* A policy may name paths, so with one this is for a worker. */
+static void resolve_policy(ew_op *op, void *user)
+{
+    allowing *self = user;
+    const ew_allow_host_args *args = ew_op_args(op);
+    self->resolved = !ewi_sandbox_resolve(self->local, args->policy, op, &self->rules) &&
+                     !ewi_hosts_check(&self->local->sandbox->ceiling,
+                                      (const char *const[]){args->host, NULL}, op);
+}
+
+static void allow_host(const ewi_local *local, const ewi_rules *rules, ew_op *op)
 {
     const ew_allow_host_args *args = ew_op_args(op);
-    ewi_rules rules;
-    if (ewi_sandbox_resolve(local, args->policy, op, &rules) ||
-        ewi_hosts_check(&local->sandbox->ceiling, (const char *const[]){args->host, NULL}, op))
-        return;
-    if (!rules.loopback) {
+    if (!rules->loopback) {
         ew_op_set_error(op, EW_INVALID, 0,
                         "%s cannot be allowed: that takes a policy with a loopback or allowed "
                         "hosts, and this one has %s",
-                        args->host, rules.no_network ? "no network" : "the whole network");
+                        args->host, rules->no_network ? "no network" : "the whole network");
         return;
     }
-    ewi_network *network = ewi_network_of(local, &rules, op);
+    ewi_network *network = ewi_network_of(local, rules, op);
     if (network && !ewi_upstreams_open(network->all, op) &&
         !ewi_network_add_host(network, args->host))
         ew_op_set_error(op, EW_NO_MEMORY, 0, "out of memory");
 }
 
+static void on_resolved(ew_op *op, void *user)
+{
+    const allowing *self = user;
+    if (self->resolved && ew_op_check_stop(op) == EW_OK)
+        allow_host(self->local, &self->rules, op);
+    ew_op_settle(op);
+}
+
 void ewi_sandbox_allow_host(void *local, ew_op *op)
 {
-    allow_host(local, op);
-    ew_op_settle(op);
+    const ew_allow_host_args *args = ew_op_args(op);
+    allowing *self = ew_op_alloc(op, sizeof *self);
+    if (!self) {
+        ew_op_settle(op);
+        return;
+    }
+    *self = (allowing){.local = local};
+    if (args->policy) {
+        ew_op_work(op, resolve_policy, on_resolved, self);
+    } else {
+        resolve_policy(op, self);
+        on_resolved(op, self);
+    }
 }
