@@ -7,11 +7,11 @@ test('call-attached', executable('test-call', 'call.c', dependencies: harness_de
 
 # Debian's jsonschema is for the system's Python, which need not be the first in PATH.
 python = find_program('/usr/bin/python3', 'python3')
-foreach module : ['test_methods', 'test_transport']
+foreach module : ['test_catalogue', 'test_methods', 'test_transport']
   test('rpc-' + module.split('_')[1], python, args: ['-B', '-m', 'unittest', '-v', module],
     workdir: meson.current_source_dir(),
     env: {'EWT_EXECWORLD': execworld_cli.full_path(), 'ASAN_OPTIONS': 'quarantine_size_mb=1'},
-    depends: execworld_cli, suite: module == 'test_methods' ? ['rpc', 'threaded'] : ['rpc'],
+    depends: execworld_cli, suite: module in ['test_catalogue', 'test_methods'] ? ['rpc', 'threaded'] : ['rpc'],
     timeout: 300)
 endforeach
 

@@ -1,18 +1,14 @@
 """What methods take and give through `execworld rpc`."""
 import base64
-import json
 import os
 import pathlib
 import shlex
 import subprocess
 import sys
 
-import jsonschema
-
 from client import EXECWORLD, RpcTest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-SCHEMA = json.loads(subprocess.check_output([EXECWORLD, "schema"]))["methods"]
 CARRIER = shlex.join([EXECWORLD, "serve"])
 
 
@@ -129,42 +125,6 @@ class Methods(RpcTest):
         self.assertEqual(client.error("fs.stat", handle=world, path=".")["data"]["code"], "io")
         client.call("delayed.disconnect", handle=world)
         self.assertEqual(client.error("fs.stat", handle=world, path=".")["data"]["code"], "disconnected")
-
-    def test_params_and_results_fit_the_schema_on_every_kind_of_world(self):
-        for described in SCHEMA.values():
-            jsonschema.Draft202012Validator.check_schema(described["params"])
-            jsonschema.Draft202012Validator.check_schema(described["result"])
-        for options in [], ["--delay", "1"], ["--via", CARRIER]:
-            client = self.open(*options, "rpc")
-
-            def call(method, **params):
-                jsonschema.Draft202012Validator(SCHEMA[method]["params"]).validate(params)
-                result = client.call(method, **params)
-                jsonschema.Draft202012Validator(SCHEMA[method]["result"]).validate(result)
-                return result.get("handles", result)
-
-            self.assertEqual(sorted(call("world.methods")["methods"]), sorted(SCHEMA))
-            call("world.info")
-            call("fs.write", path="a", text="one\n")
-            call("fs.edit", path="a", replacements=[{"old_text": "one", "new_text": "two"}])
-            for method in "fs.read", "fs.read_lines", "fs.stat", "fs.resolve", "fs.open_read":
-                call(method, path="a")
-            call("fs.list", path=".")
-            call("run", argv=["cat"], spawn={"input": encoded(b"\xff")})
-            cat = call("process.spawn", argv=["sh", "-c", "cat <&7 >&7"], control=True)
-            frames = call("frames.open", handle=cat["process"])["frames"]
-            call("frames.write", handle=frames, data="ping")
-            self.assertEqual(call("frames.read", handle=frames)["data"], "ping")
-            terminal = call("terminal.open", argv=["cat"])
-            call("terminal.write", handle=terminal["process"], data="x")
-            self.assertEqual(call("stream.read", handle=terminal["stdout"])["data"], "x")
-            for method in "terminal.inspect", "process.members", "process.terminate":
-                call(method, handle=terminal["process"])
-            shell = call("shell.open")["shell"]
-            call("shell.run", handle=shell, command="ls")
-            for method in "shell.screen", "shell.scrollback", "shell.terminate":
-                call(method, handle=shell)
-            call("world.shutdown")
 
     def test_the_python_example_works_locally_and_through_a_carrier(self):
         for options in [], ["--via", CARRIER]:
