@@ -142,5 +142,6 @@ const cli_command cli_forward_command = {
     .examples = "execworld --ssh build-box forward 8080:3000\n"
                 "execworld --network loopback forward 3000:3000 -- npm run dev\n"
                 "execworld --ssh build-box forward 0:/run/app.sock\n",
+    .first_operand = "LOCAL_PORT:PORT",
     .run = forward_main,
 };

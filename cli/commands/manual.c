@@ -37,8 +37,9 @@ static const char output[] =
     "the exact bytes, percent-encoded.\n";
 
 static const char exit_status[] =
-    "run and search have their own, given above. Other commands exit with 0, with 1 on failure,\n"
-    "with 2 on bad usage, and silently with 141 when the reader of their output has gone.\n"
+    "run, forward and search have their own, given above. Other commands exit with 0, with 1 on\n"
+    "failure, with 2 on bad usage,\n"
+    "and silently with 141 when the reader of their output has gone.\n"
     "\n"
     "SIGINT, SIGQUIT, SIGTERM and SIGHUP cancel the work, end what it started, and give 128+N.\n"
     "Another of them, a second or more later, exits without waiting for that.\n";
