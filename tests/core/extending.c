@@ -99,6 +99,26 @@ static void an_op_on_a_handle_is_stopped_when_the_handle_closes(void **state)
     ew_op_release(opening);
 }
 
+static void a_forwarded_op_calls_the_same_method_of_another_handle(void **state)
+{
+    rig *r = *state;
+    ew_stream *stream = rig_stream(r);
+    ew_op *opening = ew_fs_open_read(r->world, EW_ARGS(ew_read_args, .path = "other"), NULL);
+    assert_int_equal(rig_wait(r, opening), EW_OK);
+    ew_handle *other = ew_op_take(opening, EW_SLOT_STREAM);
+    ew_op *read = ew_stream_read(stream, 1, NULL);
+    ew_runtime_lock(r->runtime);
+    ew_op *forwarded = ew_handle_forward(other, read);
+    ew_runtime_unlock(r->runtime);
+    assert_string_equal(ew_op_name(forwarded), "stream.read");
+    ew_handle_close(other);
+    assert_int_equal(rig_finish(r, forwarded), EW_CLOSED);
+    assert_false(ew_op_settled(read));
+    ew_stream_close(stream);
+    assert_int_equal(rig_finish(r, read), EW_CLOSED);
+    ew_op_release(opening);
+}
+
 static void a_world_leads_to_its_runtime_and_only_its_own_provider_to_its_state(void **state)
 {
     rig *r = *state;
@@ -116,6 +136,7 @@ int main(void)
         ON_BOTH(a_failure_carries_its_effect_and_a_copy_of_its_denial),
         ON_BOTH(a_stop_passes_its_reason_on),
         ON_BOTH(an_op_on_a_handle_is_stopped_when_the_handle_closes),
+        ON_BOTH(a_forwarded_op_calls_the_same_method_of_another_handle),
         ON_ATTACHED(a_world_leads_to_its_runtime_and_only_its_own_provider_to_its_state),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
