@@ -103,6 +103,7 @@ struct cli_context {
     char refusal[512]; /* the first complaint about the command line */
     bool failed;       /* an error has been reported */
     bool progress_shown;
+    uint64_t link_changes; /* that have been shown */
 };
 
 /* ---- Options (options.c) ---- */

@@ -16,25 +16,47 @@ static void show_progress(ew_log_level level, const char *message, void *user)
     dprintf(STDERR_FILENO, "\rexecworld: %s", message);
 }
 
-static void show_link(ew_op *op, void *user)
+static void show_link(const ew_link *link)
 {
-    const cli_context *cli = user;
-    if (ew_op_code(op) != EW_OK)
-        return;
-    const ew_link *link = ew_op_link(op);
     double seconds = (double)link->resume_ms / 1000;
     if (link->state == EW_LINK_RECONNECTING)
         dprintf(STDERR_FILENO, "execworld: the link is down (%s); reconnecting for up to %g s\n",
                 link->reason, seconds);
     else if (link->state == EW_LINK_LOST)
         dprintf(STDERR_FILENO, "execworld: the link is lost: %s\n", link->reason);
-    else if (link->changes)
+    else
         dprintf(STDERR_FILENO, "execworld: the link is up again\n");
-    else if (link->resume_ms < cli->resume_ms)
-        dprintf(STDERR_FILENO, "execworld: the server waits only %g s for a resume\n", seconds);
+}
+
+/* After a signal a command still waits to see its work end. If the link is down, the shutdown is
+ * what bounds that wait. */
+static void follow_link(ew_op *op, void *user)
+{
+    cli_context *cli = user;
+    const ew_link *link = ew_op_link(op);
+    if (ew_op_code(op) == EW_CANCELLED)
+        ew_op_continue(ew_remote_link(cli->world, NULL, NULL), follow_link, cli);
+    if (ew_op_code(op) != EW_OK)
+        return;
+    if (link->changes > cli->link_changes)
+        show_link(link);
+    cli->link_changes = link->changes;
+    bool interrupted = ew_cancel_reason(cli->cancel) != EW_OK;
     const ew_link_args *args = EW_ARGS(ew_link_args, .wait = 1, .after = link->changes);
-    if (link->state != EW_LINK_LOST)
-        ew_op_continue(ew_remote_link(cli->world, args, NULL), show_link, user);
+    if (interrupted && link->state == EW_LINK_RECONNECTING)
+        ew_op_release(ew_world_shutdown(cli->world, NULL));
+    else if (link->state != EW_LINK_LOST)
+        ew_op_continue(ew_remote_link(cli->world, args, interrupted ? NULL : cli->cancel),
+                       follow_link, cli);
+}
+
+static void start_following_link(cli_context *cli)
+{
+    ew_op *op = ew_remote_link(cli->world, NULL, NULL);
+    if (ew_op_wait(op) == EW_OK && ew_op_link(op)->resume_ms < cli->resume_ms)
+        dprintf(STDERR_FILENO, "execworld: the server waits only %g s for a resume\n",
+                (double)ew_op_link(op)->resume_ms / 1000);
+    ew_op_continue(op, follow_link, cli);
 }
 
 bool cli_may_upload(const cli_context *cli)
@@ -105,7 +127,7 @@ ew_world *cli_world(cli_context *cli)
         cli->world = take_world(cli, ew_delayed_open(cli->world, args, cli->cancel));
     }
     if (cli->world && cli->resume_ms)
-        ew_op_continue(ew_remote_link(cli->world, NULL, NULL), show_link, cli);
+        start_following_link(cli);
     return cli->world;
 }
 

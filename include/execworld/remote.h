@@ -54,8 +54,8 @@ typedef struct ew_remote_args {
      * that cannot wait is EW_UNSUPPORTED. Default: no waiting.
      *
      * Once the link has been down for a second, an op that is stopped does not wait for it, and has
-     * EW_EFFECT_UNKNOWN unless it was never sent. A shutdown tries to reconnect for five seconds.
-     */
+     * EW_EFFECT_UNKNOWN unless it was never sent. After five, nor does a terminate, which is
+     * then EW_OUTCOME_UNKNOWN. A shutdown tries to reconnect for five seconds. */
     uint64_t resume_ms;
 } ew_remote_args;
 

@@ -157,7 +157,7 @@ static const ewi_method terminate_method = {
     EWI_METHOD(
         "process.terminate", NULL, &ewi_status_type,
         "Ends all its processes with TERM, the grace and KILL, and waits until they are gone."),
-    EWI_IN_HANDLE(EWI_KIND_PROCESS, terminate)};
+    EWI_IN_HANDLE(EWI_KIND_PROCESS, terminate), .ends = true};
 static const ewi_method signal_method = {
     EWI_METHOD("process.signal", &signal_args_type, NULL, "Sends a signal."),
     EWI_IN_HANDLE(EWI_KIND_PROCESS, signal)};

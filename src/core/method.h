@@ -46,6 +46,7 @@ typedef struct ewi_method {
     ewi_kind publishes; /* on success. A process comes with the streams that were asked for */
     bool consumes;      /* it takes over the world that it acts on */
     bool drains;        /* its result is taken from the handle, and no later call would give it */
+    bool ends;          /* it is how a host closes the handle and sees the end */
     ewi_writes writes;
 
     /* A provider's method is in a vtable, and a tool's is a function. Its `self` is the world, or

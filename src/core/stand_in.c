@@ -7,6 +7,8 @@
 enum {
     /* A link that is back sooner gives a stopped op its true outcome. */
     PATIENCE_MS = 1000,
+    /* An op that ends its handle is a close, so it does not wait long even if it is not stopped. */
+    ENDING_PATIENCE_MS = 5000,
     LOOK_EVERY_MS = 100
 };
 
@@ -34,43 +36,65 @@ static void on_answered(ew_op *real, void *user)
 
 /* ---- Stopping ---- */
 
+static void ignore(ew_op *real, void *unused)
+{
+    (void)real, (void)unused;
+}
+
+/* An ending op that is still held back is dropped, as the close that follows it does its work. */
+static void drop_unbegun(stand_in *self)
+{
+    ewi_list_remove(&self->link);
+    ew_op_release(self->unbegun);
+    if (ew_op_check_stop(self->op) == EW_OK)
+        ew_op_set_error(self->op, EW_DISCONNECTED, 0, "%s: the link is down", ew_op_name(self->op));
+    ew_op_settle(self->op);
+}
+
 static void give_up(ew_op *op)
 {
     ew_op *real = op->real;
+    ew_code reason = ew_op_stop_reason(op);
     op->real = NULL;
     real->overdue = true;
+    real->callback = ignore;
     if (real->handle)
         real->handle->overdue++;
-    ew_op_set_error(op, ew_op_stop_reason(op), 0, "%s: stopped while the link was down, %s",
-                    ew_op_name(op),
-                    real->withdrawn ? "before it was sent" : "so its outcome was not seen");
+    if (reason == EW_OK)
+        ew_op_set_error(op, EW_OUTCOME_UNKNOWN, 0,
+                        "%s: the link is down, so the end was not seen; it comes when the link is "
+                        "back, or when the far side's time is up",
+                        ew_op_name(op));
+    else
+        ew_op_set_error(op, reason, 0, "%s: stopped while the link was down, %s", ew_op_name(op),
+                        real->withdrawn ? "before it was sent" : "so its outcome was not seen");
     ew_op_set_effect(op, real->withdrawn ? EW_EFFECT_NONE : EW_EFFECT_UNKNOWN);
-    ew_op_abandon(real);
     ew_op_settle(op);
 }
 
-static void look_at_link(ew_op *op, void *unused)
+static void look_at_link(ew_op *op, void *user)
 {
+    stand_in *self = user;
     const ewi_link_state *link = &op->world->link_state;
-    if (link->state == EW_LINK_RECONNECTING && !ew_op_settled(op->real) &&
-        uv_hrtime() - link->changed_ns >= PATIENCE_MS * 1000000ULL)
-        give_up(op);
+    uint64_t patience_ms = ew_op_stop_reason(op) == EW_OK ? ENDING_PATIENCE_MS : PATIENCE_MS;
+    if (link->state != EW_LINK_RECONNECTING ||
+        uv_hrtime() - link->changed_ns < patience_ms * 1000000 ||
+        (op->real && ew_op_settled(op->real)))
+        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, self);
+    else if (self->unbegun)
+        drop_unbegun(self);
     else
-        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, unused);
+        give_up(op);
 }
 
 /* The real op has been stopped too. It gets the time to end by itself, as a read does. */
 static void on_stop(ew_op *op, void *user)
 {
     stand_in *self = user;
-    if (!self->unbegun) {
-        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, NULL);
-        return;
-    }
-    ewi_list_remove(&self->link);
-    ew_op_release(self->unbegun);
-    ew_op_check_stop(op);
-    ew_op_settle(op);
+    if (self->unbegun)
+        drop_unbegun(self);
+    else
+        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, self);
 }
 
 /* ---- Starting ---- */
@@ -118,6 +142,8 @@ ew_op *ewi_stand_in_start(const ewi_start *request, ew_op *real, ew_cancel *canc
     ewi_op_begin(op, request->world, handle);
     ewi_op_watch_token(op, cancel);
     ew_op_on_stop(op, on_stop, self);
+    if (op->method && op->method->ends)
+        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, self);
     if (handle && handle->overdue)
         ewi_list_append(&handle->held_back, &self->link);
     else

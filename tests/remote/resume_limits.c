@@ -5,6 +5,7 @@
 #include "providers/remote/client/client.h"
 #include "serve/server.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -62,13 +63,43 @@ static void a_deliberate_close_ends_the_far_side_at_once(void **state)
     assert_int_equal(ewt_wait(t, u->first_server), EW_OK);
 }
 
+/* The command's only carrier is the cat that is killed here. */
+static ew_process *interrupt_command_while_down(ewt *t)
+{
+    const char *via = ewt_format(
+        t, "[ -e pid ] || { exec 3<&0; '%s' serve <&3 >back & echo $$ >pid; exec cat back; }",
+        rig_command());
+    const char *const *argv = EWT_LIST(rig_command(), "--via", via, "--resume", "50", "run", "--",
+                                       "sh", "-c", "echo; exec sleep 50");
+    const ew_spawn_args *args = EW_ARGS(ew_spawn_args, .argv = argv, .stdout_mode = EW_STDIO_STREAM,
+                                        .stderr_mode = EW_STDIO_STREAM);
+    ewt_sh(t, "mkfifo back");
+    ew_process *command = ewt_spawn(t, args, NULL);
+    ewt_read_until(t, ewt_stream(t, command, EW_STDOUT), "\n");
+    ewt_sh(t, "kill $(cat pid)");
+    ewt_read_until(t, ewt_stream(t, command, EW_STDERR), "the link is down");
+    ewt_ok(t, ew_process_signal(command, SIGTERM, EW_SIGNAL_ROOT, NULL));
+    return command;
+}
+
+/* Each of the three takes five seconds, so they go together. */
 static void a_shutdown_does_not_wait_long_for_the_link_and_claims_nothing(void **state)
 {
     ewt *t = *state;
-    unsteady *u = unsteady_open(t, NULL);
-    unsteady_take_down(u);
-    ew_op *op = ewt_fails(t, ew_world_shutdown(u->world, NULL), EW_DISCONNECTED);
-    ewt_assert_contains(ew_op_message(op), "in time for the shutdown");
+    unsteady *closed = unsteady_open(t, NULL);
+    unsteady *kept = unsteady_open(t, NULL);
+    int32_t pid;
+    ew_process *process = rig_spawn(t, kept->world, "exec sleep 60", &pid);
+    ew_process *command = interrupt_command_while_down(t);
+    unsteady_take_down(closed);
+    unsteady_take_down(kept);
+    ew_op *shutdown = ewt_keep(t, ew_world_shutdown(closed->world, NULL));
+    ewt_fails(t, ew_process_terminate(process, NULL), EW_OUTCOME_UNKNOWN);
+    unsteady_allow(kept);
+    ewt_assert_contains(ew_op_message(ewt_fails(t, shutdown, EW_DISCONNECTED)),
+                        "in time for the shutdown");
+    assert_int_equal(ewt_finish(t, command)->exit_code, 128 + SIGTERM);
+    assert_int_equal(ewt_finish(t, process)->signal, SIGTERM);
 }
 
 static void a_world_that_has_ended_is_not_replaced_by_a_fresh_one(void **state)

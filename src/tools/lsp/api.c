@@ -162,7 +162,7 @@ static const ewi_method apply_method = {
 static const ewi_method shutdown_method = {
     EWI_METHOD("lsp.shutdown", NULL, &ending_result,
                "Asks the server to leave, ends what is left, and waits until it is gone."),
-    ON_LSP(ewi_lsp_shutdown)};
+    ON_LSP(ewi_lsp_shutdown), .ends = true};
 
 const ewi_method *const ewi_lsp_methods[] = {&open_method,
                                              &request_method,

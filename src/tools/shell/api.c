@@ -153,7 +153,7 @@ static const ewi_method resize_method = {
 static const ewi_method terminate_method = {
     EWI_METHOD("shell.terminate", NULL, NULL,
                "Ends the shell and all that it started, and waits until they are gone."),
-    ON_SHELL(ewi_shell_terminate)};
+    ON_SHELL(ewi_shell_terminate), .ends = true};
 
 const ewi_method *const ewi_shell_methods[] = {&open_method,
                                                &run_method,

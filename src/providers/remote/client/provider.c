@@ -86,7 +86,7 @@ bool ewi_proxies_publish(ewi_client *client, ew_op *op, const ewi_handle_ids *ha
 void ewi_client_record_loss(const ewi_client *client, ew_op *op, bool sent)
 {
     ew_code code = client->loss == EW_PROTOCOL ? EW_PROTOCOL : EW_OUTCOME_UNKNOWN;
-    const char *words = client->carrier->words;
+    const char *words = client->resume.down ? "" : client->carrier->words;
     ew_op_set_error(op, sent ? code : EW_DISCONNECTED, 0, "%s: the link was lost %s: %s%s%s",
                     ew_op_name(op), sent ? "before the answer came" : "before this was sent",
                     client->cause, *words ? "; " : "", words);

@@ -84,8 +84,8 @@ static void on_deadline(ewi_timer *timer)
 {
     ewi_client *client = EWI_OWNER(timer, ewi_client, resume.deadline);
     give_up(client,
-            client->shutdown ? ": no server was reached in time for the shutdown"
-                             : ": no server was reached within resume_ms",
+            client->shutdown ? ": the link was not back in time for the shutdown"
+                             : ": the link was not back in time",
             client->resume.failure);
 }
 
@@ -231,6 +231,8 @@ void ewi_resume_dropped(void *self, const char *cause)
     bool failed = resume->down;
     ew_op *failure = ew_op_retain(client->dialling);
     end_attempt(client);
+    if (failed && !client->greeted)
+        cause = "no server answered";
     if (failed)
         snprintf(resume->failure, sizeof resume->failure, "%s",
                  failure && ew_op_code(failure) != EW_OK ? ew_op_message(failure) : cause);
