@@ -25,6 +25,9 @@ static void call_by_name(play *p)
     text = answer(p, "stream.read", "{\"handle\":2}");
     if (text)
         assert_string_equal(text, "{\"eof\":false,\"data\":{\"base64\":\"/w==\"}}");
+    if (text && step(p, ew_call_raw(caller, "fs.write", "{\"path\":\"file\",\"no_sync\":true}", "x",
+                                    1, NULL)))
+        answer(p, "handle.close", "{\"handle\":1}");
 }
 
 static void act(play *p)

@@ -62,7 +62,13 @@ static void isolate(play *p)
         return;
     assert_int_equal(result->out->length, 3);
     assert_in_range(result->status->denial_count, strcmp(result->out->data, "403") == 0 ? 2 : 1, 2);
-    step(p, ew_sandbox_denied_hosts(p->world, NULL, NULL));
+    const ew_infer_denials_args *told = EW_ARGS(ew_infer_denials_args, .output = result->err->data,
+                                                .length = result->err->length, .policy = policy);
+    if (!step(p, ew_sandbox_denied_hosts(p->world, NULL, NULL)))
+        return;
+    const ew_denials *inferred =
+        ew_op_denials(step(p, ew_sandbox_infer_denials(p->world, told, NULL)));
+    assert_true(!inferred || inferred->count == 1);
 }
 
 const scenario isolated_scenario = {.open = open_local, .act = isolate};

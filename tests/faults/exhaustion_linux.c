@@ -171,9 +171,13 @@ EWT_GROUP(descriptors, REPLAY_TEST(run, descriptors), REPLAY_TEST(confined, desc
           REPLAY_TEST(edit, descriptors), REPLAY_TEST(find, descriptors),
           REPLAY_TEST(search, descriptors), REPLAY_TEST(patch, descriptors),
           REPLAY_TEST(streams, descriptors), REPLAY_TEST(shell, descriptors),
-          REPLAY_TEST(ports, descriptors), REPLAY_TEST(remote, descriptors));
+          REPLAY_TEST(bash_tool, descriptors), REPLAY_TEST(lsp, descriptors),
+          REPLAY_TEST(call, descriptors), REPLAY_TEST(ports, descriptors),
+          REPLAY_TEST(remote, descriptors));
 EWT_GROUP(processes, REPLAY_TEST(run, processes), REPLAY_TEST(terminal, processes),
-          REPLAY_TEST(shell, processes), REPLAY_TEST(remote, processes));
+          REPLAY_TEST(isolated, processes), REPLAY_TEST(search, processes),
+          REPLAY_TEST(lsp, processes), REPLAY_TEST(shell, processes),
+          REPLAY_TEST(remote, processes));
 EWT_GROUP(ptys, REPLAY_TEST(terminal, ptys), REPLAY_TEST(shell, ptys), REPLAY_TEST(remote, ptys));
 
 int main(int argc, char **argv)

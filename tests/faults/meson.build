@@ -18,7 +18,7 @@ exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
 foreach name : replayed
   test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
     suite: 'faults', timeout: 300)
-  if name not in ['bash_tool', 'call', 'delayed', 'forward', 'pipelined', 'lsp', 'upload', 'resume']
+  if name not in ['delayed', 'forward', 'pipelined', 'upload', 'resume']
     test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)
   endif
@@ -26,13 +26,14 @@ endforeach
 test('faults-memory-threaded', allocation, args: ['threaded', 'main', 'terminal_*'],
   suite: ['faults', 'threaded'], timeout: 300)
 
-model = executable('model', 'model.c', 'model_actions.c', dependencies: harness_dep)
+model = executable('model', 'model.c', 'model_actions.c', 'model_tools.c',
+  c_args: fake_server_path, dependencies: harness_dep)
 foreach world : ['local', 'delayed', 'delayed-twice'] + (have_remote ? ['remote', 'delayed-remote'] : [])
   foreach kind : ['attached', 'threaded']
     test('-'.join(['model', world, kind]), model,
       args: [world, kind],
       env: {'EWT_EXECWORLD': execworld_cli.full_path()},
-      depends: execworld_cli,
+      depends: [execworld_cli, fake_server],
       suite: kind == 'threaded' ? ['faults', 'threaded'] : ['faults'],
       timeout: 300)
   endforeach

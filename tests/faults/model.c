@@ -18,8 +18,9 @@ enum {
 /* No callback may run while this is set. */
 static _Thread_local bool inside_call;
 
-static const kind place_kinds[MODEL_PLACES] = {KIND_PIPED, KIND_PIPED, KIND_TERMINAL, KIND_TERMINAL,
-                                               KIND_SHELL, KIND_SHELL, KIND_WATCH,    KIND_WRITER};
+static const kind place_kinds[MODEL_PLACES] = {KIND_PIPED,    KIND_PIPED,  KIND_TERMINAL,
+                                               KIND_TERMINAL, KIND_SHELL,  KIND_SHELL,
+                                               KIND_WATCH,    KIND_WRITER, KIND_LSP};
 
 static uint64_t round_seed;
 
@@ -46,9 +47,10 @@ static bool is_explained(const record *r, ew_code code)
         return r->cancelled || r->m->ending;
     if (code == EW_TIMED_OUT)
         return r->has_deadline;
-    if (code == EW_CLOSED)
-        return r->what->needs != KIND_NONE || r->m->ending;
-    return code == EW_OK || code == r->what->also[0] || code == r->what->also[1];
+    if (code == EW_CLOSED && (r->what->needs != KIND_NONE || r->m->ending))
+        return true;
+    return code == EW_OK || code == r->what->also[0] || code == r->what->also[1] ||
+           code == r->what->also[2];
 }
 
 static void check_settlement(record *r, ew_op *op)
@@ -99,7 +101,10 @@ static const action *choose(model *m, const place *at)
 {
     kind needs = draw(m, 4) ? at->kind : KIND_NONE;
     for (;;) {
-        const action *what = &model_actions[draw(m, model_action_count)];
+        size_t index = draw(m, model_action_count + model_tool_action_count);
+        const action *what = index < model_action_count
+                                 ? &model_actions[index]
+                                 : &model_tool_actions[index - model_action_count];
         bool fits = what->makes == KIND_NONE || what->makes == at->meant_for;
         bool rare = what->rare || (what->makes != KIND_NONE && at->kind != KIND_NONE);
         if (what->needs == needs && fits && (!rare || !draw(m, 16)))
@@ -250,6 +255,8 @@ static void play_round(void **state)
     m->t = t;
     m->seed = round_seed;
     m->world = ewt_open(t, NULL);
+    m->caller = ew_caller_new(t->runtime, m->world);
+    model_make_tree(m);
     for (size_t i = 0; i < MODEL_PLACES; i++) {
         pthread_mutex_init(&m->places[i].lock, NULL);
         m->places[i].meant_for = place_kinds[i];
@@ -259,6 +266,8 @@ static void play_round(void **state)
     end_round(m);
     assert_string_equal(m->violation, "");
     model_check_files(m);
+    model_check_trees(m);
+    ew_caller_close(m->caller);
     for (size_t i = 0; i < MODEL_PLACES; i++)
         model_close_place(&m->places[i]);
     for (record *r = m->records; r < m->records + MODEL_OPS; r++) {

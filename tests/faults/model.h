@@ -4,12 +4,14 @@
 
 #include "harness.h"
 
+#include <execworld/call.h>
+
 #include <pthread.h>
 #include <stdatomic.h>
 
 enum {
     MODEL_OPS = 600, /* in one round */
-    MODEL_PLACES = 8
+    MODEL_PLACES = 9
 };
 
 typedef enum kind {
@@ -18,7 +20,8 @@ typedef enum kind {
     KIND_TERMINAL,
     KIND_WATCH,
     KIND_WRITER,
-    KIND_SHELL
+    KIND_SHELL,
+    KIND_LSP
 } kind;
 
 /* The bytes that went through one `cat`, as its ops reported them. */
@@ -38,6 +41,7 @@ typedef struct place {
     ew_stream *out;
     ew_watch *watch;
     ew_shell *shell;
+    ew_lsp *lsp;
     ledger *bytes;
 } place;
 
@@ -49,7 +53,7 @@ typedef struct action {
     kind makes;
     ew_op *(*start)(record *r, place *at);
     void (*check)(record *r, ew_op *op); /* may be NULL */
-    ew_code also[2];                     /* failures besides a stop that it may meet */
+    ew_code also[3];                     /* failures besides a stop that it may meet */
     bool rare;                           /* it ends what others would use */
 } action;
 
@@ -72,6 +76,7 @@ struct record {
 struct model {
     ewt *t;
     ew_world *world;
+    ew_caller *caller;
     uint64_t seed;
     atomic_ullong draws;
     atomic_size_t claimed; /* records; it may pass MODEL_OPS */
@@ -83,11 +88,15 @@ struct model {
     record records[MODEL_OPS];
 };
 
-extern const action model_actions[];
-extern const size_t model_action_count;
+extern const action model_actions[], model_tool_actions[];
+extern const size_t model_action_count, model_tool_action_count;
 
 /* Records the first broken promise. Safe on any thread. */
 void model_violation(model *m, const char *format, ...) EWT_PRINTF(2);
+
+const char *model_shared_file(const record *r);
+void model_check_ran(record *r, ew_op *op);
+void model_make_tree(model *m);
 
 void model_take_handle(record *r, ew_op *op, place *at);
 void model_close_place(place *at);
@@ -95,5 +104,6 @@ void model_close_place(place *at);
 /* After the round, with nothing pending. */
 void model_check_ledgers(model *m);
 void model_check_files(model *m);
+void model_check_trees(model *m);
 
 #endif

@@ -12,7 +12,7 @@ enum {
 
 static const char zeros[LARGEST_WRITE];
 
-static const char *shared_file(const record *r)
+const char *model_shared_file(const record *r)
 {
     static const char *const names[] = {"a", "b", "c"};
     return names[r->random % 3];
@@ -31,7 +31,7 @@ static ew_op *write_file(record *r, place *at)
     char text[26 * LETTER_BYTES];
     char letter = (char)('a' + (r->random >> 8) % 26);
     memset(text, letter, sizeof text);
-    const ew_write_args *args = EW_ARGS(ew_write_args, .path = shared_file(r), .data = text,
+    const ew_write_args *args = EW_ARGS(ew_write_args, .path = model_shared_file(r), .data = text,
                                         .length = length_for(letter), .no_sync = 1);
     return ew_fs_write(r->m->world, args, r->token);
 }
@@ -39,7 +39,7 @@ static ew_op *write_file(record *r, place *at)
 static ew_op *read_file(record *r, place *at)
 {
     (void)at;
-    return ew_fs_read(r->m->world, EW_ARGS(ew_read_args, .path = shared_file(r)), r->token);
+    return ew_fs_read(r->m->world, EW_ARGS(ew_read_args, .path = model_shared_file(r)), r->token);
 }
 
 static void check_whole(record *r, ew_op *op)
@@ -56,7 +56,8 @@ static void check_whole(record *r, ew_op *op)
 static ew_op *remove_file(record *r, place *at)
 {
     (void)at;
-    return ew_fs_remove(r->m->world, EW_ARGS(ew_remove_args, .path = shared_file(r)), r->token);
+    return ew_fs_remove(r->m->world, EW_ARGS(ew_remove_args, .path = model_shared_file(r)),
+                        r->token);
 }
 
 static ew_op *list_files(record *r, place *at)
@@ -89,7 +90,8 @@ void model_check_files(model *m)
             assert_int_equal(ewt_exists(t, own_file(r, name)),
                              ew_op_effect(r->op) == EW_EFFECT_DONE);
     }
-    assert_string_equal(ewt_sh(t, "ls -A | sed '/^own-[0-9]*$/d; /^[abc]$/d; /^streamed$/d'"), "");
+    assert_string_equal(
+        ewt_sh(t, "ls -A | sed -E '/^((own|tree)-[0-9]+|[abc]|streamed|tree|server.pid)$/d'"), "");
 }
 
 static ew_op *open_writer(record *r, place *at)
@@ -102,7 +104,8 @@ static ew_op *open_writer(record *r, place *at)
 static ew_op *open_watch(record *r, place *at)
 {
     (void)at;
-    return ew_fs_watch(r->m->world, EW_ARGS(ew_watch_args, .path = "."), r->token);
+    return ew_fs_watch(r->m->world, EW_ARGS(ew_watch_args, .path = ".", .recursive = r->random & 1),
+                       r->token);
 }
 
 static ew_op *next_change(record *r, place *at)
@@ -121,7 +124,7 @@ static ew_op *run_command(record *r, place *at)
     return ew_run(r->m->world, args, r->token);
 }
 
-static void check_ran(record *r, ew_op *op)
+void model_check_ran(record *r, ew_op *op)
 {
     if (ew_op_code(op) == EW_OK && strcmp(ew_op_run(op)->out->data, "ok") != 0)
         model_violation(r->m, "a run gave \"%s\"", ew_op_run(op)->out->data);
@@ -227,7 +230,9 @@ static ew_op *use_terminal(record *r, place *at)
 static ew_op *open_shell(record *r, place *at)
 {
     (void)at;
-    return ew_shell_open(r->m->world, EW_ARGS(ew_shell_args, .timeout_ms = 100000), r->token);
+    const ew_shell_args *args = EW_ARGS(ew_shell_args, .timeout_ms = 100000,
+                                        .restart = r->random & 1, .rendered = r->random >> 1 & 1);
+    return ew_shell_open(r->m->world, args, r->token);
 }
 
 static ew_op *use_shell(record *r, place *at)
@@ -254,6 +259,7 @@ void model_take_handle(record *r, ew_op *op, place *at)
     at->out = ew_process_take_stream(at->process, EW_STDOUT);
     at->watch = ew_op_take_watch(op);
     at->shell = ew_op_take_shell(op);
+    at->lsp = ew_op_take_lsp(op);
 }
 
 void model_close_place(place *at)
@@ -265,6 +271,7 @@ void model_close_place(place *at)
     ew_stream_close(at->out);
     ew_watch_close(at->watch);
     ew_shell_close(at->shell);
+    ew_lsp_close(at->lsp);
     at->kind = KIND_NONE;
 }
 
@@ -275,7 +282,7 @@ const action model_actions[] = {
     {.start = remove_file, .also = {EW_NOT_FOUND}},
     {.start = list_files},
     {.start = create_file},
-    {.start = run_command, .check = check_ran},
+    {.start = run_command, .check = model_check_ran},
     {.start = open_writer, .makes = KIND_WRITER},
     {.start = open_watch, .makes = KIND_WATCH},
     {.start = spawn_cat, .makes = KIND_PIPED},

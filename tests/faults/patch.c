@@ -1,4 +1,4 @@
-/* A patch of several files, and its undo. */
+/* A patch of several files, the reverse of its diff, and its undo. */
 #include "replay.h"
 
 #include <string.h>
@@ -14,6 +14,12 @@ static void act(play *p)
         return;
     assert_int_equal(applied->count, 2);
     ewt_assert_contains(applied->diff, "-two\r\n+2\r\n");
+    const ew_patch_args *back =
+        EW_ARGS(ew_patch_args, .text = applied->diff, .reverse = 1, .dry_run = 1);
+    const ew_applied *tried = ew_op_applied(step(p, ew_patch(p->world, back, NULL)));
+    if (!tried)
+        return;
+    ewt_assert_contains(tried->diff, "-2\r\n+two\r\n");
     step(p, ew_fs_apply(p->world, EW_ARGS(ew_apply_args, .changes = applied->undo, .no_sync = 1),
                         NULL));
 }
@@ -22,8 +28,10 @@ static void act(play *p)
 static void check(play *p)
 {
     bool patched = false;
-    for (size_t i = 0; i < p->op_count; i++)
-        patched ^= ew_op_applied(p->ops[i]) && ew_op_effect(p->ops[i]) == EW_EFFECT_DONE;
+    for (size_t i = 0; i < p->op_count; i++) {
+        if (ew_op_applied(p->ops[i]) && ew_op_effect(p->ops[i]) == EW_EFFECT_DONE)
+            patched = strcmp(ew_op_name(p->ops[i]), "fs.apply") != 0;
+    }
     assert_string_equal(ewt_get(p->t, patched ? "new/file" : "file", NULL),
                         patched ? "one\r\n2\r\n" : "one\r\ntwo\r\n");
     ew_op *list = ew_fs_list(p->t->world, EW_ARGS(ew_list_args, .path = p->t->dir), NULL);

@@ -236,6 +236,8 @@ static void use_bash_tool(play *p)
     p->shell = ew_op_take_shell(step(p, ew_shell_open(p->world, args, NULL)));
     if (p->shell && runs(p, "export A=1; printf 'a\\rb'; exit", EW_SHELL_DONE, "b") &&
         runs(p, "echo $A; read x", EW_SHELL_WAITING, "1\n") &&
+        step(p, ew_shell_resize(p->shell, 30, 90, NULL)) &&
+        replies(p, ew_shell_wait(p->shell, NULL, NULL), EW_SHELL_WAITING, "") &&
         replies(p, ew_shell_kill(p->shell, NULL, NULL), EW_SHELL_DONE, "") &&
         step(p, ew_shell_spawn(p->shell, EW_ARGS(ew_spawn_args, .argv = EWT_LIST("true")), NULL)) &&
         spills(p))
