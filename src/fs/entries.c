@@ -2,6 +2,7 @@
 #include "fs/copy/tree.h"
 #include "fs/file.h"
 #include "fs/publish.h"
+#include "sandbox/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -91,7 +92,9 @@ static void move(ewi_job *job, const ewi_place *from, const ewi_place *to)
         return;
     }
     int error = 0;
-    if (no_replace)
+    if (ewi_sandbox_bars_rename(job->local, from->path, to->path))
+        error = EXDEV;
+    else if (no_replace)
         error = ewi_rename_exclusive(from->dir, from->name, to->dir, to->name);
     else if (renameat(from->dir, from->name, to->dir, to->name) != 0)
         error = errno == EEXIST ? ENOTEMPTY : errno;

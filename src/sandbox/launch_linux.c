@@ -118,14 +118,23 @@ ew_code ewi_sandbox_check_network(const ewi_local *local, const ewi_rules *rules
 ew_code ewi_sandbox_check_socket(const ewi_local *local, const ewi_rules *rules, const char *path,
                                  ew_op *op)
 {
-    bool shared = rules->confined && shares_sockets(&local->sandbox->kernel, rules);
+    bool shared =
+        rules->confined && !rules->temp_in_root && shares_sockets(&local->sandbox->kernel, rules);
     if (!rules->loopback || (shared && ew_path_contains(rules->temp, path)))
         return EW_OK;
     return ewi_deny(op, EWI_ACCESS_READ, path,
                     shared
                         ? "on a private loopback, only the sockets in TMPDIR can be reached"
                         : "on a private loopback, a Unix socket can be reached only in a confined "
-                          "mode's TMPDIR, with Landlock ABI 9");
+                          "mode's TMPDIR, with Landlock ABI 9, and with no writable root above it");
+}
+
+bool ewi_sandbox_bars_rename(const ewi_local *local, const char *from, const char *to)
+{
+    const ewi_sandbox *sandbox = local->sandbox;
+    const char *temp = local->info.sandbox_temp;
+    return (sandbox->ceiling.loopback || sandbox->by_default.loopback) &&
+           ew_path_contains(temp, to) && !ew_path_contains(temp, from);
 }
 
 static uint32_t choose_flags(const ewi_kernel *kernel, const ewi_rules *rules, bool mounts)

@@ -163,6 +163,7 @@ static ew_code choose_the_rest(const ewi_local *local, const ew_policy *policy, 
                             &rules->max_memory_bytes);
     if (!code)
         code = ewi_guards_add(local, policy, op, rules, shown);
+    rules->temp_in_root |= rules->confined && !ewi_rules_is_root(rules, rules->temp);
     rules->guarded = rules->confined || rules->hide || rules->protect;
     return code ? code : check_roots_are_visible(rules, op);
 }

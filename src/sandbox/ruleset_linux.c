@@ -70,7 +70,8 @@ static ew_code allow_root(const ruleset *set, const char *root)
         return ewi_root_failed(root, errno, set->op);
     if (fd < 0 && errno == ENOTDIR)
         return allow(set, ewi_open_canonical(root, O_PATH), FILE_ACCESS, root);
-    uint64_t sockets = is_temp && rules->loopback ? EWI_LANDLOCK_RESOLVE_UNIX : 0;
+    uint64_t sockets =
+        is_temp && rules->loopback && !rules->temp_in_root ? EWI_LANDLOCK_RESOLVE_UNIX : 0;
     return allow(set, fd, ROOT_ACCESS | sockets, root);
 }
 

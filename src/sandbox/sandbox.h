@@ -20,6 +20,8 @@ typedef struct ewi_rules {
     bool no_network;
     bool loopback;
     bool allow_ptys;
+    bool temp_in_root; /* here or in wider rules, so a program can put another directory in its
+                          place */
     uint32_t protect_git;
     const char *workspace;
     const char *temp;           /* the world's private temp directory; NULL unless confined */
@@ -77,6 +79,10 @@ int ewi_rules_open(const ewi_rules *rules, const char *path, int flags);
 
 /* Whether canonical `path` is a writable root that no other root holds. */
 bool ewi_rules_is_root(const ewi_rules *rules, const char *path);
+
+/* Whether a rename would bring something into reach of a private loopback, as it would a socket of
+ * the machine's. Landlock answers a program with EXDEV for that. */
+bool ewi_sandbox_bars_rename(const ewi_local *local, const char *from, const char *to);
 
 /* For a file operation under confined rules that is to change canonical `path`: an O_PATH
  * descriptor, which the caller closes, of the outermost root that holds it. `*rest` is the part of

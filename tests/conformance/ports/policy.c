@@ -100,7 +100,38 @@ static void a_private_loopback_leaves_the_sockets_that_a_program_reaches(void **
     }
 }
 
-EWT_GROUP(ports_policy, EWT_TEST(no_network_rules_out_ports_and_sockets_whatever_the_call_asks),
+static void assert_out_of_reach(ewt *t, ew_world *world, const char *path)
+{
+    const char *line =
+        ewt_format(t, "curl -so /dev/null --unix-socket %s -X q http://a.invalid; echo $?", path);
+    assert_string_equal(ewt_confined_sh(t, world, NULL, line), "7\n");
+    assert_int_not_equal(ewt_wait(t, ewt_keep(t, ew_port_connect(world, EWT_SOCKET(path), NULL))),
+                         EW_OK);
+}
+
+static void a_socket_of_the_machine_s_cannot_be_moved_into_reach(void **state)
+{
+    ewt *t = *state;
+    ewt_need(t, "sandbox_loopback");
+    ew_policy policy = {.size = sizeof policy, .mode = EW_SANDBOX_WORKSPACE_WRITE, .loopback = 1};
+    ew_world *world = ewt_open_confined(t, &policy);
+    const char *moved = ewt_format(t, "%s/s", ew_world_info(world)->sandbox_temp);
+    ewt_socket_server(t, t->world, ewt_path(t, "work/s"), NULL, NULL);
+    ewt_ok(t,
+           ew_fs_rename(world, EW_ARGS(ew_move_args, .from = "s", .to = moved, .across_mounts = 1),
+                        NULL));
+    assert_out_of_reach(t, world, moved);
+
+    /* With its parent writable, a command could put any directory in the temp directory's place. */
+    policy.roots = EWT_LIST(ewt_format(t, "%s/..", ew_world_info(world)->sandbox_temp));
+    world = ewt_open_confined(t, &policy);
+    moved = ewt_format(t, "%s/s", ew_world_info(world)->sandbox_temp);
+    ewt_socket_server(t, t->world, moved, NULL, NULL);
+    assert_out_of_reach(t, world, moved);
+}
+
+EWT_GROUP(ports_policy, EWT_TEST(a_socket_of_the_machine_s_cannot_be_moved_into_reach),
+          EWT_TEST(no_network_rules_out_ports_and_sockets_whatever_the_call_asks),
           EWT_TEST(a_port_is_the_private_loopback_s_and_not_the_machine_s),
           EWT_TEST(a_call_s_policy_chooses_its_loopback),
           EWT_TEST(a_hidden_socket_is_out_of_reach_by_any_name),
