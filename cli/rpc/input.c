@@ -1,6 +1,7 @@
 /* Cuts the input into messages, and refuses those that are no request. Whatever is wrong with one
  * message, the next is found and served. */
 #include "transport.h"
+#include "util/utf8.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -39,18 +40,26 @@ static void advance(cli_input *input, size_t length)
     input->needed = 0;
 }
 
+/* Answers repeat parts of a request, and one that is not UTF-8 could end the client's reading. */
+static bool is_utf8(ewi_jtext text)
+{
+    return ewi_utf8_valid(text.data, text.length) == text.length;
+}
+
 /* It also finds the id in a line that is cut or broken further on. */
 static ewi_jtext id_in(ewi_jtext message)
 {
     ewi_jtext id = ewi_jtext_get(message, "id");
     char kind = ewi_jtext_kind(id);
-    return kind && strchr("\"n-0123456789", kind) ? id : (ewi_jtext){0};
+    return kind && strchr("\"n-0123456789", kind) && is_utf8(id) ? id : (ewi_jtext){0};
 }
 
 static const char *objection(const cli_request *request)
 {
     if (ewi_jtext_kind(request->message) != '{')
         return "a message must be one JSON object; batches are not served";
+    if (!is_utf8(request->message))
+        return "a message must be UTF-8";
     if (!ewi_jtext_is(ewi_jtext_get(request->message, "jsonrpc"), "2.0"))
         return "a request needs \"jsonrpc\":\"2.0\"";
     if (!request->id.data && ewi_jtext_get(request->message, "id").data)

@@ -39,6 +39,8 @@ class Transport(RpcTest):
             (b"\xff\0", None, -32700, "JSON"),
             (start + b'"method":"run","params":{', "x", -32700, "JSON"),
             (b"[" * 5000, None, -32700, "JSON"),
+            (start + b'"method":"fs.stat","params":{"path":"\xe9"}}', "x", -32600, "UTF-8"),
+            (b'{"jsonrpc":"2.0","id":"\xe9","method":"fs.stat"}', None, -32600, "UTF-8"),
             (b"[]", None, -32600, "object"),
             (b'{"id":1.5,"method":"run"}', 1.5, -32600, "jsonrpc"),
             (b'{"jsonrpc":"2.0","id":{},"method":"run"}', None, -32600, "`id`"),
