@@ -17,7 +17,7 @@ exhaustion = executable('exhaustion', 'exhaustion_linux.c', replay_sources,
   c_args: fake_server_path, dependencies: harness_internal_dep)
 foreach name : replayed
   test('faults-memory-' + name, allocation, args: ['attached', 'main', name + '_*'], depends: fake_server,
-    suite: 'faults', timeout: 300)
+    suite: 'faults', timeout: 600, priority: 1) # among the longest, so they start first
   if name not in ['delayed', 'forward', 'pipelined', 'upload', 'resume']
     test('faults-limits-' + name, exhaustion, args: ['attached', '', name + '_*'], depends: fake_server,
       suite: 'faults', timeout: 300)

@@ -36,6 +36,11 @@ resume_is_unsupported() {
         grep '"unsupported".*resume' "$old.json"
 }
 
+# For a check that mostly waits. Bash starts a background job with SIGINT and SIGQUIT ignored.
+check_meanwhile() {
+    (trap - INT QUIT && check "$@") &
+}
+
 release_checks() {
     local old=$1/old new=$1/new
     mkdir -p "$1" || return
@@ -47,13 +52,14 @@ release_checks() {
     fi
     check "execworld patch replays this repository's history" \
         "$root/tests/patch/history.sh" "$new/cli/execworld" "$checkout"
-    check "the released suite passes on today's shared library" \
+    check_meanwhile "the released suite passes on today's shared library" \
         released_suite "$new" "$new" local attached
-    check "the released client passes it against today's server" \
+    check_meanwhile "the released client passes it against today's server" \
         released_suite "$old" "$new" remote threaded
-    check "today's client passes it against the released server" \
+    check_meanwhile "today's client passes it against the released server" \
         released_suite "$new" "$old" remote attached
     check "asking the released server for a resume is unsupported" resume_is_unsupported
     check "the released wire tests pass against today's server" \
         env EWT_EXECWORLD="$new/cli/execworld" node "$old-source/tests/remote/wire.test.js"
+    wait
 }
