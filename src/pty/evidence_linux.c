@@ -267,14 +267,15 @@ static unsigned sleeper_evidence(probe *look)
     return polls_terminal(look, &blocked) ? EWI_SEEN_POLL : 0;
 }
 
-static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread)
+/* With `asleep`, that has only just been read. */
+static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread, bool asleep)
 {
     probe look = {.pty = pty, .thread = thread, .budget = DESCRIPTOR_BUDGET};
-    unsigned seen = sleeps(&look) ? sleeper_evidence(&look) : 0;
+    unsigned seen = asleep || sleeps(&look) ? sleeper_evidence(&look) : 0;
     return seen | look.trouble;
 }
 
-static unsigned process_evidence(const ewi_pty *pty, pid_t pid, pid_t *waiter)
+static unsigned process_evidence(const ewi_pty *pty, pid_t pid)
 {
     ewi_pids tids = {0};
     int error = ewi_proc_threads(pid, &tids);
@@ -282,30 +283,47 @@ static unsigned process_evidence(const ewi_pty *pty, pid_t pid, pid_t *waiter)
     if ((error == ENOENT || error == EPERM) && kill(pid, 0) != 0 && errno == EPERM)
         seen = EWI_SEEN_OPAQUE; /* /proc is mounted with hidepid */
     for (size_t i = 0; i < ewi_pids_count(&tids) && !(seen & EWI_SEEN_READ); i++)
-        seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)});
+        seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)}, false);
     ewi_pids_free(&tids);
-    if (waiter && (seen & (EWI_SEEN_READ | EWI_SEEN_POLL)))
-        *waiter = pid;
     return seen;
+}
+
+typedef struct gathering {
+    const ewi_pty *pty;
+    pid_t group;
+    unsigned seen;
+    pid_t waiter;
+} gathering;
+
+static void add_evidence(gathering *self, pid_t pid, unsigned seen)
+{
+    self->seen |= seen;
+    if (seen & (EWI_SEEN_READ | EWI_SEEN_POLL))
+        self->waiter = pid;
+}
+
+/* Of a process with one thread, the walk has read the state already. */
+static ewi_tree_step look_at_member(const ewi_tree_member *member, void *user)
+{
+    gathering *self = user;
+    pid_t pid = member->pid;
+    if (member->group != self->group || pid == self->group || self->seen & EWI_SEEN_READ)
+        return EWI_TREE_DESCEND;
+    if (member->threads != 1)
+        add_evidence(self, pid, process_evidence(self->pty, pid));
+    else if (member->state == 'S')
+        add_evidence(self, pid, thread_evidence(self->pty, (ewi_thread){pid, pid}, true));
+    return self->seen & EWI_SEEN_READ ? EWI_TREE_STOP : EWI_TREE_DESCEND;
 }
 
 unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group, pid_t *waiter)
 {
-    if (waiter)
-        *waiter = 0;
+    gathering self = {.pty = pty, .group = group};
     /* The reader is as a rule the leader, and then the range need not be walked. */
-    unsigned seen = getpgid(group) == group ? process_evidence(pty, group, waiter) : 0;
-    if (seen & EWI_SEEN_READ)
-        return seen;
-
-    ewi_pids members = {0};
-    int error = ewi_proc_group(keeper, group, &members);
-    if (error)
-        seen |= EWI_SEEN_UNSURE | trouble_of(error);
-    for (size_t i = 0; i < ewi_pids_count(&members) && !(seen & EWI_SEEN_READ); i++) {
-        if (ewi_pids_at(&members, i) != group)
-            seen |= process_evidence(pty, ewi_pids_at(&members, i), waiter);
-    }
-    ewi_pids_free(&members);
-    return seen;
+    if (getpgid(group) == group)
+        add_evidence(&self, group, process_evidence(pty, group));
+    int error = self.seen & EWI_SEEN_READ ? 0 : ewi_proc_walk(keeper, look_at_member, NULL, &self);
+    if (waiter)
+        *waiter = self.waiter;
+    return error ? self.seen | EWI_SEEN_UNSURE | trouble_of(error) : self.seen;
 }

@@ -2,6 +2,7 @@
 #ifndef EWI_PTY_PROCFS_H
 #define EWI_PTY_PROCFS_H
 
+#include "keeper/tree.h"
 #include "util/buffer.h"
 
 #include <sys/types.h>
@@ -39,6 +40,10 @@ int ewi_proc_read(ewi_thread thread, const char *entry, ewi_buffer *text);
 int ewi_proc_memory(ewi_thread thread, unsigned long address, void *data, size_t length);
 
 int ewi_proc_threads(pid_t pid, ewi_pids *tids);
+
+/* Visits the descendants of `keeper`, as ewi_tree_walk does. In a very large range, `visit` may see
+ * one of them twice; `restart` runs in between, unless it is NULL. */
+int ewi_proc_walk(pid_t keeper, ewi_tree_visit visit, void (*restart)(void *user), void *user);
 
 /* The descendants of `keeper` that are in `group`. After a failure the list may be short. */
 int ewi_proc_group(pid_t keeper, pid_t group, ewi_pids *members);

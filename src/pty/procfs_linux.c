@@ -1,4 +1,3 @@
-#include "keeper/tree.h"
 #include "pty/procfs.h"
 
 #include <dirent.h>
@@ -114,6 +113,20 @@ int ewi_proc_threads(pid_t pid, ewi_pids *tids)
     return error;
 }
 
+int ewi_proc_walk(pid_t keeper, ewi_tree_visit visit, void (*restart)(void *user), void *user)
+{
+    ewi_tree_slot few[256];
+    int error = ewi_tree_walk(keeper, few, sizeof few / sizeof few[0], visit, user);
+    if (error != E2BIG)
+        return error;
+    if (restart)
+        restart(user);
+    ewi_tree_slot *many = malloc(EWI_TREE_MAX * sizeof *many);
+    error = many ? ewi_tree_walk(keeper, many, EWI_TREE_MAX, visit, user) : ENOMEM;
+    free(many);
+    return error;
+}
+
 typedef struct search {
     pid_t group;
     ewi_pids *members;
@@ -128,16 +141,14 @@ static ewi_tree_step note_member(const ewi_tree_member *member, void *user)
     return self->error ? EWI_TREE_STOP : EWI_TREE_DESCEND;
 }
 
+static void forget_members(void *user)
+{
+    ewi_pids_free(((search *)user)->members);
+}
+
 int ewi_proc_group(pid_t keeper, pid_t group, ewi_pids *members)
 {
     search self = {.group = group, .members = members};
-    ewi_tree_slot few[256];
-    int error = ewi_tree_walk(keeper, few, sizeof few / sizeof few[0], note_member, &self);
-    if (error == E2BIG) {
-        ewi_pids_free(members);
-        ewi_tree_slot *many = malloc(EWI_TREE_MAX * sizeof *many);
-        error = many ? ewi_tree_walk(keeper, many, EWI_TREE_MAX, note_member, &self) : ENOMEM;
-        free(many);
-    }
+    int error = ewi_proc_walk(keeper, note_member, forget_members, &self);
     return error ? error : self.error;
 }
