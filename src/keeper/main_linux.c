@@ -1,4 +1,5 @@
 /* The keeper: the parent and subreaper of one tree of processes at a time. */
+#include "keeper/forker.h"
 #include "keeper/isolate.h"
 #include "keeper/range.h"
 #include "keeper/temp.h"
@@ -145,7 +146,8 @@ static bool host_dies(const ewi_host_link *link, pid_t parent)
     return getppid() != parent;
 }
 
-/* Its arguments, both optional, are the world's private temp directory and EWI_SETUP_ARGUMENT. */
+/* Its arguments, both optional, are the world's private temp directory, and
+ * EWI_SETUP_ARGUMENT or EWI_FORKER_ARGUMENT. */
 int main(int argc, char **argv)
 {
     struct stat input;
@@ -160,6 +162,11 @@ int main(int argc, char **argv)
     link.host = watch_host();
     if (argc > 2 && strcmp(argv[2], EWI_SETUP_ARGUMENT) == 0)
         ewi_isolate(link.socket);
+    if (argc > 2 && strcmp(argv[2], EWI_FORKER_ARGUMENT) == 0) {
+        /* As below. A fork does not inherit it. */
+        prctl(PR_SET_PDEATHSIG, SIGCONT);
+        ewi_fork_keepers(&link);
+    }
     pid_t parent = getppid();
     /* A keeper that somebody stopped must still see the host die. */
     prctl(PR_SET_PDEATHSIG, SIGCONT);

@@ -6,12 +6,14 @@ keeper_installed = get_option('prefix') / keeper_directory / 'ew-keeper'
 # Never instrumented: a sanitizer's runtime would need the environment, descriptors and signals that
 # a keeper gives up, and its memory would count towards every child's peak.
 keeper = executable('ew-keeper', keeper_shared_sources,
-  'caps_linux.c', 'child_linux.c', 'confine_linux.c', 'filters_linux.c', 'isolate_linux.c',
-  'leftover_linux.c', 'link.c', 'main_linux.c', 'members_linux.c', 'mounts_linux.c', 'range.c',
+  'caps_linux.c', 'child_linux.c', 'confine_linux.c', 'filters_linux.c', 'forker_linux.c',
+  'isolate_linux.c', 'leftover_linux.c', 'link.c', 'main_linux.c', 'members_linux.c',
+  'mounts_linux.c', 'range.c',
   include_directories: private_includes,
   override_options: ['b_sanitize=none', 'b_coverage=false'],
   c_args: '-fno-sanitize=all',
-  link_args: '-fno-sanitize=all',
+  # Symbols are bound at the start, or each forked keeper would look them up again.
+  link_args: ['-fno-sanitize=all', '-Wl,-z,now'],
   install: true,
   install_dir: keeper_directory)
 

@@ -20,6 +20,8 @@ bool ewi_report_valid(const ewi_report *report)
     if (report->kind == EWI_REPORT_FAILED)
         return report->error > 0 && report->stage <= EWI_STAGE_INTERPRETER &&
                report->resource < EWI_LIMIT_COUNT;
+    if (report->kind == EWI_REPORT_FORKED)
+        return report->keeper > 1;
     if (report->kind == EWI_REPORT_STARTED)
         return report->root > 1 && report->keeper > 0;
     return report->kind > EWI_REPORT_STARTED && report->kind <= EWI_REPORT_EMPTY &&

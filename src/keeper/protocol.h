@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 enum {
-    EWI_KEEPER_MAGIC = 0x65774b03,    /* the last byte changes with any struct here */
+    EWI_KEEPER_MAGIC = 0x65774b04,    /* the last byte changes with any struct here */
     EWI_LAUNCH_MAX = 8 * 1024 * 1024, /* more than any kernel lets execve take */
     EWI_LIMIT_COUNT = 16,
     EWI_CONTROL_FD = 7
@@ -74,6 +74,7 @@ typedef struct ewi_launch {
 
 typedef enum ewi_report_kind {
     EWI_REPORT_FAILED = 1, /* nothing ran, and the keeper is free */
+    EWI_REPORT_FORKED,     /* see forker.h */
     EWI_REPORT_STARTED,
     EWI_REPORT_SIGNALLED, /* the answer to a signal request */
     EWI_REPORT_EXITED,
@@ -107,7 +108,7 @@ typedef struct ewi_report {
     uint32_t stage;     /* FAILED */
     uint32_t resource;  /* FAILED at EWI_STAGE_RLIMIT */
     int32_t root;       /* STARTED */
-    int32_t keeper;     /* STARTED: as /proc numbers it, which may be another pid namespace's way */
+    int32_t keeper;     /* FORKED; STARTED: as /proc numbers it, perhaps in another namespace */
     int32_t exit_code;  /* EXITED */
     int32_t signal;     /* EXITED */
     uint32_t timed_out; /* EXITED */

@@ -1,5 +1,7 @@
 #include "subprocess/keeper.h"
 
+#include "keeper/forker.h"
+#include "keeper/rights.h"
 #include "machine/unshared.h"
 #include "subprocess/failure.h"
 
@@ -10,6 +12,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum {
+    BURST = 4 /* keepers that are running when the forker takes over */
+};
+
 struct ewi_keeper {
     ewi_pool *pool;
     ewi_list link; /* among the idle */
@@ -19,6 +25,7 @@ struct ewi_keeper {
     uint64_t inheritance;
     ewi_placement placement;
     bool own_pids;
+    bool awaits_pid;                     /* it is being forked */
     const ewi_keeper_listener *listener; /* NULL unless busy */
     void *user;
     ewi_buffer unsent; /* a launch larger than the socket's buffer */
@@ -33,6 +40,8 @@ struct ewi_keeper {
 
 static void leave_pool(ewi_keeper *self)
 {
+    if (self->pool->forker == self)
+        self->pool->forker = NULL;
     if (ewi_list_empty(&self->link))
         return;
     ewi_list_remove(&self->link);
@@ -56,6 +65,17 @@ static void retire(ewi_keeper *self)
     hang_up(self);
 }
 
+/* It first makes the keepers that it has been asked for. */
+static void dismiss_forker(ewi_pool *pool)
+{
+    ewi_keeper *forker = pool->forker;
+    if (!forker)
+        return;
+    leave_pool(forker);
+    hang_up(forker);
+    ewi_instance_signal(forker->instance, SIGCONT);
+}
+
 static bool is_placed(const ewi_keeper *self, const ewi_placement *placement)
 {
     return self->placement.isolated == placement->isolated &&
@@ -66,13 +86,15 @@ static void become_idle(ewi_keeper *self)
 {
     ewi_pool *pool = self->pool;
     self->listener = NULL;
-    bool fit = !self->spent && self->inheritance;
+    bool fit = !self->spent && self->inheritance && self->instance.pid;
     /* The one that was used longest ago may be for a policy that is no longer in use. */
     if (fit && pool->idle_count && pool->idle_count >= pool->idle_limit) {
         ewi_keeper *oldest = EWI_OWNER(pool->idle.prev, ewi_keeper, link);
         if (!is_placed(oldest, &self->placement))
             retire(oldest);
     }
+    if (pool->idle_count >= pool->idle_limit)
+        dismiss_forker(pool);
     if (!fit || pool->idle_count >= pool->idle_limit) {
         retire(self);
         return;
@@ -84,13 +106,46 @@ static void become_idle(ewi_keeper *self)
 void ewi_pool_drain(ewi_pool *pool)
 {
     pool->idle_limit = 0;
+    dismiss_forker(pool);
     EWI_LIST_EACH (link, &pool->idle)
         retire(EWI_OWNER(link, ewi_keeper, link));
+}
+
+static void on_keeper_exit(void *user);
+
+/* False with errno. */
+static bool watch_pidfd(ewi_keeper *self)
+{
+    if (self->instance.pidfd < 0)
+        return true;
+    self->pidfd = ewi_port_new(self->pool->runtime, self->instance.pidfd, EWI_PORT_PROCESS);
+    if (self->pidfd)
+        ewi_port_await(self->pidfd, EWI_READABLE, on_keeper_exit, self);
+    return self->pidfd != NULL;
+}
+
+/* Until now it could not be signalled, so it gets what it may have missed. */
+static void on_forked(ewi_keeper *self, pid_t pid)
+{
+    self->instance = ewi_instance_adopt(pid, ewi_port_fd(self->socket));
+    if (!watch_pidfd(self)) {
+        close(self->instance.pidfd);
+        self->instance.pidfd = -1;
+    }
+    ewi_instance_signal(self->instance, self->dismissed ? SIGKILL : SIGCONT);
 }
 
 static void deliver(ewi_keeper *self, const ewi_report *report)
 {
     const ewi_keeper_listener *listener = self->listener;
+    bool awaited = self->awaits_pid;
+    self->awaits_pid = false;
+    if (awaited && report->kind == EWI_REPORT_FORKED && ewi_report_valid(report)) {
+        on_forked(self, report->keeper);
+        return;
+    }
+    if (self->dismissed)
+        return;
     if (!listener || !ewi_report_valid(report)) {
         retire(self);
         return;
@@ -114,7 +169,7 @@ static ssize_t receive(ewi_keeper *self)
     }
     self->received += (size_t)count;
     size_t whole = self->received / sizeof(ewi_report);
-    for (size_t i = 0; i < whole && !self->dismissed; i++)
+    for (size_t i = 0; i < whole; i++)
         deliver(self, &self->inbox[i]);
     self->received %= sizeof(ewi_report);
     memmove(inbox, inbox + whole * sizeof(ewi_report), self->received);
@@ -154,19 +209,38 @@ static void on_readable(void *user)
     }
 }
 
-static bool connect_new(ewi_keeper *self, ew_op *op)
+/* Should the forker be gone or far behind, the keeper is started in the usual way. */
+static bool ask_forker(ewi_keeper *self, int socket)
+{
+    const ewi_keeper *forker = self->pool->forker;
+    uint32_t magic = EWI_KEEPER_MAGIC;
+    const int fds[EWI_NETWORK_FD_COUNT] = {socket, -1};
+    if (!forker || !ewi_rights_send(ewi_port_fd(forker->socket), &magic, sizeof magic, fds))
+        return false;
+    ewi_instance_signal(forker->instance, SIGCONT); /* a command may have stopped it */
+    self->instance = (ewi_instance){.pidfd = -1};
+    self->awaits_pid = true;
+    return true;
+}
+
+static bool start_program(ewi_keeper *self, const int ends[2], const char *argument, ew_op *op)
+{
+    ewi_program *program = &self->pool->program;
+    if (self->placement.isolated)
+        return ewi_namespaces_start_keeper(program, &self->placement, ends, op, &self->instance,
+                                           &self->own_pids);
+    return ask_forker(self, ends[1]) ||
+           ewi_program_start(program, ends[1], argument, op, &self->instance);
+}
+
+static bool connect_new(ewi_keeper *self, const char *argument, ew_op *op)
 {
     int ends[2] = {-1, -1};
     if (ewi_unshared_socketpair(ends) == 0)
         self->socket = ewi_port_new(self->pool->runtime, ends[0], EWI_PORT_SOCKET);
     if (!self->socket)
         ew_op_set_error(op, EW_OK, errno, "cannot make a socket for the keeper");
-    ewi_program *program = &self->pool->program;
-    bool started =
-        self->socket &&
-        (self->placement.isolated ? ewi_namespaces_start_keeper(program, &self->placement, ends, op,
-                                                                &self->instance, &self->own_pids)
-                                  : ewi_program_start(program, ends[1], NULL, op, &self->instance));
+    bool started = self->socket && start_program(self, ends, argument, op);
     if (!self->socket && ends[0] >= 0)
         ewi_unshared_close(ends[0]);
     if (ends[1] >= 0)
@@ -176,13 +250,8 @@ static bool connect_new(ewi_keeper *self, ew_op *op)
 
 static bool watch_exit(ewi_keeper *self, ew_op *op)
 {
-    if (self->instance.pidfd < 0)
+    if (watch_pidfd(self))
         return true;
-    self->pidfd = ewi_port_new(self->pool->runtime, self->instance.pidfd, EWI_PORT_PROCESS);
-    if (self->pidfd) {
-        ewi_port_await(self->pidfd, EWI_READABLE, on_keeper_exit, self);
-        return true;
-    }
     ew_op_set_error(op, EW_OK, errno, "cannot watch the keeper");
     retire(self);
     ewi_instance_reap(self->instance);
@@ -190,7 +259,8 @@ static bool watch_exit(ewi_keeper *self, ew_op *op)
     return false;
 }
 
-static ewi_keeper *start(ewi_pool *pool, const ewi_placement *placement, ew_op *op)
+static ewi_keeper *start(ewi_pool *pool, const ewi_placement *placement, const char *argument,
+                         ew_op *op)
 {
     ewi_keeper *self = calloc(1, sizeof *self);
     if (!self) {
@@ -200,7 +270,7 @@ static ewi_keeper *start(ewi_pool *pool, const ewi_placement *placement, ew_op *
     self->pool = pool;
     self->placement = *placement;
     ewi_list_init(&self->link);
-    if (!connect_new(self, op) || !watch_exit(self, op)) {
+    if (!connect_new(self, argument, op) || !watch_exit(self, op)) {
         ewi_port_release(self->socket);
         free(self);
         return NULL;
@@ -218,7 +288,7 @@ typedef struct priming {
 static void start_idle(void *user, ew_op *op)
 {
     const priming *wanted = user;
-    ewi_keeper *self = start(wanted->pool, &wanted->placement, op);
+    ewi_keeper *self = start(wanted->pool, &wanted->placement, NULL, op);
     if (self) {
         self->inheritance = ewi_program_inheritance();
         become_idle(self);
@@ -227,14 +297,36 @@ static void start_idle(void *user, ew_op *op)
 }
 
 /* In an op of its own, which runs at once, so that a failure is not the caller's. */
-ew_code ewi_pool_prime(ewi_pool *pool, bool isolated)
+static ew_code start_aside(ewi_pool *pool, ew_method method, void *user)
 {
     static const ew_op_type type = EW_OP_TYPE("keeper.start", NULL, NULL);
-    priming wanted = {pool, {.isolated = isolated}};
-    ew_op *op = ew_runtime_call(pool->runtime, &type, start_idle, &wanted, NULL, NULL);
+    ew_op *op = ew_runtime_call(pool->runtime, &type, method, user, NULL, NULL);
     ew_code code = ew_op_code(op);
     ew_op_release(op);
     return code;
+}
+
+ew_code ewi_pool_prime(ewi_pool *pool, bool isolated)
+{
+    return start_aside(pool, start_idle, &(priming){pool, {.isolated = isolated}});
+}
+
+static void start_forker(void *user, ew_op *op)
+{
+    ewi_pool *pool = user;
+    pool->forker = start(pool, &(ewi_placement){0}, EWI_FORKER_ARGUMENT, op);
+    ew_op_settle(op);
+}
+
+/* Its keepers inherit what it did, so it goes stale as an idle keeper does. */
+static void renew_forker(ewi_pool *pool, uint64_t inheritance)
+{
+    if (pool->forker && pool->forker->inheritance != inheritance)
+        dismiss_forker(pool);
+    if (!pool->forker && inheritance && pool->running >= BURST)
+        start_aside(pool, start_forker, pool);
+    if (pool->forker)
+        pool->forker->inheritance = inheritance;
 }
 
 /* Should even this little not go through, ending the range is the only safe thing left. */
@@ -311,7 +403,7 @@ static ewi_keeper *send_to_idle(ewi_pool *pool, const ewi_placement *placement,
 static ewi_keeper *send_to_new(ewi_pool *pool, const ewi_placement *placement, ew_op *op,
                                const ewi_buffer *message, const int *fds)
 {
-    ewi_keeper *self = start(pool, placement, op);
+    ewi_keeper *self = start(pool, placement, NULL, op);
     int error = self ? send_start(self, message, fds) : 0;
     if (!error)
         return self;
@@ -326,6 +418,8 @@ ewi_keeper *ewi_keeper_launch(ewi_pool *pool, const ewi_placement *placement, ew
 {
     uint64_t inheritance = pool->idle_limit ? ewi_program_inheritance() : 0;
     ewi_keeper *self = send_to_idle(pool, placement, inheritance, message, fds);
+    if (!self && !placement->isolated)
+        renew_forker(pool, inheritance);
     if (!self && !(self = send_to_new(pool, placement, op, message, fds)))
         return NULL;
     self->inheritance = inheritance;

@@ -16,7 +16,8 @@ typedef struct ewi_pool {
     ewi_list idle;
     size_t idle_count;
     size_t idle_limit;
-    size_t running; /* keepers not yet seen to have exited, whether busy, idle or retired */
+    size_t running;     /* keepers not yet seen to have exited, whether busy, idle or retired */
+    ewi_keeper *forker; /* makes the new keepers during a burst; else NULL */
     ewi_port_fn on_exit;
     void *user;
 } ewi_pool;

@@ -165,6 +165,8 @@ static void on_report(void *user, const ewi_report *report)
             ewi_fail_launch(process->spawn, process->cwd, report);
         conclude(process);
         break;
+    case EWI_REPORT_FORKED:
+        break;
     case EWI_REPORT_STARTED:
         on_started(process, report);
         break;

@@ -16,7 +16,7 @@ typedef struct ewi_program {
 /* A host that reaps every child frees the pid for reuse, so it is used only where there are no
  * pidfds, as under an old valgrind. */
 typedef struct ewi_instance {
-    pid_t pid;
+    pid_t pid; /* 0 while a forked keeper has yet to tell it */
     int pidfd; /* or -1; the caller's to close */
 } ewi_instance;
 
@@ -28,6 +28,10 @@ void ewi_program_close(ewi_program *program);
 
 /* Sets the pidfd of a keeper that has just started. On failure, recorded, it is ended. */
 bool ewi_instance_watch(ewi_instance *instance, ew_op *op);
+
+/* The same for a forked keeper at the other end of `socket`, which may have a range already. So a
+ * failure only leaves it without a pidfd. One that has exited is reaped, and keeps no pid. */
+ewi_instance ewi_instance_adopt(pid_t pid, int socket);
 
 void ewi_instance_signal(ewi_instance instance, int signal);
 

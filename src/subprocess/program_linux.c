@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -124,6 +125,18 @@ bool ewi_instance_watch(ewi_instance *instance, ew_op *op)
     return false;
 }
 
+ewi_instance ewi_instance_adopt(pid_t pid, int socket)
+{
+    ewi_instance instance = {.pid = pid, .pidfd = (int)syscall(SYS_pidfd_open, pid, 0)};
+    /* If its socket is still open after that, the pid had not passed to another process. */
+    if (poll(&(struct pollfd){.fd = socket, .events = POLLRDHUP}, 1, 0) <= 0)
+        return instance;
+    ewi_instance_reap(instance);
+    if (instance.pidfd >= 0)
+        close(instance.pidfd);
+    return (ewi_instance){.pidfd = -1};
+}
+
 void ewi_program_close(ewi_program *program)
 {
     if (program->image >= 0)
@@ -134,7 +147,7 @@ void ewi_instance_signal(ewi_instance instance, int signal)
 {
     if (instance.pidfd >= 0)
         syscall(SYS_pidfd_send_signal, instance.pidfd, signal, NULL, 0);
-    else
+    else if (instance.pid)
         kill(instance.pid, signal);
 }
 
@@ -143,7 +156,7 @@ void ewi_instance_reap(ewi_instance instance)
     idtype_t type = instance.pidfd >= 0 ? (idtype_t)WAIT_PIDFD : P_PID;
     id_t id = (id_t)(instance.pidfd >= 0 ? instance.pidfd : instance.pid);
     siginfo_t info;
-    while (waitid(type, id, &info, WEXITED) < 0 && errno == EINTR) {
+    while (instance.pid && waitid(type, id, &info, WEXITED) < 0 && errno == EINTR) {
     }
 }
 

@@ -77,8 +77,9 @@ static const shortage memory = {fail_the_rest, end, EW_NO_MEMORY, 0};
 #define RESUME
 #endif
 
-EWT_MAIN(BOTH_WAYS(run), BOTH_WAYS(terminal), BOTH_WAYS(edit), BOTH_WAYS(patch), BOTH_WAYS(streams),
-         BOTH_WAYS(confined), BOTH_WAYS(isolated), BOTH_WAYS(delayed), BOTH_WAYS(pipelined),
-         BOTH_WAYS(shell), REPLAY_TEST(bash_tool, one_allocation), BOTH_WAYS(lsp), BOTH_WAYS(find),
-         BOTH_WAYS(search), BOTH_WAYS(ports), BOTH_WAYS(forward), BOTH_WAYS(call),
-         BOTH_WAYS(remote), REPLAY_TEST(upload, one_allocation) RESUME)
+EWT_MAIN(BOTH_WAYS(run), REPLAY_TEST(burst, one_allocation), BOTH_WAYS(terminal), BOTH_WAYS(edit),
+         BOTH_WAYS(patch), BOTH_WAYS(streams), BOTH_WAYS(confined), BOTH_WAYS(isolated),
+         BOTH_WAYS(delayed), BOTH_WAYS(pipelined), BOTH_WAYS(shell),
+         REPLAY_TEST(bash_tool, one_allocation), BOTH_WAYS(lsp), BOTH_WAYS(find), BOTH_WAYS(search),
+         BOTH_WAYS(ports), BOTH_WAYS(forward), BOTH_WAYS(call), BOTH_WAYS(remote),
+         REPLAY_TEST(upload, one_allocation) RESUME)

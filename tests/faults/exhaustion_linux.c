@@ -166,18 +166,18 @@ static bool set_limits(void)
            setrlimit(RLIMIT_NPROC, &(struct rlimit){MOST_PROCESSES, MOST_PROCESSES}) == 0;
 }
 
-EWT_GROUP(descriptors, REPLAY_TEST(run, descriptors), REPLAY_TEST(confined, descriptors),
-          REPLAY_TEST(isolated, descriptors), REPLAY_TEST(terminal, descriptors),
-          REPLAY_TEST(edit, descriptors), REPLAY_TEST(find, descriptors),
-          REPLAY_TEST(search, descriptors), REPLAY_TEST(patch, descriptors),
-          REPLAY_TEST(streams, descriptors), REPLAY_TEST(shell, descriptors),
-          REPLAY_TEST(bash_tool, descriptors), REPLAY_TEST(lsp, descriptors),
-          REPLAY_TEST(call, descriptors), REPLAY_TEST(ports, descriptors),
-          REPLAY_TEST(remote, descriptors));
-EWT_GROUP(processes, REPLAY_TEST(run, processes), REPLAY_TEST(terminal, processes),
-          REPLAY_TEST(isolated, processes), REPLAY_TEST(search, processes),
-          REPLAY_TEST(lsp, processes), REPLAY_TEST(shell, processes),
-          REPLAY_TEST(remote, processes));
+EWT_GROUP(descriptors, REPLAY_TEST(run, descriptors), REPLAY_TEST(burst, descriptors),
+          REPLAY_TEST(confined, descriptors), REPLAY_TEST(isolated, descriptors),
+          REPLAY_TEST(terminal, descriptors), REPLAY_TEST(edit, descriptors),
+          REPLAY_TEST(find, descriptors), REPLAY_TEST(search, descriptors),
+          REPLAY_TEST(patch, descriptors), REPLAY_TEST(streams, descriptors),
+          REPLAY_TEST(shell, descriptors), REPLAY_TEST(bash_tool, descriptors),
+          REPLAY_TEST(lsp, descriptors), REPLAY_TEST(call, descriptors),
+          REPLAY_TEST(ports, descriptors), REPLAY_TEST(remote, descriptors));
+EWT_GROUP(processes, REPLAY_TEST(run, processes), REPLAY_TEST(burst, processes),
+          REPLAY_TEST(terminal, processes), REPLAY_TEST(isolated, processes),
+          REPLAY_TEST(search, processes), REPLAY_TEST(lsp, processes),
+          REPLAY_TEST(shell, processes), REPLAY_TEST(remote, processes));
 EWT_GROUP(ptys, REPLAY_TEST(terminal, ptys), REPLAY_TEST(shell, ptys), REPLAY_TEST(remote, ptys));
 
 int main(int argc, char **argv)

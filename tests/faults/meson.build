@@ -1,6 +1,6 @@
 replay_sources = files('call.c', 'confined.c', 'lsp.c', 'patch.c', 'ports.c', 'remote.c', 'replay.c', 'scenarios.c', 'search.c')
 replayed = ['run', 'terminal', 'edit', 'patch', 'streams', 'confined', 'isolated', 'delayed', 'pipelined', 'lsp']
-replayed += ['ports', 'forward']
+replayed += ['burst', 'ports', 'forward']
 replayed += pcre2.found() ? ['find', 'search'] : ['find']
 replayed += libtsm.found() ? ['shell', 'bash_tool'] : []
 replayed += jansson.found() ? ['call'] : []

@@ -27,10 +27,11 @@ typedef struct scenario {
     bool may_lose_link;
 } scenario;
 
-extern const scenario run_scenario, call_scenario, terminal_scenario, edit_scenario, patch_scenario,
-    streams_scenario, confined_scenario, isolated_scenario, delayed_scenario, pipelined_scenario,
-    shell_scenario, bash_tool_scenario, lsp_scenario, find_scenario, search_scenario,
-    ports_scenario, forward_scenario, remote_scenario, upload_scenario, resume_scenario;
+extern const scenario run_scenario, burst_scenario, call_scenario, terminal_scenario, edit_scenario,
+    patch_scenario, streams_scenario, confined_scenario, isolated_scenario, delayed_scenario,
+    pipelined_scenario, shell_scenario, bash_tool_scenario, lsp_scenario, find_scenario,
+    search_scenario, ports_scenario, forward_scenario, remote_scenario, upload_scenario,
+    resume_scenario;
 
 /* Waits for an op. Returns it if it succeeded; otherwise records the failure and returns NULL. */
 ew_op *step(play *p, ew_op *op);

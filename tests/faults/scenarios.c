@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static void run(play *p)
 {
@@ -21,6 +22,30 @@ static void run(play *p)
 }
 
 const scenario run_scenario = {.open = open_local, .act = run};
+
+/* Enough at once for a keeper to be forked. A spill file that is short of anything is withdrawn. */
+static void burst(play *p)
+{
+    const ew_spawn_args *idle = EW_ARGS(ew_spawn_args, .argv = EWT_LIST("sleep", "60"),
+                                        .stdout_mode = EW_STDIO_NULL, .stderr_mode = EW_STDIO_NULL);
+    for (int i = 0; i < 4; i++) {
+        if (!step(p, ew_spawn(p->world, idle, NULL)))
+            return;
+    }
+    const ew_spawn_args *args = EW_ARGS(ew_spawn_args, .argv = EWT_LIST("echo", "spilt"),
+                                        .spill_overflow = 1, .head_bytes = 1, .tail_bytes = 1);
+    p->process = ew_op_take_process(step(p, ew_spawn(p->world, args, NULL)));
+    const ew_output_args *all = EW_ARGS(ew_output_args, .wait = EW_OUTPUT_END);
+    const ew_output *output =
+        p->process ? ew_op_output(step(p, ew_process_output(p->process, all, NULL))) : NULL;
+    struct stat file;
+    if (output)
+        assert_string_equal(output->data, "s\n");
+    if (output && output->spill_path)
+        assert_true(stat(output->spill_path, &file) == 0 && file.st_size == 6);
+}
+
+const scenario burst_scenario = {.open = open_local, .act = burst};
 
 static bool read_exactly(play *p, const char *expected)
 {

@@ -1,6 +1,7 @@
 /* What only the local provider does, or only its host can see. */
 #include "processes/helpers.h"
 
+#include <errno.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -109,6 +110,76 @@ static void an_idle_keeper_that_is_killed_is_replaced(void **state)
     assert_int_equal(kill(keeper, SIGKILL), 0);
     ewt_await_gone(t, keeper);
     assert_int_not_equal(next_keeper(t), keeper);
+}
+
+enum {
+    CROWD = 12
+};
+
+/* Each program prints its keeper and its umask, and stays. */
+static void start_a_burst(ewt *t, int32_t keepers[CROWD], const char *mask)
+{
+    ew_op *spawns[CROWD];
+    for (int i = 0; i < CROWD; i++)
+        spawns[i] =
+            ewt_keep(t, ew_spawn(t->world, EWT_SH("echo $PPID $(umask); exec sleep 60"), NULL));
+    for (int i = 0; i < CROWD; i++) {
+        ew_process *process = ewt_own(t, ew_op_take_process(ewt_ok(t, spawns[i])));
+        const char *said = ewt_await_output(t, process, "\n");
+        ewt_assert_contains(said, mask);
+        keepers[i] = ewt_pid_in(said);
+        assert_int_equal(getsid(keepers[i]), keepers[i]);
+        siginfo_t child;
+        assert_int_equal(waitid(P_PID, (id_t)keepers[i], &child, WEXITED | WNOHANG | WNOWAIT), 0);
+    }
+}
+
+/* It and its keepers have one command line, but it alone has no child. */
+static int32_t forker_of(ewt *t, ew_world *observer)
+{
+    ew_world *world = t->world;
+    t->world = observer;
+    int32_t pid = ewt_pid_in(ewt_sh(t,
+                                    "for pid in $(pgrep -P %d -f 'ew-keeper %s --fork'); do "
+                                    "pgrep -P $pid >/dev/null || echo $pid; done",
+                                    getpid(), ew_world_info(world)->sandbox_temp));
+    t->world = world;
+    return pid;
+}
+
+static void a_burst_has_its_keepers_forked_whatever_becomes_of_the_forker(void **state)
+{
+    ewt *t = *state;
+    ew_world *first = t->world;
+    int32_t keepers[4][CROWD];
+    mode_t before = umask(022);
+    t->world = ewt_open(t, NULL);
+    start_a_burst(t, keepers[0], " 0022");
+    int32_t forker = forker_of(t, first);
+
+    assert_int_equal(kill(forker, SIGSTOP), 0);
+    start_a_burst(t, keepers[1], " 0022");
+    assert_int_equal(kill(forker, SIGKILL), 0);
+    ewt_await_gone(t, forker);
+    start_a_burst(t, keepers[2], " 0022");
+    umask(027);
+    start_a_burst(t, keepers[3], " 0027");
+    umask(before);
+
+    ewt_ok(t, ew_world_shutdown(t->world, NULL));
+    t->world = first;
+    for (int i = 0; i < 4 * CROWD; i++)
+        assert_true(ewt_gone(t, keepers[i / CROWD][i % CROWD]));
+}
+
+static void a_shutdown_in_the_middle_of_a_burst_leaves_no_keeper(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = ewt_open(t, NULL);
+    for (int i = 0; i < 3 * CROWD; i++)
+        ewt_keep(t, ew_spawn(world, EWT_SH("exec sleep 60"), NULL));
+    ewt_ok(t, ew_world_shutdown(world, NULL));
+    assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
 
 static void a_keeper_shrugs_off_signals_from_its_range(void **state)
@@ -239,6 +310,8 @@ EWT_MAIN(EWT_TEST(the_world_describes_this_machine), EWT_TEST(a_socket_is_not_a_
          EWT_TEST(an_empty_keeper_is_reused_also_after_a_failed_launch),
          EWT_TEST(the_pool_holds_no_more_keepers_than_it_was_told_to),
          EWT_TEST(an_idle_keeper_that_is_killed_is_replaced),
+         EWT_TEST(a_burst_has_its_keepers_forked_whatever_becomes_of_the_forker),
+         EWT_TEST(a_shutdown_in_the_middle_of_a_burst_leaves_no_keeper),
          EWT_TEST(a_keeper_shrugs_off_signals_from_its_range),
          EWT_TEST(a_stopped_keeper_still_keeps_the_timeout_and_the_grace),
          EWT_TEST(a_keeper_path_that_is_no_keeper_fails_the_spawn),
