@@ -1,5 +1,6 @@
 """The Python package beside what it replaces. It prints rows of the benchmark's table."""
 import asyncio
+import compileall
 import statistics
 import subprocess
 import sys
@@ -41,6 +42,8 @@ def script(source: str) -> Work:
 
 
 async def main() -> bool:
+    # pip compiles what it installs. Under PYTHONDONTWRITEBYTECODE, every script would compile a checkout anew.
+    compileall.compile_dir(execworld.__path__[0], quiet=1)
     async with execworld.open_async() as world:
         runs = await row("run `true`", "asyncio.create_subprocess_exec", 1.0, 100,
                          lambda: world.run(["/bin/true"]), asyncio_true)
