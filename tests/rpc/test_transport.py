@@ -121,19 +121,15 @@ class Transport(RpcTest):
             for sleeper in sleepers:
                 self.assert_ends(sleeper)
 
-    def test_the_end_of_input_cancels_a_wait_at_once_and_lets_work_finish(self):
+    def test_the_end_of_input_cancels_a_wait_at_once_and_work_only_later(self):
         client = self.open()
-        os.mkfifo(f"{self.directory}/go")
-        handles = client.call("process.spawn", argv=["sleep", "100"], stdout_mode="stream")["handles"]
-        work = client.start("run", command="cat go")
-        waits = [client.start("stream.read", handle=handles["stdout"]),
-                 client.start("process.wait", handle=handles["process"])]
-        with open(f"{self.directory}/go", "w") as go:
-            client.call("fs.stat", path=".")
-            client.child.stdin.close()
-            self.assertEqual({client.answer(wait)["error"]["data"]["code"] for wait in waits}, {"cancelled"})
-            go.write("finished")
-        self.assertEqual(client.answer(work)["result"]["out"]["data"], "finished")
+        handles = client.call("process.spawn", argv=["sleep", "100"], stdin_mode="stream", stdout_mode="stream")["handles"]
+        waits = {client.start("stream.read", handle=handles["stdout"]), client.start("process.wait", handle=handles["process"])}
+        work = client.start("stream.write", handle=handles["stdin"], data="x" * MIB)
+        client.child.stdin.close()
+        answers = [client.next_message() for _ in range(3)]
+        self.assertEqual({answer["error"]["data"]["code"] for answer in answers}, {"cancelled"})
+        self.assertEqual(({answers[0]["id"], answers[1]["id"]}, answers[2]["id"]), (waits, work))
 
     def test_everything_ends_when_the_server_is_killed(self):
         client = self.open()
