@@ -74,8 +74,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     self.carriers[1] = second[0];
     ew_world *inert[] = {peer_inert_world(&self.peer), peer_inert_world(&self.peer)};
     ew_op *servers[] = {serve(inert[0], self.peer.theirs), NULL};
-    ew_op *open = ewi_remote_dial(self.peer.runtime, EW_ARGS(ew_remote_args, .resume_ms = 60000),
-                                  (ewi_dialler){next_carrier, &self});
+    ew_op *open = ewi_remote_dial(
+        self.peer.runtime, EW_ARGS(ew_remote_args, .resume_ms = 60000, .connect_ms = INT32_MAX),
+        (ewi_dialler){next_carrier, &self});
     peer_finish(&self.peer, ew_op_retain(open));
     ew_world *world = ew_op_take_world(open);
     ewi_client *client = ew_world_self(world, &ewi_remote_provider);
