@@ -9,6 +9,12 @@
 
 #include <stddef.h>
 
+enum {
+    /* The paths that patterns match, with their parents. The kernel's time for a mount grows with
+     * the number before it, so ten thousand would take many seconds. More is EOVERFLOW. */
+    EWI_MOUNTS_MATCHED_MAX = 4096
+};
+
 typedef struct ewi_mount_rules {
     uint32_t flags; /* EWI_CONFINE_ */
     const char *const *writable;

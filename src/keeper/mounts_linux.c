@@ -24,7 +24,8 @@ enum {
 
 typedef struct view {
     const ewi_mount_rules *rules;
-    int spare; /* a tmpfs for covers and copies, or -1 before it is needed */
+    int spare;      /* a tmpfs for covers and copies, or -1 before it is needed */
+    size_t guarded; /* paths, and their parents */
     char *culprit;
     size_t culprit_size;
     char pinned[PATH_MAX]; /* the last path whose parents were pinned */
@@ -114,6 +115,7 @@ static int pin(view *self, const char *directory)
     struct stat status;
     if (lstat(directory, &status) != 0 || !S_ISDIR(status.st_mode))
         return 0;
+    self->guarded++;
     int mount = ewi_mount_copy(AT_FDCWD, directory, 0);
     if (mount < 0 && errno == EINVAL) /* it has mounts that may not be looked under */
         mount = ewi_mount_copy(AT_FDCWD, directory, EWI_MOUNT_RECURSIVE);
@@ -179,18 +181,27 @@ static int guard(view *self, const char *given, bool hide)
     return error;
 }
 
-static int hide_found(const char *path, void *self)
+static int hide_found(const char *path, void *user)
 {
+    view *self = user;
+    if (++self->guarded > EWI_MOUNTS_MATCHED_MAX) {
+        errno = EOVERFLOW;
+        return blame(self, path);
+    }
     return guard(self, path, true);
 }
 
+static bool is_pattern(const char *entry)
+{
+    return ewi_names_pattern(entry, &(size_t){0}) != NULL;
+}
+
 /* One walk serves all the patterns of a directory. */
-static int hide_entry(view *self, size_t index)
+static int hide_pattern(view *self, size_t index)
 {
     const char *const *entries = self->rules->hide;
     size_t length;
-    if (!ewi_names_pattern(entries[index], &length))
-        return guard(self, entries[index], true);
+    ewi_names_pattern(entries[index], &length);
     for (size_t i = 0; i < index; i++) {
         if (strncmp(entries[i], entries[index], length + strlen(EWI_ANY_DEPTH)) == 0)
             return 0;
@@ -233,7 +244,10 @@ static int guard_all(view *self)
     for (size_t i = 0; !error && i < rules->protect_count; i++)
         error = guard(self, rules->protect[i], false);
     for (size_t i = 0; !error && i < rules->hide_count; i++)
-        error = hide_entry(self, i);
+        error = is_pattern(rules->hide[i]) ? 0 : guard(self, rules->hide[i], true);
+    /* After those, so that no walk enters a directory that is hidden anyway. */
+    for (size_t i = 0; !error && i < rules->hide_count; i++)
+        error = is_pattern(rules->hide[i]) ? hide_pattern(self, i) : 0;
     return error;
 }
 

@@ -1,5 +1,6 @@
 #include "subprocess/failure.h"
 
+#include "keeper/mounts.h"
 #include "subprocess/rlimits.h"
 
 #include <errno.h>
@@ -39,6 +40,19 @@ static void fail_interpreter(ew_op *op, const char *program, const char *interpr
                         program, length ? interpreter : "(its dynamic loader)");
 }
 
+static void fail_mounts(ew_op *op, const char *program, const char *path, int error)
+{
+    if (error == EOVERFLOW)
+        ew_op_set_error(op, EW_LIMIT, 0,
+                        "sandbox: the patterns to hide match over %d paths, with their parents; "
+                        "hide a directory that holds them, such as one above %s",
+                        EWI_MOUNTS_MATCHED_MAX, path);
+    else
+        ew_op_set_error(op, ewi_shortage_code(error, EW_SANDBOX_UNAVAILABLE), error,
+                        "sandbox: cannot set up the mounts for %s%s%s", program,
+                        path[0] ? ", at " : "", path);
+}
+
 void ewi_fail_launch(ew_op *op, const char *cwd, const ewi_report *report)
 {
     const char *program = ((const ew_spawn_args *)ew_op_args(op))->argv[0];
@@ -55,9 +69,7 @@ void ewi_fail_launch(ew_op *op, const char *cwd, const ewi_report *report)
         ewi_fail_lookup(op, program, report->path, error);
         break;
     case EWI_STAGE_MOUNTS:
-        ew_op_set_error(op, ewi_shortage_code(error, EW_SANDBOX_UNAVAILABLE), error,
-                        "sandbox: cannot set up the mounts for %s%s%s", program,
-                        report->path[0] ? ", at " : "", report->path);
+        fail_mounts(op, program, report->path, error);
         break;
     case EWI_STAGE_SANDBOX:
         ew_op_set_error(op, EW_SANDBOX_UNAVAILABLE, error, "cannot apply the sandbox to %s",

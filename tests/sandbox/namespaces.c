@@ -39,6 +39,19 @@ static void node_and_python_find_a_usable_loopback(void **state)
     assert_string_equal(ewt_confined_sh(t, world, NULL, python), "[1, 2]\n");
 }
 
+static void patterns_that_match_too_much_are_refused_until_their_directory_is_hidden(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = ewt_open_confined(t, NULL);
+    ewt_sh(t, "%s", "mkdir work/keys && cd work/keys && seq -f %g.pem 4097 | xargs touch");
+    ew_policy policy = {.size = sizeof policy, .hide = EWT_LIST("*.pem")};
+    const ew_spawn_args *args = EW_ARGS(ew_spawn_args, .argv = EWT_LIST("true"), .policy = &policy);
+    ewt_assert_contains(ew_op_message(ewt_fails(t, ew_spawn(world, args, NULL), EW_LIMIT)),
+                        "over 4096 paths");
+    policy.hide = EWT_LIST("*.pem", "keys");
+    assert_string_equal(ewt_confined_sh(t, world, &policy, "ls keys; true"), "");
+}
+
 static void stop_sshd(void *server)
 {
     sshd_stop(server);
@@ -150,6 +163,7 @@ static void a_system_that_refuses_namespaces_late_starts_nothing_and_says_why(vo
 }
 
 EWT_MAIN(EWT_TEST(meson_builds_and_tests_and_gdb_stops_at_a_breakpoint),
+         EWT_TEST(patterns_that_match_too_much_are_refused_until_their_directory_is_hidden),
          EWT_TEST(node_and_python_find_a_usable_loopback), EWT_TEST(ssh_reaches_a_server),
          EWT_TEST(a_shell_keeps_its_state_and_is_seen_to_wait_for_input),
          EWT_TEST(the_keeper_and_a_further_namespace_are_no_way_to_a_hidden_file),
