@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -75,13 +76,17 @@ static int read_stat(ewi_tree_member *member)
     return parse_stat(line, member);
 }
 
-/* The directory comes first and the facts through it, so both are of the same process. */
-static int open_member(pid_t pid, ewi_tree_member *member)
+static int open_directory(pid_t pid)
 {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d", pid);
-    *member = (ewi_tree_member){.pid = pid};
-    member->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* The directory comes first and the facts through it, so both are of the same process. */
+static int open_member(pid_t pid, ewi_tree_member *member)
+{
+    *member = (ewi_tree_member){.pid = pid, .directory = open_directory(pid)};
     if (member->directory < 0)
         return errno;
     int error = read_stat(member);
@@ -217,11 +222,15 @@ static int queue_children(walk *self, const ewi_tree_member *member)
 
 static int queue_top(walk *self, pid_t top)
 {
-    ewi_tree_member member;
-    int error = open_member(top, &member);
-    if (error)
-        return error;
-    error = queue_children(self, &member);
+    ewi_tree_member member = {.pid = top, .directory = open_directory(top)};
+    if (member.directory < 0)
+        return errno;
+    /* Of the top only the threads count, and for one the links of `task` tell that more cheaply. */
+    struct stat tasks;
+    member.threads = fstatat(member.directory, "task", &tasks, 0) == 0 && tasks.st_nlink == 3;
+    int error = member.threads ? 0 : read_stat(&member);
+    if (!error)
+        error = queue_children(self, &member);
     close(member.directory);
     if (error != ENOENT)
         return error;

@@ -248,10 +248,11 @@ static bool sleeps(probe *look)
     return name_end && strncmp(name_end, ") S", 3) == 0;
 }
 
-static unsigned sleeper_evidence(probe *look)
+static unsigned sleeper_evidence(probe *look, const ewi_tree_member *member)
 {
     char text[256];
-    int error = ewi_proc_peek(look->thread, "syscall", text, sizeof text);
+    int error = member ? ewi_proc_peek_in(member->directory, "syscall", text, sizeof text)
+                       : ewi_proc_peek(look->thread, "syscall", text, sizeof text);
     if (error == EACCES || error == EPERM)
         return sleeps(look) ? EWI_SEEN_OPAQUE : 0; /* a thread that has just exited refuses too */
     if (error == ENOENT && !ewi_terminal_has_evidence())
@@ -267,11 +268,13 @@ static unsigned sleeper_evidence(probe *look)
     return polls_terminal(look, &blocked) ? EWI_SEEN_POLL : 0;
 }
 
-/* With `asleep`, that has only just been read. */
-static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread, bool asleep)
+/* `member` is NULL, or the process whose only thread this is, with its state just read. */
+static unsigned thread_evidence(const ewi_pty *pty, ewi_thread thread,
+                                const ewi_tree_member *member)
 {
     probe look = {.pty = pty, .thread = thread, .budget = DESCRIPTOR_BUDGET};
-    unsigned seen = asleep || sleeps(&look) ? sleeper_evidence(&look) : 0;
+    bool asleep = member ? member->state == 'S' : sleeps(&look);
+    unsigned seen = asleep ? sleeper_evidence(&look, member) : 0;
     return seen | look.trouble;
 }
 
@@ -283,7 +286,7 @@ static unsigned process_evidence(const ewi_pty *pty, pid_t pid)
     if ((error == ENOENT || error == EPERM) && kill(pid, 0) != 0 && errno == EPERM)
         seen = EWI_SEEN_OPAQUE; /* /proc is mounted with hidepid */
     for (size_t i = 0; i < ewi_pids_count(&tids) && !(seen & EWI_SEEN_READ); i++)
-        seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)}, false);
+        seen |= thread_evidence(pty, (ewi_thread){pid, ewi_pids_at(&tids, i)}, NULL);
     ewi_pids_free(&tids);
     return seen;
 }
@@ -293,6 +296,7 @@ typedef struct gathering {
     pid_t group;
     unsigned seen;
     pid_t waiter;
+    bool met_leader;
 } gathering;
 
 static void add_evidence(gathering *self, pid_t pid, unsigned seen)
@@ -302,27 +306,27 @@ static void add_evidence(gathering *self, pid_t pid, unsigned seen)
         self->waiter = pid;
 }
 
-/* Of a process with one thread, the walk has read the state already. */
 static ewi_tree_step look_at_member(const ewi_tree_member *member, void *user)
 {
     gathering *self = user;
     pid_t pid = member->pid;
-    if (member->group != self->group || pid == self->group || self->seen & EWI_SEEN_READ)
-        return EWI_TREE_DESCEND;
-    if (member->threads != 1)
-        add_evidence(self, pid, process_evidence(self->pty, pid));
-    else if (member->state == 'S')
-        add_evidence(self, pid, thread_evidence(self->pty, (ewi_thread){pid, pid}, true));
+    if (member->group == self->group && !(self->seen & EWI_SEEN_READ)) {
+        self->met_leader |= pid == self->group;
+        add_evidence(self, pid,
+                     member->threads == 1
+                         ? thread_evidence(self->pty, (ewi_thread){pid, pid}, member)
+                         : process_evidence(self->pty, pid));
+    }
     return self->seen & EWI_SEEN_READ ? EWI_TREE_STOP : EWI_TREE_DESCEND;
 }
 
 unsigned ewi_evidence_gather(const ewi_pty *pty, pid_t keeper, pid_t group, pid_t *waiter)
 {
     gathering self = {.pty = pty, .group = group};
-    /* The reader is as a rule the leader, and then the range need not be walked. */
-    if (getpgid(group) == group)
+    int error = ewi_proc_walk(keeper, look_at_member, NULL, &self);
+    /* The leader can be looked at even where /proc hides it from the walk. */
+    if (!self.met_leader && !(self.seen & EWI_SEEN_READ) && getpgid(group) == group)
         add_evidence(&self, group, process_evidence(pty, group));
-    int error = self.seen & EWI_SEEN_READ ? 0 : ewi_proc_walk(keeper, look_at_member, NULL, &self);
     if (waiter)
         *waiter = self.waiter;
     return error ? self.seen | EWI_SEEN_UNSURE | trouble_of(error) : self.seen;

@@ -34,6 +34,9 @@ void ewi_proc_path(char path[EWI_PROC_PATH_MAX], ewi_thread thread, const char *
 /* The start of a file, as a string. */
 int ewi_proc_peek(ewi_thread thread, const char *entry, char *text, size_t capacity);
 
+/* The same, from the directory of a process that has one thread. */
+int ewi_proc_peek_in(int directory, const char *entry, char *text, size_t capacity);
+
 /* All of a file. */
 int ewi_proc_read(ewi_thread thread, const char *entry, ewi_buffer *text);
 

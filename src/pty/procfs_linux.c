@@ -48,10 +48,10 @@ static int open_entry(ewi_thread thread, const char *entry)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-int ewi_proc_peek(ewi_thread thread, const char *entry, char *text, size_t capacity)
+int ewi_proc_peek_in(int directory, const char *entry, char *text, size_t capacity)
 {
     text[0] = '\0';
-    int fd = open_entry(thread, entry);
+    int fd = openat(directory, entry, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
     ssize_t length = read(fd, text, capacity - 1);
@@ -59,6 +59,13 @@ int ewi_proc_peek(ewi_thread thread, const char *entry, char *text, size_t capac
     close(fd);
     text[length < 0 ? 0 : length] = '\0';
     return error;
+}
+
+int ewi_proc_peek(ewi_thread thread, const char *entry, char *text, size_t capacity)
+{
+    char path[EWI_PROC_PATH_MAX];
+    ewi_proc_path(path, thread, entry);
+    return ewi_proc_peek_in(AT_FDCWD, path, text, capacity);
 }
 
 int ewi_proc_read(ewi_thread thread, const char *entry, ewi_buffer *text)
