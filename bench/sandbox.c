@@ -174,9 +174,10 @@ void bench_sandbox(void)
     compare("spawn with paths and loopback", "bubblewrap", theirs, &spawns, 1.0 / 3);
 
     const char *const *build = LIST("sh", "-c", "cd \"$0\" && cc -O2 -c *.c", work);
-    compare("build with paths and loopback", "outside", theirs,
-            &(job){.world = spawns.world, .argv = build, .rival = build, .count = bench_scale()},
-            1.03);
+    job builds = {.world = spawns.world, .argv = build, .rival = build, .count = bench_scale()};
+    /* Two builds differ by more than the target allows, so the medians need many. */
+    bench_measure(&(bench_row){"build with paths and loopback", "outside", "s", ours, theirs,
+                               &builds, .at_most = 1.03, .runs = 41});
     close_world(spawns.world);
     measure_proxy(work);
 }
