@@ -192,6 +192,9 @@ bool cli_may_upload(const cli_context *cli);
  * not be opened: that has been reported, so return cli->status. */
 ew_world *cli_world(cli_context *cli);
 
+/* Waits until the world's link is lost for good, or Ctrl-C, and reports that. */
+int cli_await_loss(cli_context *cli);
+
 /* Shuts the world down, if there is one, and returns `status`, or a failure if that failed. */
 int cli_close_world(cli_context *cli, int status);
 

@@ -131,6 +131,22 @@ ew_world *cli_world(cli_context *cli)
     return cli->world;
 }
 
+int cli_await_loss(cli_context *cli)
+{
+    int status = CLI_OK;
+    for (uint64_t seen = 0; status == CLI_OK;) {
+        const ew_link_args *args = EW_ARGS(ew_link_args, .wait = 1, .after = seen);
+        ew_op *op = ew_remote_link(cli->world, args, cli->cancel);
+        status = cli_wait(cli, op);
+        seen = status == CLI_OK ? ew_op_link(op)->changes : 0;
+        if (status == CLI_OK && ew_op_link(op)->state == EW_LINK_LOST)
+            status =
+                cli_fail(cli, EW_DISCONNECTED, "the world is gone: %s", ew_op_link(op)->reason);
+        ew_op_release(op);
+    }
+    return status;
+}
+
 int cli_close_world(cli_context *cli, int status)
 {
     if (cli->world) {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Tells of failed clients on a thread of its own, while the main one runs the program. */
+/* Tells of failed clients on a thread of its own, while the main one waits for the end. */
 typedef struct reporter {
     cli_context *cli;
     ew_forward *forward;
@@ -63,22 +63,6 @@ static void *report_failures(void *user)
     return NULL;
 }
 
-static int follow(cli_context *cli, ew_forward *forward)
-{
-    int status = CLI_OK;
-    while (status == CLI_OK) {
-        ew_op *op = ew_forward_next(forward, cli->cancel);
-        status = cli_wait(cli, op);
-        const ew_forward_failure *failure = status == CLI_OK ? ew_op_forward_failure(op) : NULL;
-        if (failure && (failure->code == EW_DISCONNECTED || failure->code == EW_OUTCOME_UNKNOWN))
-            status = cli_fail(cli, (ew_code)failure->code, "%s", failure->message);
-        else if (failure)
-            warn_of(cli, failure);
-        ew_op_release(op);
-    }
-    return status;
-}
-
 /* A server that answers and exits leaves replies on their way. */
 static int run_and_drain(cli_context *cli, ew_forward *forward)
 {
@@ -90,17 +74,18 @@ static int run_and_drain(cli_context *cli, ew_forward *forward)
     return status;
 }
 
-static int run_meanwhile(cli_context *cli, ew_forward *forward)
+static int carry_on(cli_context *cli, ew_forward *forward)
 {
     reporter self = {cli, forward, ew_cancel_new(NULL, 0)};
     pthread_t thread;
     int error = self.stop ? cli_start_thread(&thread, report_failures, &self) : ENOMEM;
-    int status =
-        error ? cli_fail_errno(cli, error, "cannot start a thread") : run_and_drain(cli, forward);
-    if (!error) {
-        ew_cancel_request(self.stop);
-        cli_join(thread);
+    if (error) {
+        ew_cancel_release(self.stop);
+        return cli_fail_errno(cli, error, "cannot start a thread");
     }
+    int status = cli->operand_count > 1 ? run_and_drain(cli, forward) : cli_await_loss(cli);
+    ew_cancel_request(self.stop);
+    cli_join(thread);
     ew_cancel_release(self.stop);
     return status;
 }
@@ -124,7 +109,7 @@ static int forward_main(cli_context *cli)
         status = announce(cli, &args, op);
     ew_op_release(op);
     if (status == CLI_OK)
-        status = cli->operand_count > 1 ? run_meanwhile(cli, forward) : follow(cli, forward);
+        status = carry_on(cli, forward);
     ew_forward_close(forward);
     return status;
 }
@@ -137,8 +122,9 @@ const cli_command cli_forward_command = {
             "one. PORT is on the world's loopback, or is the path of a Unix socket if it has a\n"
             "slash. A client that the world refuses is reset, and that is said on stderr.\n"
             "\n"
-            "It goes on until Ctrl-C. With a PROGRAM, it runs that in the same world, and ends\n"
-            "with it and its exit status. With --json, the program's output goes to stderr.\n",
+            "It goes on until Ctrl-C, or until a remote world's link is lost. With a PROGRAM, it\n"
+            "runs that in the same world, and ends with it and its exit status. With --json, the\n"
+            "program's output goes to stderr.\n",
     .examples = "execworld --ssh build-box forward 8080:3000\n"
                 "execworld --network loopback forward 3000:3000 -- npm run dev\n"
                 "execworld --ssh build-box forward 0:/run/app.sock\n",

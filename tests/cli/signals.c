@@ -63,7 +63,16 @@ static void a_server_that_is_killed_is_125_and_one_line(void **state)
                  125, "execworld: ");
 }
 
-EWT_GROUP(signals, EWT_TEST(a_background_job_is_not_stopped_and_reads_once_in_front),
+static void a_forward_ends_as_soon_as_its_link_is_lost(void **state)
+{
+    expect_error(*state,
+                 "mkfifo up; { read -r port <up; kill -9 $(cat server); } &"
+                 " ew --via 'echo $$ > server; exec \"$EXECWORLD\" serve' forward 0:./s >up",
+                 1, "the world is gone");
+}
+
+EWT_GROUP(signals, EWT_TEST(a_forward_ends_as_soon_as_its_link_is_lost),
+          EWT_TEST(a_background_job_is_not_stopped_and_reads_once_in_front),
           EWT_TEST(an_ignored_hangup_stays_ignored),
           EWT_TEST(a_later_signal_does_not_wait_for_the_cleanup),
           EWT_TEST(a_typed_ctrl_c_cleans_up_a_remote_world_too),
