@@ -78,6 +78,7 @@ void bench_shell(void);
 void bench_sampling(void);
 void bench_remote(void);
 void bench_worlds(void);
+void bench_ports(void);
 void bench_rpc(void);
 
 #endif

@@ -24,6 +24,7 @@ static const struct {
     {"terminals", bench_terminals},
     {"remote", bench_remote},
     {"worlds", bench_worlds},
+    {"ports", bench_ports},
     {"shell", bench_shell},
     {"rpc", bench_rpc},
     {"sampling", bench_sampling},

@@ -17,7 +17,7 @@ enum {
     PORT_ATTEMPTS = 5
 };
 
-/* Keys and both configs, for the port in $2. */
+/* Keys and both configs, for the port in $2. Clients may be forwarded to that, and to $3. */
 static const char set_up_script[] =
     "cd \"$1\" && rm -f host* user* &&\n"
     "ssh-keygen -q -t ed25519 -N '' -f host && ssh-keygen -q -t ed25519 -N '' -f user &&\n"
@@ -31,7 +31,7 @@ static const char set_up_script[] =
     "AllowAgentForwarding no\n"
     "AllowStreamLocalForwarding no\n"
     "AllowTcpForwarding local\n"
-    "PermitOpen 127.0.0.1:$2\n"
+    "PermitOpen 127.0.0.1:$2 127.0.0.1:$3\n"
     "PermitUserRC no\n"
     "PidFile none\n"
     "StrictModes no\n"
@@ -113,13 +113,16 @@ static unsigned pick_port(void)
     return ntohs(address.sin_port);
 }
 
-static bool try_port(sshd *self, unsigned port)
+static bool try_port(sshd *self, unsigned port, unsigned permitted)
 {
     char number[16];
+    char other[16];
     char config[sizeof self->config];
     snprintf(number, sizeof number, "%u", port);
+    snprintf(other, sizeof other, "%u", permitted ? permitted : port);
     snprintf(config, sizeof config, "%s/sshd_config", self->directory);
-    const char *const set_up[] = {"sh", "-c", set_up_script, "sh", self->directory, number, NULL};
+    const char *const set_up[] = {"sh",   "-c",  set_up_script, "sh", self->directory,
+                                  number, other, NULL};
     int status = -1;
     pid_t pid = start(set_up, -1, -1);
     if (pid < 0 || waitpid(pid, &status, 0) != pid || status != 0)
@@ -130,6 +133,11 @@ static bool try_port(sshd *self, unsigned port)
 }
 
 bool sshd_start(sshd *self)
+{
+    return sshd_start_permitting(self, 0);
+}
+
+bool sshd_start_permitting(sshd *self, unsigned port)
 {
     *self = (sshd){.log = -1, .master_input = -1, .master_output = -1};
     const char *temp = getenv("TMPDIR");
@@ -144,7 +152,7 @@ bool sshd_start(sshd *self)
     if (geteuid() == 0)
         (void)mkdir("/run/sshd", 0755);
     for (int attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
-        if (try_port(self, pick_port()))
+        if (try_port(self, pick_port(), port))
             return true;
     }
     return false;

@@ -22,6 +22,7 @@ typedef struct sshd {
 
 /* Each says on stderr why it fails. Call sshd_stop in any case. */
 bool sshd_start(sshd *self);
+bool sshd_start_permitting(sshd *self, unsigned port); /* that loopback port for ssh -L, too */
 bool sshd_share(sshd *self);
 void sshd_stop(sshd *self);
 
