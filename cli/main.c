@@ -18,9 +18,18 @@ static int run_command(cli_context *cli, char **arguments)
     return status != CLI_OK && cli_interrupted() ? CLI_SIGNALLED + cli_interrupted() : status;
 }
 
+/* glibc gives free memory back once there is twice as much as the largest mapped block that it has
+ * seen freed. A stream's writes in flight would be faulted in anew again and again. */
+static void keep_freed_memory(void)
+{
+    void *volatile block = malloc(4 << 20);
+    free(block);
+}
+
 int main(int argc, char **argv)
 {
     cli_context cli = {.policy.size = sizeof(ew_policy)};
+    keep_freed_memory();
     if (!cli_plug_stdio())
         return cli_fail_errno(&cli, errno, "/dev/null");
     cli.cancel = ew_cancel_new(NULL, 0);

@@ -36,7 +36,7 @@ typedef struct ew_remote_args {
     uint64_t connect_ms; /* until the server answers or an upload advances; default 30,000 */
     uint64_t lease_ms;   /* silence after which either end gives up; default 30,000, least 100 */
     uint64_t max_message_bytes; /* one op's arguments or result; default 128 MiB, least 64 KiB */
-    uint64_t window_bytes;      /* read ahead on each stream; default 1 MiB, least 64 KiB */
+    uint64_t window_bytes;      /* read ahead on each stream; default 4 MiB, least 64 KiB */
 
     /* Where the far side's PATH has no execworld, upload one and keep it there for the next time. A
      * `carrier` must then lead to a POSIX sh. With `remote_command`, nothing is uploaded. A slow

@@ -29,6 +29,7 @@ typedef struct ew_info {
     /* That of a call without one, or NULL if that is the ceiling. It lists only the hidden and
      * protected paths that the ceiling does not. */
     const ew_policy *default_policy;
+    uint64_t max_message_bytes; /* of one call's arguments or result; 0 if there is no limit */
 } ew_info;
 
 EW_API ew_world *ew_op_take_world(ew_op *op);

@@ -62,7 +62,9 @@ const ew_type ewi_info_type = EW_TYPE(
     EWI_STRUCT(ew_info, policy, &ewi_policy_type, "The ceiling, with its defaults filled in.",
                .present = 1),
     EWI_STRUCT(ew_info, default_policy, &ewi_policy_type,
-               "That of a call without one, if it is not the ceiling.", .since = 2));
+               "That of a call without one, if it is not the ceiling.", .since = 2),
+    EWI_NUMBER(ew_info, max_message_bytes,
+               "The largest arguments or result of one call, or 0 for any.", .since = 2));
 
 const ew_info *ew_world_info(const ew_world *world)
 {

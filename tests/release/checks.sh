@@ -41,6 +41,13 @@ check_meanwhile() {
     (trap - INT QUIT && check "$@") &
 }
 
+has_no_ports() {
+    local answer
+    answer=$("$new/cli/execworld" --json --via "'$old/cli/execworld' serve" forward 0:./socket -- true)
+    echo "$answer"
+    [[ $answer == *'"code":"unsupported"'* ]]
+}
+
 release_checks() {
     local old=$1/old new=$1/new
     mkdir -p "$1" || return
@@ -59,6 +66,7 @@ release_checks() {
     check_meanwhile "today's client passes it against the released server" \
         released_suite "$new" "$old" remote attached
     check "asking the released server for a resume is unsupported" resume_is_unsupported
+    check "the released server answers a forward with unsupported" has_no_ports
     check "the released wire tests pass against today's server" \
         env EWT_EXECWORLD="$new/cli/execworld" node "$old-source/tests/remote/wire.test.js"
     wait

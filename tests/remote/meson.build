@@ -7,7 +7,7 @@ endif
 
 remote_tests = executable('test-remote',
   'ceiling.c', 'closure.c', 'coordinates.c', 'gaps.c', 'limits.c', 'loss.c', 'main.c', 'parsing.c',
-  'progress.c', 'publication.c', 'relay.c', 'retention.c', 'rig.c', 'ssh.c', 'sshd.c', 'start.c',
+  'ports.c', 'progress.c', 'publication.c', 'relay.c', 'retention.c', 'rig.c', 'ssh.c', 'sshd.c', 'start.c',
   'untrusted.c', 'bare.c', 'far_systems.c', 'upload.c', 'resume.c', 'resume_limits.c', 'unsteady.c',
   c_args: ['-DSOURCE_DIR="@0@"'.format(meson.current_source_dir()),
            '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int())],
@@ -15,7 +15,8 @@ remote_tests = executable('test-remote',
 
 foreach kind : ['attached', 'threaded']
   foreach group : ['start', 'coordinates', 'ceiling', 'progress', 'closure', 'publication', 'loss',
-                   'untrusted', 'limits', 'gaps', 'parsing', 'upload', 'resuming', 'resume_limits']
+                   'untrusted', 'limits', 'gaps', 'parsing', 'ports', 'upload',
+                   'resuming', 'resume_limits']
     test('-'.join(['remote', group, kind]), remote_tests, args: [kind, group],
       env: remote_environment, depends: execworld_cli,
       suite: kind == 'threaded' ? ['remote', 'threaded'] : ['remote'], timeout: 300)

@@ -785,6 +785,8 @@ export interface Info {
   policy: Policy
   /** That of a call without one, if it is not the ceiling. */
   defaultPolicy: Policy | null
+  /** The largest arguments or result of one call, or 0 for any. */
+  maxMessageBytes: number
 }
 
 export interface MethodList {
@@ -1824,7 +1826,7 @@ export interface RemoteOpenOptions extends CallOptions {
   leaseMs?: number | undefined
   /** The largest arguments or result of one call. By default 134,217,728. */
   maxMessageBytes?: number | undefined
-  /** How far each stream reads ahead. By default 1,048,576. */
+  /** How far each stream reads ahead. By default 4,194,304. */
   windowBytes?: number | undefined
   /** Upload a server if the far side has none. A carrier then leads to a POSIX sh. */
   upload?: boolean | undefined
@@ -2492,7 +2494,7 @@ export const structs: Record<string, Record<string, string> | undefined> = {
   "link": {"state": "plain", "changes": "plain", "resume_ms": "plain", "reason": "text"},
   "held": {"point": "plain", "id": "plain", "name": "text"},
   "held_list": {"held": "held"},
-  "info": {"label": "text", "os": "text", "arch": "text", "cwd": "text", "home": "text", "temp": "text", "sandbox_temp": "text", "shell": "text", "capabilities": "text", "dropped_env": "text", "policy": "policy", "default_policy": "policy"},
+  "info": {"label": "text", "os": "text", "arch": "text", "cwd": "text", "home": "text", "temp": "text", "sandbox_temp": "text", "shell": "text", "capabilities": "text", "dropped_env": "text", "policy": "policy", "default_policy": "policy", "max_message_bytes": "plain"},
   "method_list": {"methods": "text"},
 }
 

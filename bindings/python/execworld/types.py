@@ -820,6 +820,8 @@ class Info(Record):
     """The ceiling, with its defaults filled in."""
     default_policy: Policy | None
     """That of a call without one, if it is not the ceiling."""
+    max_message_bytes: int
+    """The largest arguments or result of one call, or 0 for any."""
 
 
 class MethodList(Record):
@@ -885,7 +887,7 @@ _STRUCTS: dict[str, dict[str, str]] = {
     'link': {'state': 'plain', 'changes': 'plain', 'resume_ms': 'plain', 'reason': 'text'},
     'held': {'point': 'plain', 'id': 'plain', 'name': 'text'},
     'held_list': {'held': 'held'},
-    'info': {'label': 'text', 'os': 'text', 'arch': 'text', 'cwd': 'text', 'home': 'text', 'temp': 'text', 'sandbox_temp': 'text', 'shell': 'text', 'capabilities': 'text', 'dropped_env': 'text', 'policy': 'policy', 'default_policy': 'policy'},
+    'info': {'label': 'text', 'os': 'text', 'arch': 'text', 'cwd': 'text', 'home': 'text', 'temp': 'text', 'sandbox_temp': 'text', 'shell': 'text', 'capabilities': 'text', 'dropped_env': 'text', 'policy': 'policy', 'default_policy': 'policy', 'max_message_bytes': 'plain'},
     'method_list': {'methods': 'text'},
 }
 

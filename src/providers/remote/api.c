@@ -28,7 +28,7 @@ static const ew_type args_type = EW_TYPE(
     EWI_NUMBER(ew_remote_args, max_message_bytes, "The largest arguments or result of one call.",
                .default_value = 128 << 20),
     EWI_NUMBER(ew_remote_args, window_bytes, "How far each stream reads ahead.",
-               .default_value = 1 << 20),
+               .default_value = 4 << 20),
     EWI_FLAG(ew_remote_args, upload,
              "Upload a server if the far side has none. A carrier then leads to a POSIX sh.",
              .since = 2),

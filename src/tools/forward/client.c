@@ -110,7 +110,7 @@ static void take_request(void *user)
     if (!place || self->request_over)
         return;
     char *data = self->forward->passing;
-    ssize_t count = ewi_port_read(self->socket, data, EWI_FORWARD_WRITE_BYTES);
+    ssize_t count = ewi_port_read(self->socket, data, self->forward->write_bytes);
     if (count < 0 && count != -EAGAIN) {
         reset(self);
         return;

@@ -16,6 +16,8 @@ enum {
 };
 
 enum {
+    WRITE_BYTES = 256 * 1024, /* a client's writes in flight then match ssh's own window */
+    HEAD_BYTES = 1024,        /* of a message, beside its content */
     QUIET_MS = 2000
 };
 
@@ -42,11 +44,20 @@ static void close_forward(void *self)
 
 static const ew_handle_vtable vtable = {.size = sizeof vtable, .close = close_forward};
 
+static size_t largest_write(const ew_world *world)
+{
+    uint64_t limit = ew_world_info(world)->max_message_bytes;
+    return limit > HEAD_BYTES && limit < WRITE_BYTES + HEAD_BYTES ? limit - HEAD_BYTES
+                                                                  : WRITE_BYTES;
+}
+
 void ewi_forward_publish(ew_op *op, ew_world *world, ew_op *check, int listener)
 {
-    ewi_forward *forward = malloc(sizeof *forward + EWI_FORWARD_WRITE_BYTES);
+    size_t write_bytes = largest_write(world);
+    ewi_forward *forward = malloc(sizeof *forward + write_bytes);
     if (forward)
         *forward = (ewi_forward){.world = world,
+                                 .write_bytes = write_bytes,
                                  .listener = {.has_room = has_room, .accepted = on_accepted}};
     if (!forward || !ewi_listener_open(&forward->listener, ew_op_runtime(op), listener)) {
         ew_op_set_error(op, EW_OK, forward ? errno : ENOMEM, "cannot listen");

@@ -8,11 +8,6 @@
 
 #include <execworld/port.h>
 
-enum {
-    EWI_FORWARD_WRITE_BYTES =
-        63 * 1024 /* fits the least message limit that a remote world can have */
-};
-
 typedef struct ewi_forward {
     ew_world *world;
     ew_op *check; /* whose arguments say where the forward leads */
@@ -29,7 +24,8 @@ typedef struct ewi_forward {
     uint64_t failure_count;
     ew_op *failure; /* the latest, retained; NULL if memory ran out */
 
-    char passing[]; /* EWI_FORWARD_WRITE_BYTES, between a client's socket and a write's own copy */
+    size_t write_bytes;
+    char passing[]; /* that many, between a client's socket and a write's own copy */
 } ewi_forward;
 
 /* ---- open.c ---- */

@@ -41,10 +41,11 @@ static const ewi_exchange_kind call_kind;
 /* ---- Sending ---- */
 
 /* The server starts an op when its request is whole, and a short one would overtake a long one. So
- * the body of a change to files waits until those that share a path with it have gone. */
+ * the body of a change to files waits until those that share a path with it have gone. So does a
+ * write to any stream: were they sent side by side, none would be whole until all were. */
 static bool join_changes(call *self, const ewi_proxy *proxy)
 {
-    bool streamed = proxy && proxy->file && ewi_op_method(self->op)->writes;
+    bool streamed = proxy && ewi_op_method(self->op)->writes;
     return (!streamed || ewi_turn_join(&self->turn, proxy->id)) &&
            ewi_turn_join_changed_paths(&self->turn);
 }

@@ -17,7 +17,8 @@ enum {
     DEFAULT_MAX_OPS = 4096,
     MOST_MAX_OPS = 8192,
     DEFAULT_CONNECT_MS = 30000,
-    DEFAULT_WINDOW = 1 << 20,
+    /* Credit goes back by halves, so this keeps ssh's own window of 2 MiB full. */
+    DEFAULT_WINDOW = 4 << 20,
     LEAST_WINDOW = 64 << 10
 };
 
@@ -86,6 +87,10 @@ static bool publish(ewi_client *client, ew_op *op, const ewi_welcome *welcome)
     if (!ewi_client_note_methods(client, op, welcome->methods) ||
         !ewi_resume_agree(client, welcome))
         return false;
+    /* The server's world may be remote too, with a lower limit. */
+    if (info.max_message_bytes < EWI_WIRE_LEAST_MESSAGE ||
+        info.max_message_bytes > client->limits.max_message_bytes)
+        info.max_message_bytes = client->limits.max_message_bytes;
     info.label = ((const ew_remote_args *)ew_op_args(op))->host ? "ssh" : "remote";
     return ew_op_publish_world(op, &ewi_remote_provider, client, &info) == EW_OK;
 }
