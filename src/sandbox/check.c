@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 /* These run in the host, where /proc shows the host's environment, memory and open files. They are
@@ -59,6 +60,13 @@ bool ewi_rules_hide_in(const ewi_rules *rules, const char *directory, const char
         return false;
     snprintf(path, sizeof path, "%s/%s", directory[1] ? directory : "", name);
     return ewi_rules_hide(rules, path);
+}
+
+bool ewi_rules_conceal(const void *rules, const char *path, bool through_link)
+{
+    char real[PATH_MAX];
+    return ewi_rules_hide(rules, path) || (through_link && ((const ewi_rules *)rules)->guarded &&
+                                           (!realpath(path, real) || ewi_rules_hide(rules, real)));
 }
 
 bool ewi_rules_protect(const ewi_rules *rules, const char *path)

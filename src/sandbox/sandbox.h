@@ -52,6 +52,9 @@ bool ewi_rules_hide(const ewi_rules *rules, const char *path);
 /* The same for a relative `name` in a canonical directory. */
 bool ewi_rules_hide_in(const ewi_rules *rules, const char *directory, const char *name);
 
+/* The same as a walk's filter. With `through_link`, the path need not be canonical. */
+bool ewi_rules_conceal(const void *rules, const char *path, bool through_link);
+
 typedef enum ewi_access {
     EWI_ACCESS_READ,
     EWI_ACCESS_CHANGE, /* its content or mode, or making it as a file or a directory */

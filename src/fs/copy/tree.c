@@ -228,12 +228,6 @@ static ew_code take_step(copier *c, ewi_walk *walk, const ewi_walk_entry *entry)
     return begin_entry(c, from, &status, entry->name);
 }
 
-static bool conceals(const void *rules, const char *path, bool through_link)
-{
-    (void)through_link;
-    return ewi_rules_hide(rules, path);
-}
-
 static ew_code copy_contents(copier *c)
 {
     const ewi_tree_copy *copy = c->copy;
@@ -245,7 +239,8 @@ static ew_code copy_contents(copier *c)
     if (top < 0)
         return check(c, errno);
     /* A move holds nothing hidden, or the policy would have refused it. */
-    ewi_filter filter = {.conceals = copy->approve ? NULL : conceals, .policy = copy->rules};
+    ewi_filter filter = {.conceals = copy->approve ? NULL : ewi_rules_conceal,
+                         .policy = copy->rules};
     ewi_walk walk;
     ewi_walk_open(&walk, &(ewi_walk_args){
                              .op = c->op, .dir = top, .path = copy->from_path, .filter = filter});

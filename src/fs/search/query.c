@@ -74,13 +74,6 @@ int ewi_query_errno(const ewi_query *query, const ewi_walk_entry *entry, int err
     return ewi_query_problem(query, entry, ewi_code_from_errno(error), cause, output);
 }
 
-static bool conceals(const void *rules, const char *path, bool through_link)
-{
-    char real[PATH_MAX];
-    return ewi_rules_hide(rules, path) ||
-           (through_link && (!realpath(path, real) || ewi_rules_hide(rules, real)));
-}
-
 static bool deliver(void *query, ewi_walk_output *output)
 {
     return ewi_page_deliver(&((ewi_query *)query)->page, output);
@@ -203,7 +196,7 @@ ewi_page_lists ewi_query_run(ewi_query *query)
                                  .ignore_as = query->no_ignore ? NULL : query->local};
     ew_code code = ewi_page_open(page, query->cursor);
     if (ewi_sandbox_rules(query->local)->guarded) {
-        query->filter.conceals = conceals;
+        query->filter.conceals = ewi_rules_conceal;
         query->filter.policy = ewi_sandbox_rules(query->local);
         /* A link could be turned toward a hidden path between the check and its use. */
         if (query->follow)

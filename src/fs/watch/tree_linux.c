@@ -195,12 +195,6 @@ void ewi_watched_tree_hand_over(ewi_watched_tree *tree, ew_op *op)
 
 /* ---- Opening and closing ---- */
 
-static bool conceals(const void *rules, const char *path, bool through_link)
-{
-    (void)through_link;
-    return ewi_rules_hide(rules, path);
-}
-
 ewi_watched_tree *ewi_watched_tree_open(const ewi_local *local, const ew_watch_args *args,
                                         void (*heard)(void *user), void *user)
 {
@@ -220,7 +214,7 @@ ewi_watched_tree *ewi_watched_tree_open(const ewi_local *local, const ew_watch_a
     tree->local = local;
     tree->filter = (ewi_filter){.skip_git = true,
                                 .ignore_as = args->no_ignore ? NULL : local,
-                                .conceals = conceals,
+                                .conceals = ewi_rules_conceal,
                                 .policy = ewi_sandbox_rules(local)};
     tree->max_queued = args->max_queued ? args->max_queued : DEFAULT_MAX_QUEUED;
     tree->heard = heard;

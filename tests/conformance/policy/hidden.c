@@ -192,6 +192,21 @@ static void a_watch_of_a_tree_tells_nothing_of_what_is_hidden(void **state)
     }
 }
 
+/* Which names are ignored would tell what the file says. */
+static void a_hidden_file_is_not_read_as_ignore_rules(void **state)
+{
+    ewt *t = *state;
+    ew_world *world = open_hiding(t, HIDING("../home/keys"));
+    ewt_put(t, "work/.git/config", "[core]\nexcludesFile = door/key\n");
+    const ew_watch_args *args = EW_ARGS(ew_watch_args, .path = ".", .recursive = 1);
+    ew_watch *watch = ewt_own(t, ew_op_take_watch(ewt_ok(t, ew_fs_watch(world, args, NULL))));
+    ewt_sh(t, "touch work/SECRET");
+    assert_int_equal(ew_op_watch_events(ewt_ok(t, ew_watch_poll(watch, NULL)))->count, 1);
+    const ew_find_args *find = EW_ARGS(ew_find_args, .max_depth = 1);
+    assert_string_equal(ew_op_found(ewt_ok(t, ew_fs_find(world, find, NULL)))->entries[0]->path,
+                        "SECRET");
+}
+
 static void a_confined_world_does_not_show_its_own_process(void **state)
 {
     ewt *t = *state;
@@ -233,5 +248,6 @@ EWT_GROUP(policy_hidden, EWT_TEST(a_hidden_path_is_unreadable_by_every_spelling)
           EWT_TEST(a_file_that_replaces_a_hidden_one_is_hidden_from_the_next_command),
           EWT_TEST(a_listing_and_a_watch_tell_nothing_of_a_hidden_file),
           EWT_TEST(a_watch_of_a_tree_tells_nothing_of_what_is_hidden),
+          EWT_TEST(a_hidden_file_is_not_read_as_ignore_rules),
           EWT_TEST(a_confined_world_does_not_show_its_own_process),
           EWT_TEST(an_entry_that_would_hide_nothing_or_everything_is_refused));
