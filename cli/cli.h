@@ -315,9 +315,6 @@ int cli_complete(cli_context *cli, ew_op *op, const char *const *renames);
  * the output is JSON (write.c). */
 void cli_warn_of_change(cli_context *cli, const ew_op *op);
 
-/* For cli_json_result: leaves out of an ew_change what only an edit fills in (write.c). */
-extern const char *const cli_write_renames[];
-
 /* ---- Programs (run.c) ---- */
 
 /* Reports a failed spawn, and returns 125, 126 or 127. */

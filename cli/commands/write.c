@@ -48,8 +48,9 @@ static int complete_change(cli_context *cli, ew_op *op, const char *const *renam
     return cli_complete(cli, op, renames);
 }
 
-const char *const cli_write_renames[] = {"replacements", "", "ranges",   "", "count", "",
-                                         "diff",         "", "old_data", "", NULL};
+/* For cli_json_result: leaves out of an ew_change what only an edit fills in. */
+static const char *const write_renames[] = {"replacements", "", "ranges",   "", "count", "",
+                                            "diff",         "", "old_data", "", NULL};
 
 /* Each block is read while the one before it is on its way, but for the first, which is kept until
  * the world has taken it. */
@@ -84,7 +85,7 @@ static int write_streamed(cli_context *cli, const ew_write_args *args, input *in
     if (status == CLI_OK)
         status = feed(cli, stream, in);
     if (status == CLI_OK)
-        status = complete_change(cli, ew_stream_end(stream, cli->cancel), cli_write_renames);
+        status = complete_change(cli, ew_stream_end(stream, cli->cancel), write_renames);
     ew_stream_close(stream);
     return status;
 }
@@ -100,7 +101,7 @@ static int store(cli_context *cli, const ew_write_args *args, input *in)
         whole.length = in->length;
         ew_op *op = ew_fs_write(cli->world, &whole, cli->cancel);
         if (ew_op_wait(op) != EW_TOO_LARGE || ew_op_effect(op) != EW_EFFECT_NONE)
-            return complete_change(cli, op, cli_write_renames);
+            return complete_change(cli, op, write_renames);
         ew_op_release(op);
     } else {
         status = write_streamed(cli, args, in);

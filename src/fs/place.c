@@ -17,16 +17,19 @@ int ewi_directory_open(int dir)
     return openat(dir, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
+int ewi_directory_sync(int dir)
+{
+    int fd = ewi_directory_open(dir);
+    int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
+    ewi_fd_close(fd);
+    return error == EACCES || error == EINVAL ? 0 : error;
+}
+
 static int make_parent(const ewi_place *place, const char *name)
 {
     if (mkdirat(place->dir, name, ACCESSPERMS) != 0)
         return errno == EEXIST ? 0 : errno;
-    if (!place->sync_parents)
-        return 0;
-    int fd = ewi_directory_open(place->dir);
-    int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
-    ewi_fd_close(fd);
-    return error == EACCES || error == EINVAL ? 0 : error;
+    return place->sync_parents ? ewi_directory_sync(place->dir) : 0;
 }
 
 /* Moves `dir` down into `name`. */

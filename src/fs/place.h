@@ -67,6 +67,9 @@ ew_code ewi_place_unreadable(const ewi_place *place, ew_op *op, int error);
 /* Opens a directory so that it can be synced. EACCES means that it cannot be. */
 int ewi_directory_open(int dir);
 
+/* Syncs one, if it can be. Returns 0 or an errno. */
+int ewi_directory_sync(int dir);
+
 /* Renames unless `to` exists. Returns 0 or an errno. */
 int ewi_rename_exclusive(int from_dir, const char *from, int to_dir, const char *to);
 

@@ -9,11 +9,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    ENTRIES_MAX = 1024,
-    LINKS_MAX = 40
+    ENTRIES_MAX = 1024
 };
 
 /* docs/sandbox.md lists these. */
@@ -60,39 +58,19 @@ typedef struct builder {
     char rest[PATH_MAX];
 } builder;
 
-/* Replaces the symlink that ends at `end` of `path` by its target. */
-static bool expand_link(builder *self, char *end, size_t target_length)
-{
-    size_t left = strlen(end);
-    char *name = memrchr(self->path, '/', (size_t)(end - self->path));
-    char *start = self->rest[0] == '/' ? self->path : name + 1;
-    if ((size_t)(start - self->path) + target_length + left >= PATH_MAX)
-        return false;
-    memmove(start + target_length, end, left + 1);
-    memcpy(start, self->rest, target_length);
-    return true;
-}
-
-/* Whoever could replace a symlink on the way could give the path another meaning. */
+/* Whoever could replace a symlink on the way could give the path another meaning. A way that cannot
+ * be followed to its end still has its links so far. */
 static bool protect_links(builder *self)
 {
+    ewi_buffer links = {0};
     memcpy(self->path, self->spelt, sizeof self->path);
-    char *end = self->path;
-    for (unsigned links = 0; *end && links < LINKS_MAX;) {
-        char link[PATH_MAX];
-        end += 1 + strcspn(end + 1, "/");
-        snprintf(link, sizeof link, "%.*s", (int)(end - self->path), self->path);
-        ssize_t length = readlink(link, self->rest, sizeof self->rest);
-        if (length <= 0)
-            continue;
-        if (ewi_path_canonical(link, false) == 0 && !ewi_strings_add(&self->protect, link))
-            return false;
-        if (!expand_link(self, end, (size_t)length))
-            break;
-        end = self->path;
-        links++;
-    }
-    return true;
+    bool ok = ewi_path_trace(self->path, &links) != ENOMEM;
+    if (!ok)
+        ew_op_set_error(self->op, EW_NO_MEMORY, 0, "out of memory");
+    for (size_t at = 0; ok && at < links.length; at += strlen(links.data + at) + 1)
+        ok = ewi_strings_add(&self->protect, links.data + at);
+    ewi_buffer_free(&links);
+    return ok;
 }
 
 static bool refuse(builder *self, const char *entry, const char *why)

@@ -73,9 +73,8 @@ bool ewi_git_find(const char *workspace, ew_op *op, ewi_git *git);
 /* Refuses a private network, or one of `hosts`, that is malformed or beyond the ceiling. */
 ew_code ewi_hosts_check(const ewi_rules *ceiling, const char *const *hosts, ew_op *op);
 
-/* The devices that confined programs may write. Both lists end in NULL. */
+/* The devices that confined programs may write. It ends in NULL. */
 extern const char *const ewi_harmless_devices[];
-extern const char *const ewi_pty_devices[];
 
 /* A Landlock ruleset for a launch whose flags are chosen; or a failure, recorded. */
 ew_code ewi_ruleset_build(int abi, ew_op *op, ewi_confinement *confinement);

@@ -27,7 +27,7 @@ enum {
 /* /dev/tty is whichever terminal controls the opener, so it gives a program only its own. */
 const char *const ewi_harmless_devices[] = {"/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
                                             "/dev/urandom", "/dev/tty",  NULL};
-const char *const ewi_pty_devices[] = {"/dev/ptmx", "/dev/pts", NULL};
+static const char *const pty_devices[] = {"/dev/ptmx", "/dev/pts", NULL};
 
 typedef struct ruleset {
     int fd;
@@ -119,7 +119,7 @@ static ew_code add_rules(const ruleset *set)
                             : EW_OK;
     ew_code code = allow_devices(set, ewi_harmless_devices);
     if (code == EW_OK && rules->allow_ptys)
-        code = allow_devices(set, ewi_pty_devices);
+        code = allow_devices(set, pty_devices);
     for (const char *const *root = rules->roots; *root && code == EW_OK; root++)
         code = allow_root(set, *root);
     if (code != EW_OK || !(set->handled & READ_ACCESS))

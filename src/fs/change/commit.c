@@ -100,10 +100,9 @@ static int sync_directory(ewi_tree *t, ewi_node *node)
         return 0;
     node->synced = true;
     int dir = ewi_tree_directory(t, node);
-    int fd = dir < 0 ? -1 : ewi_directory_open(dir);
-    int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
-    ewi_fd_close(fd);
-    return error == EACCES || error == EINVAL ? 0 : error;
+    if (dir < 0)
+        return errno == EACCES ? 0 : errno;
+    return ewi_directory_sync(dir);
 }
 
 static void switch_over(commit *c)

@@ -39,7 +39,8 @@ bool ewi_hunk_next(ewi_hunk_reader *r)
     return true;
 }
 
-bool ewi_hunk_side(const ew_hunk *hunk, char sign, ewi_buffer *out)
+/* Appends the lines that have `sign` or are kept, each with an LF. False when out of memory. */
+static bool append_side(const ew_hunk *hunk, char sign, ewi_buffer *out)
 {
     for (ewi_hunk_reader r = ewi_hunk_read(hunk, false); ewi_hunk_next(&r);) {
         if ((r.sign == sign || r.sign == ' ') &&
@@ -72,9 +73,8 @@ static bool explain(ewi_hunk_search *s, const ewi_hunk_site *site, const char *a
     const ewi_split *lines = s->finder.lines;
     ewi_buffer old = {0};
     ewi_buffer new = {0};
-    bool fits = anchor
-                    ? ewi_buffer_append_text(&old, anchor)
-                    : ewi_hunk_side(site->hunk, '-', &old) && ewi_hunk_side(site->hunk, '+', &new);
+    bool fits = anchor ? ewi_buffer_append_text(&old, anchor)
+                       : append_side(site->hunk, '-', &old) && append_side(site->hunk, '+', &new);
     size_t near = site->hunk->line ? site->hunk->line - 1 : s->floor;
     if (fits)
         ewi_hint(&(ewi_miss){.text = lines->text,

@@ -51,9 +51,6 @@ ew_code ewi_hunk_locate(ewi_hunk_search *search, ewi_hunk_site *site);
 /* Records EW_NO_MATCH with a hint. `anchor` is NULL, or the one that was not found. */
 ew_code ewi_hunk_refuse(ewi_hunk_search *search, const ewi_hunk_site *site, const char *anchor);
 
-/* Appends the lines that have `sign` or are kept, each with an LF. False when out of memory. */
-bool ewi_hunk_side(const ew_hunk *hunk, char sign, ewi_buffer *out);
-
 void ewi_hunk_search_free(ewi_hunk_search *search);
 
 #endif

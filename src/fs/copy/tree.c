@@ -89,14 +89,6 @@ static int copy_or_link(copier *c, ewi_name_at from, const struct stat *status, 
 
 /* ---- Drafts ---- */
 
-static int sync_directory(int dir)
-{
-    int fd = ewi_directory_open(dir);
-    int error = fd < 0 || fsync(fd) != 0 ? errno : 0;
-    ewi_fd_close(fd);
-    return error == EACCES || error == EINVAL ? 0 : error;
-}
-
 static ew_code install(copier *c, const char *name)
 {
     const ewi_tree_copy *copy = c->copy;
@@ -112,7 +104,7 @@ static ew_code install(copier *c, const char *name)
         return check(c, error);
     c->draft[0] = '\0';
     ew_op_set_effect(c->op, EW_EFFECT_PARTIAL);
-    return copy->no_sync ? EW_OK : check(c, sync_directory(dir));
+    return copy->no_sync ? EW_OK : check(c, ewi_directory_sync(dir));
 }
 
 static void discard_drafts(copier *c)

@@ -44,7 +44,9 @@ static bool is_public_ipv4(const uint8_t *bytes)
     return true;
 }
 
-bool ewi_address_is_public(const ewi_address *address)
+/* False for loopback, private, link-local, multicast and unassigned addresses, also when they are
+ * wrapped in IPv6. */
+static bool is_public(const ewi_address *address)
 {
     static const uint8_t nat64[12] = {0, 0x64, 0xff, 0x9b}, teredo[4] = {0x20, 0x01};
     const uint8_t *bytes = address->bytes;
@@ -142,7 +144,7 @@ static bool covers(const ewi_host *rule, const ewi_host *host)
     if (rule->port && rule->port != host->port)
         return false;
     if (strcmp(rule->name, "*") == 0)
-        return !host->literal || ewi_address_is_public(&host->address);
+        return !host->literal || is_public(&host->address);
     if (rule->literal || host->literal)
         return rule->literal && host->literal &&
                memcmp(&rule->address, &host->address, sizeof rule->address) == 0;
@@ -164,6 +166,6 @@ bool ewi_hosts_allow(const char *const *rules, const ewi_host *host)
 
 bool ewi_hosts_allow_address(const char *const *rules, const ewi_address *address, uint16_t port)
 {
-    return ewi_address_is_public(address) ||
+    return is_public(address) ||
            ewi_hosts_allow(rules, &(ewi_host){.port = port, .literal = true, .address = *address});
 }

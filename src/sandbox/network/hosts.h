@@ -40,10 +40,6 @@ bool ewi_hosts_allow(const char *const *rules, const ewi_host *host);
 /* For what an allowed name resolved to: it must be public, or be listed itself. */
 bool ewi_hosts_allow_address(const char *const *rules, const ewi_address *address, uint16_t port);
 
-/* False for loopback, private, link-local, multicast and unassigned addresses, also when they are
- * wrapped in IPv6. */
-bool ewi_address_is_public(const ewi_address *address);
-
 bool ewi_address_is_ipv4(const ewi_address *address);
 ewi_address ewi_address_of_ipv4(const void *four_bytes);
 

@@ -10,7 +10,8 @@ typedef struct counts {
     int64_t left[2];
 } counts;
 
-bool ewi_patch_is_body(ewi_patch_line line)
+/* Whether the line could be part of a hunk. An empty one is taken for context. */
+static bool is_body(ewi_patch_line line)
 {
     return line.text && (!line.length || (line.text[0] && strchr(" +-\\", line.text[0])));
 }
@@ -78,8 +79,8 @@ static bool starts_signature(ewi_patch_line line, const counts *c)
 {
     ewi_patch_line next = ewi_patch_next(line);
     return c->given && !c->left[EWI_OLD] && !c->left[EWI_NEW] && ewi_patch_after(line, "--") &&
-           line.length <= 3 && next.length && !ewi_patch_is_body(next) &&
-           !ewi_patch_after(next, "@@") && !ewi_patch_starts_unified(next);
+           line.length <= 3 && next.length && !is_body(next) && !ewi_patch_after(next, "@@") &&
+           !ewi_patch_starts_unified(next);
 }
 
 static void keep_line(ewi_patch_reader *r)
@@ -112,7 +113,7 @@ static void read_body(ewi_patch_reader *r, bool unified, counts *c, ewi_patch_hu
     const ewi_buffer *pool = &r->patch->pool;
     hunk->body = pool->data + pool->length;
     bool has_old = false;
-    for (; ewi_patch_is_body(r->line); r->line = ewi_patch_next(r->line)) {
+    for (; is_body(r->line); r->line = ewi_patch_next(r->line)) {
         char sign = (char)(r->line.length ? r->line.text[0] : ' ');
         if (unified && sign == '-' &&
             (starts_next_file(r->line, c) || starts_signature(r->line, c)))

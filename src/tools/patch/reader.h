@@ -27,9 +27,6 @@ ewi_patch_line ewi_patch_next(ewi_patch_line line);
 /* What follows `prefix` on the line, or NULL if it does not start so. */
 const char *ewi_patch_after(ewi_patch_line line, const char *prefix);
 
-/* Whether the line could be part of a hunk. An empty one is taken for context. */
-bool ewi_patch_is_body(ewi_patch_line line);
-
 /* Copies text into the pool, with a NUL. */
 char *ewi_patch_keep(ewi_patch_reader *reader, const char *text, size_t length);
 

@@ -98,7 +98,8 @@ size_t ewi_cursor_x(const ewi_transcript *transcript)
     return (transcript->cursor.column - transcript->cursor.row_full) % transcript->columns;
 }
 
-size_t ewi_cursor_row_start(const ewi_transcript *transcript)
+/* The column in which the cursor's row starts: 0, unless its line has wrapped. */
+static size_t start_of_row(const ewi_transcript *transcript)
 {
     return transcript->cursor.column - transcript->cursor.row_full - ewi_cursor_x(transcript);
 }
@@ -106,7 +107,7 @@ size_t ewi_cursor_row_start(const ewi_transcript *transcript)
 void ewi_cursor_set_x(ewi_transcript *transcript, size_t x)
 {
     transcript->cursor.column =
-        ewi_cursor_row_start(transcript) + (x < transcript->columns ? x : transcript->columns - 1);
+        start_of_row(transcript) + (x < transcript->columns ? x : transcript->columns - 1);
     transcript->cursor.row_full = false;
 }
 
@@ -243,7 +244,7 @@ bool ewi_cursor_blank(ewi_transcript *transcript, size_t columns, size_t blanks)
 bool ewi_cursor_erase_row(ewi_transcript *transcript)
 {
     ewi_cursor *cursor = &transcript->cursor;
-    size_t row_start = ewi_cursor_row_start(transcript);
+    size_t row_start = start_of_row(transcript);
     size_t from = seek(transcript, cursor->column).offset;
     size_t to = seek(transcript, row_start + transcript->columns).offset;
     if (from == to)

@@ -6,6 +6,7 @@
 #include "state.h"
 #include "tools/methods.h"
 #include "tools/spawn_args.h"
+#include "util/home.h"
 #include "util/length.h"
 
 #include <string.h>
@@ -71,8 +72,7 @@ static bool set_environment(ew_op *op, const ew_spawn_args *first, const ewi_buf
 static bool set_directory(const ewi_shell *shell, ew_spawn_args *spawn, ewi_buffer *path)
 {
     const char *given = spawn->cwd;
-    if (!shell->cwd.length ||
-        (given && (*given == '/' || !strcmp(given, "~") || !strncmp(given, "~/", 2))))
+    if (!shell->cwd.length || (given && (*given == '/' || ewi_starts_at_home(given))))
         return true;
     bool ok =
         ewi_buffer_printf(path, "%s%s%s", shell->cwd.data, given ? "/" : "", given ? given : "");

@@ -31,9 +31,6 @@ ewi_place ewi_text_seek(const char *text, size_t length, size_t from, size_t col
 /* Works out where the cursor is, if it was only known to be at the end. The rest need that. */
 void ewi_cursor_place(ewi_transcript *transcript);
 
-/* The column in which the cursor's row starts: 0, unless its line has wrapped. */
-size_t ewi_cursor_row_start(const ewi_transcript *transcript);
-
 /* The cursor's place in its row, from 0; and a move to another, which stops at the edge. */
 size_t ewi_cursor_x(const ewi_transcript *transcript);
 void ewi_cursor_set_x(ewi_transcript *transcript, size_t x);
