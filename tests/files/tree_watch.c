@@ -45,6 +45,12 @@ static size_t kernel_watches(ewt *t)
     return count;
 }
 
+/* A worker closes the kernel's instance, and then wakes the loop. */
+static bool has_no_watches(void *t)
+{
+    return kernel_watches(t) == 0;
+}
+
 static void only_directories_that_are_in_the_tree_and_not_ignored_take_watches(void **state)
 {
     ewt *t = *state;
@@ -58,7 +64,7 @@ static void only_directories_that_are_in_the_tree_and_not_ignored_take_watches(v
     poll_events(t, watch);
     assert_int_equal(kernel_watches(t), base);
     ewt_drop(t, watch);
-    assert_int_equal(kernel_watches(t), 0);
+    ewt_until(t, has_no_watches, t);
 }
 
 static void the_kernels_limit_is_an_error_that_loses_nothing(void **state)
