@@ -15,7 +15,6 @@ static void finish(ewi_task *task)
 void ewi_chore_start(ewi_chore *chore, ew_world *world, ewi_chore_fn work, ewi_chore_fn done)
 {
     EWI_ASSERT_ON_LOOP(world->runtime);
-    EWI_ASSERT(world->state != EWI_WORLD_CLOSED);
     *chore = (ewi_chore){.world = world, .work = work, .done = done};
     ewi_task_init(&chore->task, finish);
     world->chores++;

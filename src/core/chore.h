@@ -1,5 +1,6 @@
 /* Blocking work that no op stands for, such as writing a spill file or closing a descriptor. A
- * chore cannot fail or be stopped, and its world does not close before it is over. */
+ * chore cannot fail or be stopped, and its world does not close before it is over. A provider's
+ * close may start one too, which the world's shutdown then waits for. */
 #ifndef EWI_CORE_CHORE_H
 #define EWI_CORE_CHORE_H
 

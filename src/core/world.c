@@ -28,13 +28,8 @@ static void report_shutdown(ew_world *world, ew_op *waiter)
     ew_op_settle(waiter);
 }
 
-/* A task, so that no provider is closed while code of its own is on the stack. */
-static void close_provider(ewi_task *task)
+static void finish_closing(ew_world *world)
 {
-    ew_world *world = EWI_OWNER(task, ew_world, close_task);
-    world->state = EWI_WORLD_CLOSED;
-    if (world->provider.close)
-        world->provider.close(world->self);
     if (world->shutdown->code != EW_OK && ewi_list_empty(&world->shutdown_waiters))
         ew_runtime_log(world->runtime, EW_LOG_WARNING, "closing a world: %s",
                        ew_op_message(world->shutdown));
@@ -42,6 +37,17 @@ static void close_provider(ewi_task *task)
         report_shutdown(world, EWI_OWNER(link, ew_op, queue_link));
     --*census(world);
     ewi_world_release(world);
+}
+
+/* A task, so that no provider is closed while code of its own is on the stack. */
+static void close_provider(ewi_task *task)
+{
+    ew_world *world = EWI_OWNER(task, ew_world, close_task);
+    world->state = EWI_WORLD_CLOSED;
+    if (world->provider.close)
+        world->provider.close(world->self);
+    if (!world->chores)
+        finish_closing(world);
 }
 
 static ew_code check_provider(ew_op *op, const ew_provider *given, ew_provider *provider)
@@ -136,7 +142,10 @@ void ewi_world_handle_closed(ew_world *world)
 void ewi_world_chore_done(ew_world *world)
 {
     world->chores--;
-    close_when_idle(world);
+    if (world->state != EWI_WORLD_CLOSED)
+        close_when_idle(world);
+    else if (!world->chores)
+        finish_closing(world);
 }
 
 /* Handles that an op in flight publishes during the shutdown are caught here too. */
@@ -193,7 +202,7 @@ static void stop_waiting(ew_op *op, void *unused)
 static void await_shutdown(ew_world *world, ew_op *op, ew_cancel *cancel)
 {
     ewi_op_begin(op, NULL, NULL);
-    if (world->state == EWI_WORLD_CLOSED) {
+    if (world->state == EWI_WORLD_CLOSED && !world->chores) {
         report_shutdown(world, op);
         return;
     }

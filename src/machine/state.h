@@ -1,8 +1,8 @@
 /* What the parts of the local provider share. It is the `self` of every method of a local world.
  *
  * The parts (sandbox, fs, subprocess) open in that order. Each sets its own pointer
- * below and adds its capabilities, or records a failure in the op and returns it. They close in
- * reverse, and each close takes a part that never opened. */
+ * below and adds its capabilities, or records a failure in the op and returns it. Each
+ * close takes a part that never opened. */
 #ifndef EWI_MACHINE_STATE_H
 #define EWI_MACHINE_STATE_H
 

@@ -11,8 +11,8 @@ ew_code ewi_sandbox_open(ewi_local *local, ew_op *op);
 /* Then, on the loop: finds what the kernel offers, and adds the capabilities. */
 void ewi_sandbox_probe(ewi_local *local);
 
-/* For a worker: removes the private temp directory ahead of the close. */
-void ewi_sandbox_remove_temp(const ewi_local *local);
+/* For a worker: removes the private temp directory, and says whether it is gone. */
+bool ewi_sandbox_remove_temp(const ewi_local *local);
 void ewi_sandbox_close(ewi_local *local);
 
 /* The methods. `local` is the ewi_local. */

@@ -277,18 +277,14 @@ void ewi_sandbox_probe(ewi_local *local)
     ewi_kernel_announce(&local->sandbox->kernel, local);
 }
 
-void ewi_sandbox_remove_temp(const ewi_local *local)
+bool ewi_sandbox_remove_temp(const ewi_local *local)
 {
-    ewi_temp_remove(local->info.sandbox_temp);
+    return !local->info.sandbox_temp || ewi_temp_remove(local->info.sandbox_temp);
 }
 
-/* A file operation that was still in flight at the removal may have made the directory again. */
 void ewi_sandbox_close(ewi_local *local)
 {
     if (local->sandbox)
         ewi_networks_close(local->sandbox->networks);
-    if (local->sandbox && !ewi_temp_remove(local->info.sandbox_temp))
-        ew_runtime_log(local->runtime, EW_LOG_WARNING, "closing a world: %s could not be removed",
-                       local->info.sandbox_temp);
     local->sandbox = NULL;
 }

@@ -23,6 +23,7 @@ static atomic_uint calls[2]; /* off the loop, and on it */
 
 COUNTED(char *, realpath, (const char *path, char *out), (path, out))
 COUNTED(int, ewi_path_canonical, (char *path, bool follow), (path, follow))
+COUNTED(bool, ewi_temp_remove, (const char *path), (path))
 COUNTED(int, ewi_temp_open, (const char *path), (path))
 COUNTED(ewi_launch_record *, ewi_launch_record_new,
         (const ewi_rules *rules, const char *cwd, ew_op *op), (rules, cwd, op))
@@ -51,6 +52,9 @@ static void workers_follow_the_paths_of_a_world_a_policy_and_a_denial(void **sta
 
     ewt_ok(t, ew_stream_end(ewt_stream(t, process, EW_STDIN), NULL));
     assert_int_equal(ewt_event(t, process, EW_EVENT_QUIESCENT)->denial_count, 1);
+    expect_only_workers_to_have_looked();
+
+    ewt_ok(t, ew_world_shutdown(world, NULL));
     expect_only_workers_to_have_looked();
 }
 

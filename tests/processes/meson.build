@@ -30,7 +30,7 @@ endif
 
 loop_wraps = []
 foreach name : ['realpath', 'ewi_launch_record_new', 'ewi_path_canonical', 'ewi_temp_open',
-                'ewi_write_quietly']
+                'ewi_temp_remove', 'ewi_write_quietly']
   loop_wraps += '-Wl,--wrap=' + name
 endforeach
 test('processes-loop',

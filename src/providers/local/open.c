@@ -1,4 +1,5 @@
 /* Puts the parts of the local provider together as a world. */
+#include "core/chore.h"
 #include "core/op.h"
 #include "core/schema.h"
 #include "core/world.h"
@@ -106,39 +107,83 @@ static bool describe(ewi_local *local, ew_op *op)
     return local->env && (info->arch = copy_text(op, system.machine)) && ewi_cwd_note(local, op);
 }
 
+/* ---- Closing ---- */
+
+/* The state, with what closing takes, since that must work with no memory to spare. */
+typedef struct whole {
+    ewi_local local;
+    ewi_chore chore;
+    ew_op *shutdown;
+    bool has_temp;
+} whole;
+
 static void remove_on_worker(ew_op *op, void *local)
 {
     (void)op;
     ewi_sandbox_remove_temp(local);
 }
 
-/* It may be huge. A shutdown must work with no memory or thread to spare, though, and then the
- * close removes it on the loop. */
-static void remove_temp(ew_op *op, void *self)
+static void look_for_temp(ewi_chore *chore)
 {
-    ewi_local *local = self;
-    if (access(local->info.sandbox_temp, F_OK) == 0 &&
-        ewi_tree_workers_usable(&local->runtime->workers))
-        ewi_op_work_on_tree(op, remove_on_worker, NULL, local);
+    whole *self = EWI_OWNER(chore, whole, chore);
+    self->has_temp = access(self->local.info.sandbox_temp, F_OK) == 0;
+}
+
+/* It may be huge. Without a tree worker, it is left to the close. */
+static void remove_temp(ewi_chore *chore)
+{
+    whole *self = EWI_OWNER(chore, whole, chore);
+    if (self->has_temp && ewi_tree_workers_usable(&self->local.runtime->workers))
+        ewi_op_work_on_tree(self->shutdown, remove_on_worker, NULL, &self->local);
     else
-        ew_op_settle(op);
+        ew_op_settle(self->shutdown);
+}
+
+static void on_processes_gone(ew_op *op, void *local)
+{
+    whole *self = EWI_OWNER(local, whole, local);
+    self->shutdown = op;
+    ewi_chore_start(&self->chore, self->local.world, look_for_temp, remove_temp);
 }
 
 static void shut_down(void *self, ew_op *op)
 {
-    ewi_subprocess_shutdown(self, op, remove_temp);
+    ewi_subprocess_shutdown(self, op, on_processes_gone);
 }
 
-static void close_local(void *self)
+/* A file operation that was in flight at the shutdown may have made the temp directory again. */
+static void clear_disk(ewi_chore *chore)
 {
-    ewi_local *local = self;
-    ewi_subprocess_close(local);
+    whole *self = EWI_OWNER(chore, whole, chore);
+    ewi_subprocess_close(&self->local);
+    ewi_cwd_close(&self->local);
+    self->has_temp = !ewi_sandbox_remove_temp(&self->local);
+}
+
+static void free_local(ewi_chore *chore)
+{
+    whole *self = EWI_OWNER(chore, whole, chore);
+    if (self->has_temp)
+        ew_runtime_log(self->local.runtime, EW_LOG_WARNING,
+                       "closing a world: %s could not be removed", self->local.info.sandbox_temp);
+    ew_op_release(self->local.origin);
+    free(self);
+}
+
+static void close_local(void *local)
+{
+    whole *self = EWI_OWNER(local, whole, local);
     ewi_fs_close(local);
     ewi_sandbox_close(local);
-    ewi_cwd_close(local);
-    ew_op_release(local->origin);
-    free(local);
+    if (self->local.world) {
+        ewi_chore_start(&self->chore, self->local.world, clear_disk, free_local);
+    } else {
+        clear_disk(&self->chore);
+        free_local(&self->chore);
+    }
 }
+
+/* ---- Opening ---- */
 
 static const ew_provider provider = {.size = sizeof provider,
                                      .api_level = EW_API_LEVEL,
@@ -209,7 +254,8 @@ static void open_local(void *unused, ew_op *op)
 {
     (void)unused;
     opening *self = ew_op_alloc(op, sizeof *self);
-    ewi_local *local = self ? calloc(1, sizeof *local) : NULL;
+    whole *state = self ? calloc(1, sizeof *state) : NULL;
+    ewi_local *local = state ? &state->local : NULL;
     if (local) {
         *self = (opening){op, local};
         local->runtime = ew_op_runtime(op);
@@ -217,7 +263,7 @@ static void open_local(void *unused, ew_op *op)
                                         ew_op_args(op), NULL);
     }
     if (!local || !local->origin) {
-        free(local);
+        free(state);
         ew_op_fail(op, EW_NO_MEMORY, 0, "local.open: out of memory");
         return;
     }
