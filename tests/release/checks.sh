@@ -45,7 +45,7 @@ has_no_ports() {
     local answer
     answer=$("$new/cli/execworld" --json --via "'$old/cli/execworld' serve" forward 0:./socket -- true)
     echo "$answer"
-    [[ $answer == *'"code":"unsupported"'* ]]
+    [[ $answer == *'"code":"unsupported"'*'a newer execworld'* ]]
 }
 
 release_checks() {

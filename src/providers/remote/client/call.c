@@ -281,12 +281,23 @@ static void unpublish(call *self, uint64_t process)
         give_up(self, EW_EFFECT_UNKNOWN);
 }
 
+/* The server's own words name neither the method nor the remedy. */
+static void explain_unknown_method(const call *self, const ewi_outcome *outcome)
+{
+    const char *name = ew_op_name(self->op);
+    if (ewi_wire_code(outcome->code) == EW_UNSUPPORTED && ewi_op_method(self->op)->since > 1 &&
+        !ewi_remote_provider.has(self->exchange.client, name))
+        ew_op_set_error(self->op, EW_UNSUPPORTED, 0,
+                        "%s: the server lacks this method; it takes a newer execworld on the far side", name);
+}
+
 static void conclude_method(call *self, const ewi_outcome *outcome)
 {
     if (!decode_result(self, outcome)) {
         give_up(self, EW_EFFECT_UNKNOWN);
         return;
     }
+    explain_unknown_method(self, outcome);
     bool publishes = ewi_outcome_record(outcome, self->op) == EW_OK && outcome->handles;
     if (publishes && ew_op_stop_reason(self->op) != EW_OK)
         unpublish(self, outcome->handles->ids[EW_SLOT_PROCESS]);
