@@ -15,8 +15,13 @@ typedef struct ewi_listening {
     char address[INET6_ADDRSTRLEN];
 } ewi_listening;
 
-/* Appends an ewi_listening to `found` for each such socket in the keeper's own network. Returns 0,
- * or an errno value if some may have been missed. */
-int ewi_listening_find(pid_t keeper, ewi_buffer *found);
+/* Both return 0, or an errno value if something may have been missed. */
+
+/* Notes in `sockets` the network sockets that the members hold. It is quick. */
+int ewi_listening_gather(pid_t keeper, ewi_buffer *sockets);
+
+/* Appends an ewi_listening to `found` for each of those that listens in the keeper's own network.
+ * For a worker: the kernel goes through its whole table of connections, for milliseconds. */
+int ewi_listening_match(pid_t keeper, const ewi_buffer *sockets, ewi_buffer *found);
 
 #endif

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* Columns of /proc/net/tcp. */
@@ -30,7 +31,7 @@ typedef struct held {
 } held;
 
 typedef struct search {
-    ewi_buffer sockets; /* of `held`, in the order of the walk */
+    ewi_buffer *sockets; /* of `held`, in the order of the walk */
     int error;
 } search;
 
@@ -40,16 +41,26 @@ static int unless_hidden(int error)
     return error == ENOENT || error == ESRCH || error == EACCES || error == EPERM ? 0 : error;
 }
 
+/* Many programs hold Unix sockets from their start, and those are not worth the tables. */
+static bool is_unix(pid_t pid, const char *descriptor)
+{
+    char path[64];
+    char protocol[32] = "";
+    snprintf(path, sizeof path, "/proc/%d/fd/%.16s", pid, descriptor);
+    return getxattr(path, "system.sockprotoname", protocol, sizeof protocol - 1) > 0 &&
+           strncmp(protocol, "UNIX", 4) == 0;
+}
+
 static int note_sockets(search *self, DIR *descriptors, pid_t pid)
 {
     static const char prefix[] = "socket:[";
     for (const struct dirent *entry; (entry = readdir(descriptors));) {
         char target[48] = "";
         if (readlinkat(dirfd(descriptors), entry->d_name, target, sizeof target - 1) < 0 ||
-            strncmp(target, prefix, sizeof prefix - 1) != 0)
+            strncmp(target, prefix, sizeof prefix - 1) != 0 || is_unix(pid, entry->d_name))
             continue;
         held each = {strtoull(target + sizeof prefix - 1, NULL, 10), pid};
-        if (!ewi_buffer_append(&self->sockets, &each, sizeof each))
+        if (!ewi_buffer_append(self->sockets, &each, sizeof each))
             return ENOMEM;
     }
     return 0;
@@ -68,6 +79,13 @@ static ewi_tree_step visit(const ewi_tree_member *member, void *user)
     return self->error ? EWI_TREE_STOP : EWI_TREE_DESCEND;
 }
 
+int ewi_listening_gather(pid_t keeper, ewi_buffer *sockets)
+{
+    search self = {.sockets = sockets};
+    int error = ewi_survey_walk(keeper, visit, &self);
+    return error ? error : self.error;
+}
+
 /* The table spells an address as the 32-bit words that hold it in memory, a colon and the port. */
 static void parse_address(const char *text, int family, ewi_listening *out)
 {
@@ -83,7 +101,8 @@ static void parse_address(const char *text, int family, ewi_listening *out)
 }
 
 /* Returns false at the first row that is not a listener's, since those all come first. */
-static bool match_row(search *self, char *row, int family, ewi_buffer *found)
+static bool match_row(const ewi_buffer *sockets, char *row, int family, ewi_buffer *found,
+                      int *error)
 {
     char *columns[COLUMN_INODE + 1];
     char *rest = NULL;
@@ -94,43 +113,37 @@ static bool match_row(search *self, char *row, int family, ewi_buffer *found)
     if (strtoul(columns[COLUMN_STATE], NULL, 16) != TCP_LISTEN)
         return false;
     unsigned long long inode = strtoull(columns[COLUMN_INODE], NULL, 10);
-    const held *sockets = (const void *)self->sockets.data;
-    for (size_t i = 0; i < self->sockets.length / sizeof *sockets; i++) {
-        if (sockets[i].inode != inode)
+    const held *all = (const void *)sockets->data;
+    for (size_t i = 0; i < sockets->length / sizeof *all; i++) {
+        if (all[i].inode != inode)
             continue;
-        ewi_listening each = {.pid = sockets[i].pid, .rank = i};
+        ewi_listening each = {.pid = all[i].pid, .rank = i};
         parse_address(columns[COLUMN_OWN_ADDRESS], family, &each);
-        self->error = ewi_buffer_append(found, &each, sizeof each) ? 0 : ENOMEM;
+        *error = ewi_buffer_append(found, &each, sizeof each) ? 0 : ENOMEM;
         break;
     }
-    return !self->error;
+    return !*error;
 }
 
-static void match_table(search *self, pid_t keeper, int family, ewi_buffer *found)
+static int match_table(pid_t keeper, const ewi_buffer *sockets, int family, ewi_buffer *found)
 {
     char row[256];
     snprintf(row, sizeof row, "/proc/%d/net/tcp%s", keeper, family == AF_INET6 ? "6" : "");
     FILE *table = fopen(row, "re");
-    if (!table) {
-        self->error = unless_hidden(errno);
-        return;
-    }
+    if (!table)
+        return unless_hidden(errno);
+    int error = 0;
     bool more = fgets(row, sizeof row, table) != NULL; /* the heading */
     while (more && fgets(row, sizeof row, table))
-        more = match_row(self, row, family, found);
+        more = match_row(sockets, row, family, found, &error);
     if (ferror(table))
-        self->error = errno;
+        error = errno;
     (void)fclose(table);
+    return error;
 }
 
-int ewi_listening_find(pid_t keeper, ewi_buffer *found)
+int ewi_listening_match(pid_t keeper, const ewi_buffer *sockets, ewi_buffer *found)
 {
-    search self = {0};
-    int error = ewi_survey_walk(keeper, visit, &self);
-    if (!self.error && self.sockets.length)
-        match_table(&self, keeper, AF_INET, found);
-    if (!self.error && self.sockets.length)
-        match_table(&self, keeper, AF_INET6, found);
-    ewi_buffer_free(&self.sockets);
-    return error ? error : self.error;
+    int error = match_table(keeper, sockets, AF_INET, found);
+    return error ? error : match_table(keeper, sockets, AF_INET6, found);
 }

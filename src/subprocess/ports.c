@@ -9,12 +9,25 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum {
+    REST_RATIO = 20,
+    REST_MAX_MS = 250
+};
+
 /* It lives in its op's memory. */
 typedef struct waiting {
     ewi_sample sample;
     const ewi_process *process;
     ew_op *op;
     uint64_t since;
+    pid_t keeper;
+
+    /* Of one look. */
+    ewi_buffer sockets;
+    ewi_buffer found;
+    int error;
+    bool skipped; /* by the worker, for a reason that is recorded in the op */
+    uint64_t rest_ms;
 } waiting;
 
 static int compare_places(const ewi_listening *a, const ewi_listening *b)
@@ -78,16 +91,17 @@ static void fail_ended(const ewi_process *process, ew_op *op)
                         process->root, how, number);
 }
 
-/* Records the outcome of `op`, unless it has to wait. */
-static bool answer(const ewi_process *process, ew_op *op)
+/* Records the outcome, unless the op has to wait. */
+static bool answer(waiting *self)
 {
+    const ewi_process *process = self->process;
+    ew_op *op = self->op;
     const ew_ports_args *args = ew_op_args(op);
-    ewi_buffer found = {0};
-    int error = process->keeper ? ewi_listening_find(process->keeper_pid, &found) : 0;
-    ewi_listening *all = (void *)found.data;
-    size_t count = choose(all, found.length / sizeof *all, args->port);
-    if (error)
-        ew_op_set_error(op, error == E2BIG ? EW_LIMIT : EW_OK, error, "cannot list the ports");
+    ewi_listening *all = (void *)self->found.data;
+    size_t count = choose(all, self->found.length / sizeof *all, args->port);
+    if (self->error)
+        ew_op_set_error(op, self->error == E2BIG ? EW_LIMIT : EW_OK, self->error,
+                        "cannot list the ports");
     else if (!process->keeper && !process->status.quiescent)
         ew_op_set_error(op, EW_OUTCOME_UNKNOWN, 0, "the keeper of process %d is gone",
                         process->root);
@@ -95,17 +109,9 @@ static bool answer(const ewi_process *process, ew_op *op)
         give(op, all, count);
     else if (!process->keeper)
         fail_ended(process, op);
-    ewi_buffer_free(&found);
-    return error || !process->keeper || count || !args->wait;
-}
-
-static void look(ewi_sample *sample)
-{
-    waiting *self = EWI_OWNER(sample, waiting, sample);
-    if (answer(self->process, self->op))
-        ew_op_settle(self->op);
     else
-        ewi_sample_schedule(sample, ew_op_runtime(self->op), self->since, look);
+        return false;
+    return true;
 }
 
 static void on_stop(ew_op *op, void *user)
@@ -114,6 +120,52 @@ static void on_stop(ew_op *op, void *user)
     ewi_sample_cancel(&self->sample);
     ew_op_check_stop(op);
     ew_op_settle(op);
+}
+
+static void look(ewi_sample *sample);
+
+static void schedule(ew_op *op, void *user)
+{
+    waiting *self = user;
+    ewi_sample_schedule(&self->sample, ew_op_runtime(op), self->since, look);
+}
+
+static void on_looked(ew_op *op, void *user)
+{
+    waiting *self = user;
+    bool over = self->skipped || ew_op_check_stop(op) != EW_OK || answer(self);
+    ewi_buffer_free(&self->sockets);
+    ewi_buffer_free(&self->found);
+    if (over) {
+        ew_op_settle(op);
+        return;
+    }
+    ew_op_on_stop(op, on_stop, self);
+    ew_op_set_timer(op, self->rest_ms, schedule, self);
+}
+
+/* On a worker, whose time the sampler's budget does not see. */
+static void match(ew_op *op, void *user)
+{
+    (void)op;
+    waiting *self = user;
+    uint64_t began = uv_hrtime();
+    self->error = ewi_listening_match(self->keeper, &self->sockets, &self->found);
+    uint64_t rest_ms = (uv_hrtime() - began) * REST_RATIO / 1000000;
+    self->rest_ms = rest_ms < REST_MAX_MS ? rest_ms : REST_MAX_MS;
+    self->skipped = false;
+}
+
+static void look(ewi_sample *sample)
+{
+    waiting *self = EWI_OWNER(sample, waiting, sample);
+    self->error = self->process->keeper ? ewi_listening_gather(self->keeper, &self->sockets) : 0;
+    self->rest_ms = 0;
+    self->skipped = !self->error && self->sockets.length;
+    if (self->skipped)
+        ew_op_work(self->op, match, on_looked, self);
+    else
+        on_looked(self->op, self);
 }
 
 void ewi_process_ports(void *process, ew_op *op)
@@ -128,7 +180,9 @@ void ewi_process_ports(void *process, ew_op *op)
         ew_op_settle(op);
         return;
     }
-    *self = (waiting){.process = process, .op = op, .since = uv_hrtime()};
-    ew_op_on_stop(op, on_stop, self);
+    *self = (waiting){.process = process,
+                      .op = op,
+                      .since = uv_hrtime(),
+                      .keeper = ((const ewi_process *)process)->keeper_pid};
     look(&self->sample);
 }

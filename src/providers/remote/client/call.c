@@ -287,8 +287,9 @@ static void explain_unknown_method(const call *self, const ewi_outcome *outcome)
     const char *name = ew_op_name(self->op);
     if (ewi_wire_code(outcome->code) == EW_UNSUPPORTED && ewi_op_method(self->op)->since > 1 &&
         !ewi_remote_provider.has(self->exchange.client, name))
-        ew_op_set_error(self->op, EW_UNSUPPORTED, 0,
-                        "%s: the server lacks this method; it takes a newer execworld on the far side", name);
+        ew_op_set_error(
+            self->op, EW_UNSUPPORTED, 0,
+            "%s: the server lacks this method; it takes a newer execworld on the far side", name);
 }
 
 static void conclude_method(call *self, const ewi_outcome *outcome)
