@@ -26,7 +26,7 @@ endforeach
 test('faults-memory-threaded', allocation, args: ['threaded', 'main', 'terminal_*'],
   suite: ['faults', 'threaded'], timeout: 300)
 
-model = executable('model', 'model.c', 'model_actions.c', 'model_tools.c',
+model = executable('model', 'model.c', 'model_actions.c', 'model_ports.c', 'model_tools.c',
   c_args: fake_server_path, dependencies: harness_dep)
 foreach world : ['local', 'delayed', 'delayed-twice'] + (have_remote ? ['remote', 'delayed-remote'] : [])
   foreach kind : ['attached', 'threaded']

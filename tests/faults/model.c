@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     MOST_PENDING = 24,
@@ -18,11 +19,21 @@ enum {
 /* No callback may run while this is set. */
 static _Thread_local bool inside_call;
 
-static const kind place_kinds[MODEL_PLACES] = {KIND_PIPED,    KIND_PIPED,  KIND_TERMINAL,
-                                               KIND_TERMINAL, KIND_SHELL,  KIND_SHELL,
-                                               KIND_WATCH,    KIND_WRITER, KIND_LSP};
+static const kind place_kinds[MODEL_PLACES] = {
+    KIND_PIPED, KIND_PIPED, KIND_TERMINAL, KIND_TERMINAL, KIND_SHELL,
+    KIND_SHELL, KIND_WATCH, KIND_WRITER,   KIND_LSP,      KIND_FORWARD};
 
 static uint64_t round_seed;
+static const action *actions[64];
+static size_t action_count;
+
+static void add_actions(const action *list)
+{
+    for (; list->start; list++) {
+        assert_in_range(action_count, 0, sizeof actions / sizeof *actions - 1);
+        actions[action_count++] = list;
+    }
+}
 
 static uint64_t draw(model *m, uint64_t bound)
 {
@@ -101,10 +112,7 @@ static const action *choose(model *m, const place *at)
 {
     kind needs = draw(m, 4) ? at->kind : KIND_NONE;
     for (;;) {
-        size_t index = draw(m, model_action_count + model_tool_action_count);
-        const action *what = index < model_action_count
-                                 ? &model_actions[index]
-                                 : &model_tool_actions[index - model_action_count];
+        const action *what = actions[draw(m, action_count)];
         bool fits = what->makes == KIND_NONE || what->makes == at->meant_for;
         bool rare = what->rare || (what->makes != KIND_NONE && at->kind != KIND_NONE);
         if (what->needs == needs && fits && (!rare || !draw(m, 16)))
@@ -257,6 +265,7 @@ static void play_round(void **state)
     m->world = ewt_open(t, NULL);
     m->caller = ew_caller_new(t->runtime, m->world);
     model_make_tree(m);
+    model_listen(m);
     for (size_t i = 0; i < MODEL_PLACES; i++) {
         pthread_mutex_init(&m->places[i].lock, NULL);
         m->places[i].meant_for = place_kinds[i];
@@ -268,6 +277,7 @@ static void play_round(void **state)
     model_check_files(m);
     model_check_trees(m);
     ew_caller_close(m->caller);
+    close(m->listener);
     for (size_t i = 0; i < MODEL_PLACES; i++)
         model_close_place(&m->places[i]);
     for (record *r = m->records; r < m->records + MODEL_OPS; r++) {
@@ -286,6 +296,9 @@ static uint64_t setting(const char *name, uint64_t fallback)
 static void random_ops_each_settle_once_and_leave_nothing(void **state)
 {
     (void)state;
+    add_actions(model_actions);
+    add_actions(model_tool_actions);
+    add_actions(model_port_actions);
     round_seed = setting("MODEL_SEED", 1);
     for (uint64_t left = setting("MODEL_ROUNDS", 2); left; left--, round_seed++) {
         print_message("MODEL_SEED=%" PRIu64 "\n", round_seed);

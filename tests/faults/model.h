@@ -11,7 +11,7 @@
 
 enum {
     MODEL_OPS = 600, /* in one round */
-    MODEL_PLACES = 9
+    MODEL_PLACES = 10
 };
 
 typedef enum kind {
@@ -21,7 +21,8 @@ typedef enum kind {
     KIND_WATCH,
     KIND_WRITER,
     KIND_SHELL,
-    KIND_LSP
+    KIND_LSP,
+    KIND_FORWARD
 } kind;
 
 /* The bytes that went through one `cat`, as its ops reported them. */
@@ -42,6 +43,8 @@ typedef struct place {
     ew_watch *watch;
     ew_shell *shell;
     ew_lsp *lsp;
+    ew_forward *forward;
+    uint32_t forward_port; /* 0 once it is given up */
     ledger *bytes;
 } place;
 
@@ -77,6 +80,8 @@ struct model {
     ewt *t;
     ew_world *world;
     ew_caller *caller;
+    int listener;
+    uint32_t port;
     uint64_t seed;
     atomic_ullong draws;
     atomic_size_t claimed; /* records; it may pass MODEL_OPS */
@@ -88,8 +93,8 @@ struct model {
     record records[MODEL_OPS];
 };
 
-extern const action model_actions[], model_tool_actions[];
-extern const size_t model_action_count, model_tool_action_count;
+/* Each ends in {0}. */
+extern const action model_actions[], model_tool_actions[], model_port_actions[];
 
 /* Records the first broken promise. Safe on any thread. */
 void model_violation(model *m, const char *format, ...) EWT_PRINTF(2);
@@ -97,6 +102,7 @@ void model_violation(model *m, const char *format, ...) EWT_PRINTF(2);
 const char *model_shared_file(const record *r);
 void model_check_ran(record *r, ew_op *op);
 void model_make_tree(model *m);
+void model_listen(model *m);
 
 void model_take_handle(record *r, ew_op *op, place *at);
 void model_close_place(place *at);

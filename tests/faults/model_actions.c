@@ -260,6 +260,8 @@ void model_take_handle(record *r, ew_op *op, place *at)
     at->watch = ew_op_take_watch(op);
     at->shell = ew_op_take_shell(op);
     at->lsp = ew_op_take_lsp(op);
+    at->forward = ew_op_take_forward(op);
+    at->forward_port = at->forward ? ew_op_forwarding(op)->port : 0;
 }
 
 void model_close_place(place *at)
@@ -272,6 +274,7 @@ void model_close_place(place *at)
     ew_watch_close(at->watch);
     ew_shell_close(at->shell);
     ew_lsp_close(at->lsp);
+    ew_forward_close(at->forward);
     at->kind = KIND_NONE;
 }
 
@@ -302,6 +305,5 @@ const action model_actions[] = {
     {.needs = KIND_TERMINAL, .start = read_stream},
     {.needs = KIND_TERMINAL, .start = terminate, .check = check_quiescent, .rare = true},
     {.needs = KIND_SHELL, .start = use_shell, .also = {EW_BUSY, EW_INVALID}},
+    {0},
 };
-
-const size_t model_action_count = sizeof model_actions / sizeof model_actions[0];

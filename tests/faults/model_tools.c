@@ -183,6 +183,5 @@ const action model_tool_actions[] = {
     {.needs = KIND_SHELL, .start = steer_shell, .also = {EW_BUSY}},
     {.needs = KIND_LSP, .start = use_lsp, .also = {EW_NOT_FOUND}},
     {.needs = KIND_LSP, .start = end_lsp, .rare = true},
+    {0},
 };
-
-const size_t model_tool_action_count = sizeof model_tool_actions / sizeof model_tool_actions[0];
