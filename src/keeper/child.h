@@ -17,4 +17,8 @@ typedef struct ewi_child {
  * the cause in `failure`. */
 pid_t ewi_child_start(const ewi_child *child, ewi_report *failure, pid_t *listed);
 
+/* The keeper holds a child's mount namespace until this call. The kernel makes whoever lets go last
+ * wait while it is taken down, and that is better done after the host has heard of the end. */
+void ewi_child_release_mounts(void);
+
 #endif

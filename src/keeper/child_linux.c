@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -161,6 +162,24 @@ static int become_program(void *user)
     return fail(failure, EWI_STAGE_EXEC, errno, program);
 }
 
+static int held_mounts = -1;
+
+/* If the child is gone already, it has taken them down itself. */
+static void hold_mounts(pid_t listed)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/ns/mnt", listed);
+    ewi_child_release_mounts();
+    held_mounts = open(path, O_RDONLY | O_CLOEXEC);
+}
+
+void ewi_child_release_mounts(void)
+{
+    if (held_mounts >= 0)
+        close(held_mounts);
+    held_mounts = -1;
+}
+
 pid_t ewi_child_start(const ewi_child *child, ewi_report *failure, pid_t *listed)
 {
     /* This is vfork with a stack of its own, so that the child may call functions. */
@@ -173,5 +192,7 @@ pid_t ewi_child_start(const ewi_child *child, ewi_report *failure, pid_t *listed
         fail(failure, EWI_STAGE_SETUP, errno, "");
     else if (failure->error)
         waitpid(pid, NULL, 0);
+    else if (child->launch.confinement & EWI_CONFINE_MOUNTS)
+        hold_mounts(*listed);
     return failure->error ? -1 : pid;
 }

@@ -1,4 +1,5 @@
 /* The keeper: the parent and subreaper of one tree of processes at a time. */
+#include "keeper/child.h"
 #include "keeper/forker.h"
 #include "keeper/isolate.h"
 #include "keeper/range.h"
@@ -132,6 +133,8 @@ static void serve(const ewi_host_link *link, pid_t parent, int deaths)
             ewi_range_lose_host(&range);
         ewi_range_tick(&range);
         ewi_host_link_flush(link);
+        if (range.state == EWI_RANGE_IDLE)
+            ewi_child_release_mounts();
     }
 }
 
