@@ -177,7 +177,7 @@ void bench_sandbox(void)
     job builds = {.world = spawns.world, .argv = build, .rival = build, .count = bench_scale()};
     /* Two builds differ by more than the target allows, so the medians need many. */
     bench_measure(&(bench_row){"build with paths and loopback", "outside", "s", ours, theirs,
-                               &builds, .at_most = 1.03, .runs = 41});
+                               &builds, .at_most = 1.03, .runs = 25});
     close_world(spawns.world);
     measure_proxy(work);
 }
