@@ -126,7 +126,7 @@ static void compare_programs(void)
     double product = 1;
     for (comparison *c = searches; c < searches + count; c++)
         product *= bench_measure(
-            &(bench_row){c->name, "`rg`", "s", ours, ripgrep, c, .at_most = 1.5, .runs = RUNS});
+            &(bench_row){c->name, "`rg`", "s", ours, ripgrep, c, .at_most = 1.5, .runs = 3});
     double mean = pow(product, 1.0 / (double)count);
     if (mean > 0)
         bench_measure(&(bench_row){"Search: the geometric mean", "`rg`", "x", given, one, &mean,
