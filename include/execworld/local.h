@@ -21,7 +21,8 @@ typedef struct ew_local_args {
 } ew_local_args;
 
 /* Opens a world, for ew_op_take_world. `args` may be NULL. A host that confines itself with
- * Landlock must do so before it starts a runtime. */
+ * Landlock must do so before it starts a runtime. The op has settled on return, so the caller waits
+ * while the world's paths are followed. ew_call's "local.open" leaves that to a worker. */
 EW_API ew_op *ew_local_open(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel);
 
 #endif

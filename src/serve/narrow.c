@@ -5,6 +5,7 @@
 #include "catalog/tables.h"
 #include "core/schema.h"
 #include "providers/local/local.h"
+#include "providers/methods.h"
 #include "util/home.h"
 
 #include <execworld/fs.h>
@@ -134,7 +135,8 @@ ew_op *ewi_narrow_open(ew_world *ceiling, const ewi_hello *hello, ew_op *scratch
     if (hello->spill_bytes &&
         hello->spill_bytes < (own->spill_bytes ? own->spill_bytes : EWI_LOCAL_SPILL_BYTES))
         args.spill_bytes = hello->spill_bytes;
-    ew_op *open = merge.failed ? NULL : ew_local_open(ew_world_runtime(ceiling), &args, NULL);
+    ew_op *open =
+        merge.failed ? NULL : ewi_local_open_later(ew_world_runtime(ceiling), &args, NULL);
     if (!open)
         ew_op_set_error(scratch, EW_NO_MEMORY, 0, "the server is out of memory");
     return open;

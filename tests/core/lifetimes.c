@@ -160,6 +160,17 @@ static void the_limit_on_workers_is_held(void **state)
     ew_runtime_close(runtime);
 }
 
+static void a_local_world_can_be_taken_without_waiting(void **state)
+{
+    rig *r = *state;
+    ew_op *open = ew_local_open(r->runtime, NULL, NULL);
+    ew_world *world = ew_op_take_world(open);
+    ew_op_release(open);
+    assert_non_null(world);
+    assert_int_equal(rig_finish(r, ew_world_shutdown(world, NULL)), EW_OK);
+    ew_world_close(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +182,7 @@ int main(void)
         ON_BOTH(handles_and_ops_outlive_a_runtime_closed_in_a_callback),
         ON_THREADED(closing_a_runtime_releases_the_threads_that_are_blocked_on_it),
         ON_THREADED(a_call_for_another_kind_of_handle_is_invalid),
+        ON_BOTH(a_local_world_can_be_taken_without_waiting),
         cmocka_unit_test(the_limit_on_workers_is_held),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

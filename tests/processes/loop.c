@@ -3,6 +3,7 @@
 #include "machine/path.h"
 #include "machine/quiet.h"
 #include "processes/helpers.h"
+#include "providers/methods.h"
 #include "sandbox/denials.h"
 
 #include <semaphore.h>
@@ -40,7 +41,8 @@ static void workers_follow_the_paths_of_a_world_a_policy_and_a_denial(void **sta
     const char *work = ewt_mkdir(t, "work");
     is_loop = true;
     calls[false] = 0;
-    ew_world *world = ewt_open(t, EW_ARGS(ew_local_args, .cwd = work));
+    ew_op *open = ewi_local_open_later(t->runtime, EW_ARGS(ew_local_args, .cwd = work), NULL);
+    ew_world *world = ewt_own_world(t, ew_op_take_world(ewt_ok(t, open)));
     expect_only_workers_to_have_looked();
 
     const ew_policy *policy = EW_ARGS(ew_policy, .mode = EW_SANDBOX_WORKSPACE_WRITE,

@@ -34,7 +34,7 @@ static const ew_type args_type = EW_TYPE(
                "The policy of reads, and of calls that name no mode. By default the ceiling.",
                .since = 2));
 
-static void open_local(void *unused, ew_op *op);
+static void open_local(void *at_once, ew_op *op);
 
 static const ewi_method open_method = {
     EWI_METHOD("local.open", &args_type, NULL, "Opens a world on this machine."),
@@ -219,6 +219,13 @@ static void assemble(void *self, ew_op *op)
         ew_op_settle(op);
 }
 
+static void assemble_at_once(void *self, ew_op *op)
+{
+    if (describe(self, op))
+        follow_paths(op, self);
+    open_parts(op, self);
+}
+
 typedef struct opening {
     ew_op *op;
     ewi_local *local;
@@ -250,30 +257,44 @@ static void on_open_stopped(ew_op *op, void *origin)
 
 /* The world keeps the op whose memory it lives in. That must not be the caller's op, which holds an
  * untaken world until its last release, so the parts open in a second one. */
-static void open_local(void *unused, ew_op *op)
+static void open_local(void *at_once, ew_op *op)
 {
-    (void)unused;
     opening *self = ew_op_alloc(op, sizeof *self);
     whole *state = self ? calloc(1, sizeof *state) : NULL;
     ewi_local *local = state ? &state->local : NULL;
     if (local) {
         *self = (opening){op, local};
         local->runtime = ew_op_runtime(op);
-        local->origin = ew_runtime_call(local->runtime, &open_method.type, assemble, local,
-                                        ew_op_args(op), NULL);
+        local->origin =
+            ew_runtime_call(local->runtime, &open_method.type,
+                            at_once ? assemble_at_once : assemble, local, ew_op_args(op), NULL);
     }
     if (!local || !local->origin) {
         free(state);
         ew_op_fail(op, EW_NO_MEMORY, 0, "local.open: out of memory");
         return;
     }
+    if (at_once) {
+        on_assembled(local->origin, self);
+        return;
+    }
     ew_op_continue(ew_op_retain(local->origin), on_assembled, self);
     ew_op_on_stop(op, on_open_stopped, local->origin);
 }
 
-ew_op *ew_local_open(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel)
+ew_op *ewi_local_open_later(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel)
 {
     return ewi_call(runtime, &open_method, args, cancel);
+}
+
+/* In release 1.0 the op had settled on return, so a program may take its world without waiting. */
+ew_op *ew_local_open(ew_runtime *runtime, const ew_local_args *args, ew_cancel *cancel)
+{
+    if (runtime && !ewi_threaded_may_wait(runtime))
+        return ew_runtime_call(runtime, &open_method.type, open_local, &(bool){true}, args, cancel);
+    ew_op *op = ewi_local_open_later(runtime, args, cancel);
+    ew_op_wait(op);
+    return op;
 }
 
 const ew_local_args *ewi_local_args(const ew_world *world)

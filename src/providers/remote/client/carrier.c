@@ -1,6 +1,7 @@
 #include "providers/remote/client/carrier.h"
 
 #include "machine/stream.h"
+#include "providers/methods.h"
 
 #include <execworld/cancel.h>
 #include <execworld/local.h>
@@ -68,7 +69,8 @@ void ewi_carrier_start(ewi_carrier *carrier, ew_runtime *runtime, ewi_command co
                        void (*started)(void *, ew_op *, int, int), void *user)
 {
     *carrier = (ewi_carrier){.command = command, .started = started, .user = user};
-    step(carrier, ew_local_open(runtime, EW_ARGS(ew_local_args, .keeper_pool = EW_NONE), NULL),
+    step(carrier,
+         ewi_local_open_later(runtime, EW_ARGS(ew_local_args, .keeper_pool = EW_NONE), NULL),
          on_opened);
 }
 
