@@ -77,14 +77,14 @@ static void look_at_link(ew_op *op, void *user)
     stand_in *self = user;
     const ewi_link_state *link = &op->world->link_state;
     uint64_t patience_ms = ew_op_stop_reason(op) == EW_OK ? ENDING_PATIENCE_MS : PATIENCE_MS;
-    if (link->state != EW_LINK_RECONNECTING ||
-        uv_hrtime() - link->changed_ns < patience_ms * 1000000 ||
-        (op->real && ew_op_settled(op->real)))
-        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, self);
-    else if (self->unbegun)
+    bool overdue = link->state == EW_LINK_RECONNECTING &&
+                   uv_hrtime() - link->changed_ns >= patience_ms * 1000000;
+    if (overdue && self->unbegun)
         drop_unbegun(self);
-    else
+    else if (overdue && op->real && !ew_op_settled(op->real))
         give_up(op);
+    else
+        ew_op_set_timer(op, LOOK_EVERY_MS, look_at_link, self);
 }
 
 /* The real op has been stopped too. It gets the time to end by itself, as a read does. */

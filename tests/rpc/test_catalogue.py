@@ -101,9 +101,10 @@ class Catalogue(RpcTest):
     def use_the_sandbox(self, call):
         call("sandbox.allow_host", host="b.example", policy={"allow_hosts": ["a.example"]})
         self.assertEqual(call("sandbox.denied_hosts")["denials"], [])
-        denials = call("sandbox.infer_denials", output="touch: cannot touch '/opt/x': Permission denied\n",
+        path = f"{self.directory}/x"
+        denials = call("sandbox.infer_denials", output=f"touch: cannot touch '{path}': Permission denied\n",
                        policy={"mode": "read_only"})["denials"]
-        self.assertEqual(denials, [{"kind": "write", "target": "/opt/x", "inferred": True}])
+        self.assertEqual(denials, [{"kind": "write", "target": path, "inferred": True}])
 
     def use_ports(self, call):
         self.assertEqual(call("process.ports", handle=call("process.spawn", argv=["sleep", "60"])["process"])["ports"], [])
