@@ -41,6 +41,10 @@ function opening({ sandbox, ssh, via, viaSh, policy, ...rest }: OpenOptions): [s
 /** Opens a world: on this machine, unless `ssh`, `via` or `viaSh` says otherwise. */
 export async function open(given: OpenOptions = {}): Promise<World> {
   const { delay, signal, ...options } = checked('open', given)
+  // npm only warns of `engines`, and Debian 12 ships Node 18.
+  if (Number.parseInt(process.versions.node) < 20) {
+    throw new ExecworldError(`execworld needs Node 20 or later, and this is ${process.versions.node}`, 'unsupported', 'none')
+  }
   const [method, params] = opening(options)
   const connection = new Connection(executable())
   try {
