@@ -339,6 +339,12 @@ static void request(ewi_keeper *self, ewi_request_kind kind, int signal)
         ewi_instance_signal(self->instance, SIGCONT); /* a member may have stopped it */
 }
 
+/* A forker that cannot fork may hang up before the launch is sent. Its report says why. */
+static bool was_not_forked(const ewi_keeper *self, int error)
+{
+    return self->awaits_pid && error == EPIPE;
+}
+
 static void send_rest(void *user)
 {
     ewi_keeper *self = user;
@@ -349,6 +355,8 @@ static void send_rest(void *user)
             ewi_port_await(self->socket, EWI_WRITABLE, send_rest, self);
             return;
         }
+        if (count < 0 && was_not_forked(self, (int)-count))
+            return;
         if (count < 0) {
             self->untouched = true;
             retire(self);
@@ -405,7 +413,7 @@ static ewi_keeper *send_to_new(ewi_pool *pool, const ewi_placement *placement, e
 {
     ewi_keeper *self = start(pool, placement, NULL, op);
     int error = self ? send_start(self, message, fds) : 0;
-    if (!error)
+    if (!error || was_not_forked(self, error))
         return self;
     ew_op_set_error(op, ewi_shortage_code(error, EW_IO), error, "cannot reach the keeper");
     retire(self);
